@@ -4,6 +4,7 @@ mod excerpt;
 mod fingerprint;
 pub mod fixes;
 pub mod github;
+pub mod graph;
 mod gutter;
 mod instances;
 pub mod json;

@@ -1,14 +1,10 @@
 //! `tfscan graph [PATH]`
 
-mod dot;
-mod mermaid;
-mod picture;
-mod survey;
-
 use std::path::PathBuf;
 
 use crate::cli::inputs::InputArgs;
 use crate::cli::{Error, Outcome, Status, output};
+use crate::report::graph::{self, dot, mermaid};
 
 /// Draw a root's networks, workloads and intended connections
 #[derive(clap::Args)]
@@ -39,7 +35,7 @@ pub fn run(args: Args) -> Outcome {
                 args.path.display()
             )));
         }
-        let picture = survey::picture(config);
+        let picture = graph::picture(config);
         if picture.is_empty() {
             output::to_stderr(|err| {
                 writeln!(

@@ -18,7 +18,7 @@ use crate::value::ResourceId;
 const MAX_RANGES: usize = 2;
 const MAX_PORTS: usize = 8;
 
-struct Survey<'n, 'c> {
+struct Layout<'n, 'c> {
     config: &'c Configuration<'c>,
     network: &'n Network,
     picture: Picture,
@@ -30,7 +30,7 @@ struct Survey<'n, 'c> {
 
 pub fn picture<'c>(config: &'c Configuration<'c>) -> Picture {
     let network = Network::of(config);
-    let mut survey = Survey {
+    let mut layout = Layout {
         config,
         network: &network,
         picture: Picture::default(),
@@ -38,15 +38,15 @@ pub fn picture<'c>(config: &'c Configuration<'c>) -> Picture {
         modules: FxHashMap::default(),
         outsiders: FxHashMap::default(),
     };
-    survey.add_vpcs();
-    survey.add_subnets();
-    survey.add_gateways();
-    survey.add_hosts();
-    survey.add_connections();
-    survey.picture
+    layout.add_vpcs();
+    layout.add_subnets();
+    layout.add_gateways();
+    layout.add_hosts();
+    layout.add_connections();
+    layout.picture
 }
 
-impl<'n, 'c> Survey<'n, 'c> {
+impl<'n, 'c> Layout<'n, 'c> {
     /// Adds one node for the members of each block that share a parent.
     fn add_blocks<T>(
         &mut self,
@@ -127,10 +127,10 @@ impl<'n, 'c> Survey<'n, 'c> {
             .values()
             .map(|subnet| (subnet.id, self.node_of(&subnet.vpc), subnet))
             .collect();
-        self.add_blocks(subnets, |survey, subnets| {
+        self.add_blocks(subnets, |layout, subnets| {
             let exit = subnets
                 .iter()
-                .map(|subnet| survey.exit(subnet))
+                .map(|subnet| layout.exit(subnet))
                 .all_equal_value()
                 .ok()
                 .flatten();
@@ -169,7 +169,7 @@ impl<'n, 'c> Survey<'n, 'c> {
             .values()
             .map(|host| (host.id, self.frame_of(host), host))
             .collect();
-        self.add_blocks(hosts, |survey, hosts| {
+        self.add_blocks(hosts, |layout, hosts| {
             let shape = hosts
                 .first()
                 .map_or(Shape::Workload, |host| shape(host.kind));
@@ -178,7 +178,7 @@ impl<'n, 'c> Survey<'n, 'c> {
                 .flat_map(|host| &host.subnets)
                 .filter_map(|subnet| subnet.link.id());
             let blocks: Vec<String> = subnets
-                .map(|id| block_address(survey.config.resource(id)))
+                .map(|id| block_address(layout.config.resource(id)))
                 .unique()
                 .collect();
             let spanned = blocks.iter().filter(|_| blocks.len() > 1);
