@@ -1,0 +1,1 @@
+../oracle/terraform_cli.py
