@@ -58,12 +58,12 @@ fn dialect_of(files: &[ModuleFile]) -> Dialect {
         .filter_map(|block| block.body.attribute("required_version"))
         .filter_map(|attribute| Constraint::parse(&attribute.value.written_text()?))
         .collect();
-    let evidence = || files.iter().map(|file| &file.parsed.evidence);
-    let is_current = evidence().any(|evidence| evidence.current_syntax)
+    let hints = || files.iter().map(|file| &file.parsed.hints);
+    let is_current = hints().any(|hints| hints.current_syntax)
         || constraints
             .iter()
             .any(|range| range.lowest >= FIRST_CURRENT_VERSION);
-    let is_legacy = evidence().any(|each| each.legacy_syntax.is_some() || each.legacy_idiom)
+    let is_legacy = hints().any(|each| each.legacy_syntax.is_some() || each.legacy_idiom)
         || constraints
             .iter()
             .any(|range| range.below <= FIRST_CURRENT_VERSION);
@@ -96,7 +96,7 @@ impl Assembly {
             }
             Dialect::Current => {
                 // No version accepts this module, but what the file means is clear enough to scan.
-                self.problems.extend(file.parsed.evidence.legacy_syntax);
+                self.problems.extend(file.parsed.hints.legacy_syntax);
             }
         }
         for block in body.blocks {

@@ -46,7 +46,7 @@ struct Installed {
 }
 
 impl Manifest {
-    /// A manifest that cannot be read is as good as none, and `terraform get` mends both.
+    /// A manifest that cannot be read is as good as none, and `terraform get` fixes both.
     fn read(root_dir: &Path) -> Option<Manifest> {
         let bytes = bytes_of(&root_dir.join(MANIFEST)).ok()?;
         let file: ManifestFile = serde_json::from_slice(&bytes).ok()?;

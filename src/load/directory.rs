@@ -31,7 +31,7 @@ fn split_name(name: &str) -> Option<(&str, Option<&'static str>)> {
     }
     SUFFIXES
         .iter()
-        .find_map(|(suffix, rival)| Some((name.strip_suffix(suffix)?, *rival)))
+        .find_map(|(suffix, preferred)| Some((name.strip_suffix(suffix)?, *preferred)))
 }
 
 fn name_of(path: &Path) -> String {
@@ -96,7 +96,9 @@ impl Loader {
     pub(super) fn configuration_paths(&self, dir: &Path) -> Vec<PathBuf> {
         let paths = self.entries(dir, is_configuration);
         let is_replaced = |path: &Path| match split_name(&name_of(path)) {
-            Some((stem, Some(rival))) => paths.contains(&dir.join(format!("{stem}{rival}"))),
+            Some((stem, Some(preferred))) => {
+                paths.contains(&dir.join(format!("{stem}{preferred}")))
+            }
             _ => false,
         };
         let kept = paths.iter().filter(|path| !is_replaced(path));
@@ -106,17 +108,17 @@ impl Loader {
     /// Reports what goes wrong.
     pub(super) fn parse_file(&self, path: &Path) -> Option<ModuleFile> {
         let id = self
-            .read_own(path)
+            .read_in_module(path)
             .map_err(|error| self.report(Problem::in_path(path, format!("not read: {error}"))))
             .ok()?;
         let source = self.sources.file(id);
         let parse = || {
-            let explain = |fault| match why_not_text(source.text().as_bytes()) {
+            let explain = |error| match why_not_text(source.text().as_bytes()) {
                 Some(cause) => Problem::in_path(path, format!("not read: {cause}")),
-                None => fault,
+                None => error,
             };
             syntax::parse_configuration(source.text(), id, notation_of(path))
-                .map_err(|fault| self.report(explain(fault)))
+                .map_err(|error| self.report(explain(error)))
                 .ok()
         };
         let parsed = if source.path() == path {

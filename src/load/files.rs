@@ -137,9 +137,9 @@ impl Loader {
     }
 
     /// Loads a file that Terraform picks up by its name. Its directory has links resolved.
-    pub(super) fn read_own(&self, path: &Path) -> Result<FileId, ReadError> {
+    pub(super) fn read_in_module(&self, path: &Path) -> Result<FileId, ReadError> {
         if !path.is_symlink() {
-            return self.read_real(path);
+            return self.read_source(path);
         }
         let target = path.canonicalize().map_err(|error| match error.into() {
             ReadError::NotFound => unreadable("it is a link to a file that does not exist"),
@@ -148,11 +148,11 @@ impl Loader {
         if !self.boundary.allows_link(path, &target) {
             return Err(unreadable("it is a link that leads out of the repository"));
         }
-        self.read_real(&target)
+        self.read_source(&target)
     }
 
     /// Loads Terraform source, whose comments need not be UTF-8.
-    pub(super) fn read_real(&self, real_path: &Path) -> Result<FileId, ReadError> {
+    pub(super) fn read_source(&self, real_path: &Path) -> Result<FileId, ReadError> {
         Ok(self.load(real_path)?.file)
     }
 

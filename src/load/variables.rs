@@ -130,7 +130,9 @@ impl<'a> Inputs<'a> {
             inputs.add_text(name, text, AssignmentSource::Environment);
         }
         for path in loader.automatic_files(&root.dir) {
-            inputs.add_file(loader.variable_file(&path, root.dialect, || loader.read_own(&path)));
+            inputs.add_file(
+                loader.variable_file(&path, root.dialect, || loader.read_in_module(&path)),
+            );
         }
         for argument in &sources.arguments {
             match argument {
@@ -138,7 +140,7 @@ impl<'a> Inputs<'a> {
                     inputs.add_text(name, text, AssignmentSource::CommandLine);
                 }
                 VariableArgument::File(path) => {
-                    let read = || loader.read_real(&path.canonicalize()?);
+                    let read = || loader.read_source(&path.canonicalize()?);
                     inputs.add_file(loader.variable_file(path, root.dialect, read));
                 }
             }

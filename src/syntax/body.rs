@@ -9,38 +9,38 @@ use smol_str::SmolStr;
 
 use super::excerpt::{Excerpt, Strings};
 use super::limits::MAX_LABELS;
-use super::mend::{Mender, continues_name, starts_name};
+use super::normalize::{Normalizer, continues_name, starts_name};
 use super::{Attribute, Block, Body, Expr, ExprKind, ParsedFile, legacy, lower, template};
 use crate::source::Problem;
 
 pub fn parse(source: Excerpt) -> Result<ParsedFile, Problem> {
-    let mut mender = Mender::new(source);
-    let body = items(&mut mender)?;
-    if mender.peek().is_some() {
-        return Err(mender.problem("this `}` closes nothing"));
+    let mut normalizer = Normalizer::new(source);
+    let body = items(&mut normalizer)?;
+    if normalizer.peek().is_some() {
+        return Err(normalizer.problem("this `}` closes nothing"));
     }
-    let mut evidence = mender.evidence;
-    evidence.legacy_idiom |= legacy::has_idiom(&body);
-    Ok(ParsedFile { body, evidence })
+    let mut hints = normalizer.hints;
+    hints.legacy_idiom |= legacy::has_idiom(&body);
+    Ok(ParsedFile { body, hints })
 }
 
 /// Reads up to a `}` or the end of the file.
-fn items(mender: &mut Mender) -> Result<Body, Problem> {
+fn items(normalizer: &mut Normalizer) -> Result<Body, Problem> {
     let mut blocks = Vec::new();
     let mut arguments = Arguments::default();
-    mender.skip_lines()?;
-    while !matches!(mender.peek(), None | Some(b'}')) {
-        let (name, range) = item_name(mender)?;
-        mender.skip_spaces()?;
-        if mender.peek() == Some(b'=') {
+    normalizer.skip_lines()?;
+    while !matches!(normalizer.peek(), None | Some(b'}')) {
+        let (name, range) = item_name(normalizer)?;
+        normalizer.skip_spaces()?;
+        if normalizer.peek() == Some(b'=') {
             let start = range.start;
-            if !arguments.insert(attribute(mender, name, range)?) {
-                mender.legacy_syntax(start, "this argument is already set");
+            if !arguments.insert(attribute(normalizer, name, range)?) {
+                normalizer.legacy_syntax(start, "this argument is already set");
             }
         } else {
-            blocks.push(block(mender, name, range)?);
+            blocks.push(block(normalizer, name, range)?);
         }
-        separator(mender)?;
+        separator(normalizer)?;
     }
     blocks.shrink_to_fit();
     Ok(Body {
@@ -97,108 +97,112 @@ impl Arguments {
     }
 }
 
-fn separator(mender: &mut Mender) -> Result<(), Problem> {
-    let line_ended = mender.skip_lines()?;
-    match mender.peek() {
+fn separator(normalizer: &mut Normalizer) -> Result<(), Problem> {
+    let line_ended = normalizer.skip_lines()?;
+    match normalizer.peek() {
         Some(b',') => {
-            mender.legacy_syntax(
-                mender.at,
+            normalizer.legacy_syntax(
+                normalizer.at,
                 "arguments are separated by new lines, not commas",
             );
-            mender.at += 1;
-            mender.skip_lines()?;
+            normalizer.at += 1;
+            normalizer.skip_lines()?;
         }
         None | Some(b'}') => {}
         Some(_) if line_ended => {}
         Some(byte) if byte == b'"' || starts_name(byte) => {
-            mender.legacy_syntax(mender.at, "expected a new line");
+            normalizer.legacy_syntax(normalizer.at, "expected a new line");
         }
-        Some(_) => return Err(mender.problem("expected a new line")),
+        Some(_) => return Err(normalizer.problem("expected a new line")),
     }
     Ok(())
 }
 
-fn item_name(mender: &mut Mender) -> Result<(SmolStr, Range<usize>), Problem> {
-    let is_quoted = mender.peek() == Some(b'"');
-    let (name, range) = word(mender, "expected an argument or a block")?;
+fn item_name(normalizer: &mut Normalizer) -> Result<(SmolStr, Range<usize>), Problem> {
+    let is_quoted = normalizer.peek() == Some(b'"');
+    let (name, range) = word(normalizer, "expected an argument or a block")?;
     if is_quoted {
-        mender.legacy_syntax(range.start, "an argument's name takes no quotes");
+        normalizer.legacy_syntax(range.start, "an argument's name takes no quotes");
     }
     Ok((name, range))
 }
 
 /// A name or a label, bare or quoted.
-fn word(mender: &mut Mender, otherwise: &str) -> Result<(SmolStr, Range<usize>), Problem> {
-    let start = mender.at;
-    mender.count()?;
-    if mender.peek() == Some(b'"') {
-        mender.quoted()?;
-        let text = template::unquoted(mender.source, start + 1..mender.at - 1);
-        return Ok((text, start..mender.at));
+fn word(normalizer: &mut Normalizer, otherwise: &str) -> Result<(SmolStr, Range<usize>), Problem> {
+    let start = normalizer.at;
+    normalizer.count()?;
+    if normalizer.peek() == Some(b'"') {
+        normalizer.quoted()?;
+        let text = template::unquoted(normalizer.source, start + 1..normalizer.at - 1);
+        return Ok((text, start..normalizer.at));
     }
-    if !mender.peek().is_some_and(starts_name) {
-        return Err(mender.problem(otherwise));
+    if !normalizer.peek().is_some_and(starts_name) {
+        return Err(normalizer.problem(otherwise));
     }
-    let range = mender.take_while(|byte| continues_name(byte) || byte == b'.');
-    let text = mender.source.slice(range.clone());
+    let range = normalizer.take_while(|byte| continues_name(byte) || byte == b'.');
+    let text = normalizer.source.slice(range.clone());
     if !text.is_ascii() && hcl::edit::Ident::try_new(text.replace('.', "_")).is_err() {
         let message = "this name holds a character that names cannot, perhaps an invisible one";
-        return Err(mender.source.problem(start, message));
+        return Err(normalizer.source.problem(start, message));
     }
     if text.contains('.') {
-        mender.legacy_syntax(start, "a name cannot hold a dot");
+        normalizer.legacy_syntax(start, "a name cannot hold a dot");
     }
     Ok((text.into(), range))
 }
 
 fn attribute(
-    mender: &mut Mender,
+    normalizer: &mut Normalizer,
     name: SmolStr,
     name_range: Range<usize>,
 ) -> Result<Attribute, Problem> {
-    mender.at += 1;
-    let range = mender.value()?;
+    normalizer.at += 1;
+    let range = normalizer.value()?;
     Ok(Attribute {
         name,
-        name_span: mender.source.span(name_range),
-        value: lower::expression(mender, range)?,
+        name_span: normalizer.source.span(name_range),
+        value: lower::expression(normalizer, range)?,
     })
 }
 
-fn block(mender: &mut Mender, kind: SmolStr, mut header: Range<usize>) -> Result<Block, Problem> {
+fn block(
+    normalizer: &mut Normalizer,
+    kind: SmolStr,
+    mut header: Range<usize>,
+) -> Result<Block, Problem> {
     const EXPECTED: &str = "expected `=` and a value, or `{` and a block";
     let mut labels = Vec::new();
-    while !matches!(mender.peek(), Some(b'{' | b'\n')) {
-        let (label, range) = word(mender, EXPECTED)?;
+    while !matches!(normalizer.peek(), Some(b'{' | b'\n')) {
+        let (label, range) = word(normalizer, EXPECTED)?;
         if labels.len() == MAX_LABELS {
-            return Err(mender.source.problem(range.start, EXPECTED));
+            return Err(normalizer.source.problem(range.start, EXPECTED));
         }
         labels.push(label);
         header.end = range.end;
-        mender.skip_spaces()?;
+        normalizer.skip_spaces()?;
     }
-    if mender.skip_lines()? {
-        if mender.peek() != Some(b'{') {
-            return Err(Problem::at(mender.source.span(header), EXPECTED));
+    if normalizer.skip_lines()? {
+        if normalizer.peek() != Some(b'{') {
+            return Err(Problem::at(normalizer.source.span(header), EXPECTED));
         }
-        mender.legacy_syntax(mender.at, "a block's `{` must be on its first line");
+        normalizer.legacy_syntax(normalizer.at, "a block's `{` must be on its first line");
     }
-    let opener = mender.at;
-    let outer = mender.source;
+    let opener = normalizer.at;
+    let outer = normalizer.source;
     if outer.strings == Strings::Legacy && kind == "variable" && !labels.is_empty() {
-        mender.source.strings = Strings::Verbatim;
+        normalizer.source.strings = Strings::Verbatim;
     }
-    let body = mender.nested(items)?;
-    mender.source = outer;
-    if mender.peek().is_none() {
-        return Err(mender.unclosed(opener, b'}'));
+    let body = normalizer.nested(items)?;
+    normalizer.source = outer;
+    if normalizer.peek().is_none() {
+        return Err(normalizer.unclosed(opener, b'}'));
     }
-    mender.at += 1;
+    normalizer.at += 1;
     Ok(Block {
         kind,
         labels: labels.into(),
-        span: mender.source.span(header.start..mender.at),
-        header: mender.source.span(header),
+        span: normalizer.source.span(header.start..normalizer.at),
+        header: normalizer.source.span(header),
         body,
     })
 }

@@ -64,7 +64,7 @@ impl<'a> Excerpt<'a> {
         Span::new(self.file, self.locate(range.start)..self.locate(range.end))
     }
 
-    /// A fault at the character that holds `offset`.
+    /// An error at the character that holds `offset`.
     pub fn problem(&self, offset: usize, message: impl Into<String>) -> Problem {
         let start = self.text.floor_char_boundary(offset);
         let end = self.text.ceil_char_boundary(start + 1).min(self.text.len());

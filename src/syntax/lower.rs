@@ -1,4 +1,4 @@
-//! Parses mended text with hcl-rs, and lowers the crate's tree to ours.
+//! Parses normalized text with hcl-rs, and lowers the crate's tree to ours.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use super::excerpt::{Excerpt, Strings};
 use super::limits::too_deep;
-use super::mend::Mender;
+use super::normalize::Normalizer;
 use super::{
     Access, BinaryOperator, Call, Expr, ExprKind, ForBinding, ForExpr, ForYield, UnaryOperator,
     template,
@@ -22,34 +22,34 @@ const PARSER_STACK: usize = 16 << 20;
 /// Text with fewer brackets and operators than this cannot nest deeply.
 const SHALLOW: usize = 12;
 
-/// Reads the expression that was mended at `range`.
-pub fn expression(mender: &Mender, range: Range<usize>) -> Result<Expr, Problem> {
+/// Reads the expression that was normalized at `range`.
+pub fn expression(normalizer: &Normalizer, range: Range<usize>) -> Result<Expr, Problem> {
     let lowering = Lowering {
-        source: mender.source,
+        source: normalizer.source,
         base: range.start,
     };
-    let mended = mender.mended(range.clone());
-    if !mended.is_empty() && mended.bytes().all(|byte| byte == b'_') {
+    let normalized = normalizer.normalized(range.clone());
+    if !normalized.is_empty() && normalized.bytes().all(|byte| byte == b'_') {
         return Ok(Expr {
-            span: mender.source.span(range.clone()),
+            span: normalizer.source.span(range.clone()),
             kind: lowering.name_or_text(range),
         });
     }
-    with_stack_for(mended, || {
-        let parsed = parser::parse_expr(mended).map_err(|error| lowering.problem(&error))?;
+    with_stack_for(normalized, || {
+        let parsed = parser::parse_expr(normalized).map_err(|error| lowering.problem(&error))?;
         lowering.expr(&parsed)
     })
 }
 
-pub fn whole_template(mender: &Mender) -> Result<Expr, Problem> {
-    let source = mender.source;
+pub fn whole_template(normalizer: &Normalizer) -> Result<Expr, Problem> {
+    let source = normalizer.source;
     let lowering = Lowering { source, base: 0 };
     let range = 0..source.text.len();
-    let mended = mender.mended(range.clone());
-    let kind = if mended.contains('{') {
-        with_stack_for(mended, || {
+    let normalized = normalizer.normalized(range.clone());
+    let kind = if normalized.contains('{') {
+        with_stack_for(normalized, || {
             let parsed =
-                parser::parse_template(mended).map_err(|error| lowering.problem(&error))?;
+                parser::parse_template(normalized).map_err(|error| lowering.problem(&error))?;
             template::bare(&lowering, &parsed)
         })?
     } else {
@@ -61,10 +61,10 @@ pub fn whole_template(mender: &Mender) -> Result<Expr, Problem> {
     })
 }
 
-fn with_stack_for<T>(mended: &str, work: impl FnOnce() -> T) -> T {
+fn with_stack_for<T>(normalized: &str, work: impl FnOnce() -> T) -> T {
     let mut depth = 0_usize;
     let mut operators = 0;
-    let is_deep = mended.bytes().any(|byte| {
+    let is_deep = normalized.bytes().any(|byte| {
         match byte {
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
@@ -90,7 +90,7 @@ pub struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn problem(&self, error: &parser::Error) -> Problem {
-        // The crate lists the tokens that it expected, but of the mended text, which would mislead.
+        // The crate lists the tokens that it expected, but of the normalized text, which would mislead.
         let message = match error.message() {
             cause if cause.contains("nesting depth") => too_deep(),
             cause if cause.contains("binary operation") => "too many operators in a row".into(),
@@ -157,7 +157,7 @@ impl Lowering<'_> {
                     self.expr(&operation.rhs_expr)?,
                 ]),
             ),
-            // Mending leaves none of these in valid text.
+            // Normalizing leaves none of these in valid text.
             Expression::Object(_) | Expression::HeredocTemplate(_) => {
                 return Err(self.source.problem(range.start, "invalid expression"));
             }

@@ -1,30 +1,30 @@
 //! Reads Terraform's native and JSON syntax into one compact tree. Knows nothing of values.
 //!
-//! In native syntax, `body` walks the blocks and arguments, `mend` rewrites each expression at the
+//! In native syntax, `body` walks the blocks and arguments, `normalize` rewrites each expression at the
 //! same length into a form that hcl-rs accepts, and `lower` turns the crate's tree into ours, taking
 //! all text from the original by span.
 
 mod body;
-mod evidence;
 mod excerpt;
 mod json;
 mod legacy;
 mod limits;
 mod lower;
-mod mend;
+mod normalize;
 mod references;
 mod template;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod version_hints;
 
-pub use evidence::Evidence;
+pub use version_hints::VersionHints;
 
 pub use tree::*;
 
 use crate::source::{FileId, Problem};
 use excerpt::{Excerpt, Strings};
-use mend::Mender;
+use normalize::Normalizer;
 
 /// Stands in a file's text for each byte that is not UTF-8. Terraform allows those only in comments.
 pub const INVALID_BYTE: u8 = 0x1a;
@@ -39,7 +39,7 @@ pub enum Notation {
 #[derive(Clone, Debug)]
 pub struct ParsedFile {
     pub body: Body,
-    pub evidence: Evidence,
+    pub hints: VersionHints,
 }
 
 /// Reads a `.tf` or `.tf.json` file of any Terraform version.
@@ -50,10 +50,10 @@ pub fn parse_configuration(
 ) -> Result<ParsedFile, Problem> {
     let source = Excerpt::whole(text, file);
     let mut parsed = match notation {
-        Notation::Native => body::parse(source).or_else(|fault| only_legacy(source, fault))?,
+        Notation::Native => body::parse(source).or_else(|error| only_legacy(source, error))?,
         Notation::Json => ParsedFile {
             body: json::configuration(source)?,
-            evidence: Evidence::default(),
+            hints: VersionHints::default(),
         },
     };
     references::unquote(&mut parsed.body);
@@ -61,13 +61,13 @@ pub fn parse_configuration(
 }
 
 /// Gives a second chance to a file whose strings only 0.11 can read.
-fn only_legacy(source: Excerpt, fault: Problem) -> Result<ParsedFile, Problem> {
+fn only_legacy(source: Excerpt, error: Problem) -> Result<ParsedFile, Problem> {
     match body::parse(source.with_strings(Strings::Legacy)) {
-        Ok(mut parsed) if !parsed.evidence.current_syntax => {
-            parsed.evidence.legacy_syntax = Some(fault);
+        Ok(mut parsed) if !parsed.hints.current_syntax => {
+            parsed.hints.legacy_syntax = Some(error);
             Ok(parsed)
         }
-        _ => Err(fault),
+        _ => Err(error),
     }
 }
 
@@ -100,7 +100,7 @@ pub fn parse_variables(text: &str, file: FileId, notation: Notation) -> Result<B
                 .first()
                 .map(|block| Problem::at(block.header, "expected `=` and a value"));
             parsed
-                .evidence
+                .hints
                 .legacy_syntax
                 .or(block)
                 .map_or(Ok(parsed.body), Err)
@@ -119,14 +119,14 @@ pub fn parse_template(text: &str, file: FileId) -> Result<Expr, Problem> {
 }
 
 fn expression_in(source: Excerpt) -> Result<Expr, Problem> {
-    let mut mender = Mender::new(source);
-    let range = mender.whole_expression()?;
-    let expr = lower::expression(&mender, range)?;
-    mender.evidence.legacy_syntax.map_or(Ok(expr), Err)
+    let mut normalizer = Normalizer::new(source);
+    let range = normalizer.whole_expression()?;
+    let expr = lower::expression(&normalizer, range)?;
+    normalizer.hints.legacy_syntax.map_or(Ok(expr), Err)
 }
 
 fn template_in(source: Excerpt) -> Result<Expr, Problem> {
-    let mut mender = Mender::new(source);
-    mender.whole_template()?;
-    lower::whole_template(&mender)
+    let mut normalizer = Normalizer::new(source);
+    normalizer.whole_template()?;
+    lower::whole_template(&normalizer)
 }

@@ -1,6 +1,6 @@
 //! Arguments that hold references, which JSON syntax and 0.11 write as strings.
 
-use super::mend::{continues_name, starts_name};
+use super::normalize::{continues_name, starts_name};
 use super::{Access, Block, Body, Expr, ExprKind};
 
 /// Turns those strings in a file's blocks into the references that they name.

@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 use super::excerpt::{Excerpt, Strings};
 use super::lower::Lowering;
-use super::mend::decode_escape;
+use super::normalize::decode_escape;
 use super::{Expr, ExprKind, ForBinding, ForDirective, IfDirective, Literal, TemplatePart};
 use crate::source::Problem;
 

@@ -15,7 +15,7 @@ fn file() -> FileId {
 fn assert_expressions(cases: &[(&str, &str)]) {
     for (text, expected) in cases {
         let expr =
-            parse_expression(text, file()).unwrap_or_else(|fault| panic!("{text}: {fault:?}"));
+            parse_expression(text, file()).unwrap_or_else(|error| panic!("{text}: {error:?}"));
         spans::check_expr(text, &expr);
         assert_eq!(print::expr(&expr), *expected, "{text}");
     }
@@ -23,7 +23,7 @@ fn assert_expressions(cases: &[(&str, &str)]) {
 
 fn configuration(text: &str, notation: Notation) -> ParsedFile {
     let parsed = parse_configuration(text, file(), notation);
-    parsed.unwrap_or_else(|fault| panic!("{text}: {fault:?}"))
+    parsed.unwrap_or_else(|error| panic!("{text}: {error:?}"))
 }
 
 #[test]
@@ -163,9 +163,9 @@ fn legacy_syntax_is_noted_and_read_with_its_meaning() {
             "module m {a = {'k': {'b': 1}}}",
         ),
     ] {
-        let evidence = configuration(text, Notation::Native).evidence;
+        let hints = configuration(text, Notation::Native).hints;
         assert!(
-            evidence.legacy_syntax.is_some() && !evidence.current_syntax,
+            hints.legacy_syntax.is_some() && !hints.current_syntax,
             "{text}"
         );
         let body = parse_legacy_configuration(text, file()).unwrap();
@@ -223,9 +223,9 @@ fn json_has_blocks_where_terraform_defines_them() {
     }
 }
 
-/// `^` stands before the character that the fault must point at.
+/// `^` stands before the character that the error must point at.
 #[test]
-fn faults_have_a_place_and_a_cause() {
+fn errors_have_a_place_and_a_cause() {
     let deep = format!("a = {}^{}", "[".repeat(64), "[".repeat(100_000));
     for (marked, cause) in [
         ("a ^{\n  b = 1\n", "no matching `}`"),
@@ -255,11 +255,11 @@ fn faults_have_a_place_and_a_cause() {
         } else {
             Notation::Native
         };
-        let fault = parse_configuration(&marked.replace('^', ""), file(), notation).unwrap_err();
-        let Place::Span(span) = fault.place else {
-            panic!("{fault:?}")
+        let error = parse_configuration(&marked.replace('^', ""), file(), notation).unwrap_err();
+        let Place::Span(span) = error.place else {
+            panic!("{error:?}")
         };
-        assert!(fault.message.contains(cause), "{marked:.80}: {fault:?}");
+        assert!(error.message.contains(cause), "{marked:.80}: {error:?}");
         assert_eq!(Some(span.range().start), marked.find('^'), "{marked:.80}");
     }
 }

@@ -66,7 +66,7 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
-/// An expression full of what needs mending, and how its tree must print.
+/// An expression full of what needs normalizing, and how its tree must print.
 fn expression(rng: &mut Rng, depth: usize) -> (String, String) {
     if depth == 0 {
         let (text, printed) = pick(
@@ -125,7 +125,7 @@ fn native_file(rng: &mut Rng) -> (String, String) {
 }
 
 #[test]
-fn mending_keeps_the_meaning_and_every_span() {
+fn normalizing_keeps_the_meaning_and_every_span() {
     for seed in seeds() {
         let (text, expected) = native_file(&mut Rng::with_seed(seed));
         let body = configuration(&text, Notation::Native).body;
@@ -148,7 +148,7 @@ fn mutate(rng: &mut Rng, text: &mut String) {
 }
 
 #[test]
-fn damaged_text_gives_a_true_tree_or_a_located_fault() {
+fn damaged_text_gives_a_true_tree_or_a_located_error() {
     for seed in seeds() {
         let rng = &mut Rng::with_seed(seed);
         let (mut text, notation) = match rng.u8(..3) {
@@ -175,10 +175,10 @@ fn damaged_text_gives_a_true_tree_or_a_located_fault() {
             (&value, parse_template(&value, file()).map(check_value)),
         ];
         for (text, result) in results {
-            if let Err(fault) = result {
+            if let Err(error) = result {
                 let is_located =
-                    matches!(fault.place, Place::Span(span) if text.get(span.range()).is_some());
-                assert!(is_located, "{fault:?} in {text}");
+                    matches!(error.place, Place::Span(span) if text.get(span.range()).is_some());
+                assert!(is_located, "{error:?} in {text}");
             }
         }
     }

@@ -3,8 +3,8 @@
 use crate::source::Problem;
 
 #[derive(Clone, Debug, Default)]
-pub struct Evidence {
-    /// The first thing that only 0.11 accepts, worded as the fault that it is in later versions.
+pub struct VersionHints {
+    /// The first thing that only 0.11 accepts, worded as the error that it is in later versions.
     pub legacy_syntax: Option<Problem>,
     /// Something that 0.11 cannot read, such as a reference outside quotes.
     pub current_syntax: bool,

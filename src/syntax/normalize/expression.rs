@@ -1,8 +1,8 @@
-//! Finds where an expression ends, and mends its brackets, names and numbers on the way.
+//! Finds where an expression ends, and normalizes its brackets, names and numbers on the way.
 
 use std::ops::Range;
 
-use super::{Mender, continues_name, starts_name};
+use super::{Normalizer, continues_name, starts_name};
 use crate::source::Problem;
 use crate::syntax::excerpt::Strings;
 
@@ -12,8 +12,8 @@ enum Token {
     Operator,
 }
 
-impl Mender<'_> {
-    /// Mends an expression that is all of the text.
+impl Normalizer<'_> {
+    /// Normalizes an expression that is all of the text.
     pub fn whole_expression(&mut self) -> Result<Range<usize>, Problem> {
         self.skip_lines()?;
         let mut range = self.at..self.at;
@@ -25,7 +25,7 @@ impl Mender<'_> {
         Ok(range)
     }
 
-    /// Mends the value after an `=`.
+    /// Normalizes the value after an `=`.
     pub fn value(&mut self) -> Result<Range<usize>, Problem> {
         let equals = self.at.saturating_sub(1);
         if self.skip_lines()? {
@@ -37,7 +37,7 @@ impl Mender<'_> {
         self.item()
     }
 
-    /// Mends a key or a value, which ends with its line or where another begins.
+    /// Normalizes a key or a value, which ends with its line or where another begins.
     fn item(&mut self) -> Result<Range<usize>, Problem> {
         let mut range = self.at..self.at;
         let mut previous = Token::Operator;
@@ -97,9 +97,9 @@ impl Mender<'_> {
         let range = self.take_while(continues_name);
         match self.source.slice(range) {
             "true" | "false" => {}
-            _ if !self.interpolating => self.evidence.current_syntax = true,
-            "for" | "null" | "each" => self.evidence.current_syntax |= self.follows_no_dot(),
-            "list" | "map" => self.evidence.legacy_idiom |= self.peek() == Some(b'('),
+            _ if !self.interpolating => self.hints.current_syntax = true,
+            "for" | "null" | "each" => self.hints.current_syntax |= self.follows_no_dot(),
+            "list" | "map" => self.hints.legacy_idiom |= self.peek() == Some(b'('),
             _ => {}
         }
     }
@@ -159,15 +159,15 @@ impl Mender<'_> {
         self.group(b']')?;
         let inside = self.source.slice(start + 1..self.at - 1).trim();
         // 0.11 needed brackets around a reference to a list, and flattened the result.
-        self.evidence.legacy_idiom |= inside.starts_with("\"${") && inside.ends_with("}\"");
-        self.evidence.current_syntax |= inside == "*";
+        self.hints.legacy_idiom |= inside.starts_with("\"${") && inside.ends_with("}\"");
+        self.hints.current_syntax |= inside == "*";
         Ok(())
     }
 
-    /// Mends from an opening bracket to `closer`. Line ends mean nothing in between.
+    /// Normalizes from an opening bracket to `closer`. Line ends mean nothing in between.
     pub(super) fn group(&mut self, closer: u8) -> Result<(), Problem> {
         let opener = self.at;
-        self.nested(|mender| mender.rest_of_group(opener, closer))
+        self.nested(|normalizer| normalizer.rest_of_group(opener, closer))
     }
 
     fn rest_of_group(&mut self, opener: usize, closer: u8) -> Result<(), Problem> {
@@ -198,13 +198,13 @@ impl Mender<'_> {
 
     fn braces(&mut self) -> Result<(), Problem> {
         let opener = self.at;
-        self.evidence.current_syntax |= self.interpolating;
-        self.nested(|mender| {
-            mender.skip_lines()?;
-            if mender.starts_for() {
-                mender.rest_of_group(opener, b'}')
+        self.hints.current_syntax |= self.interpolating;
+        self.nested(|normalizer| {
+            normalizer.skip_lines()?;
+            if normalizer.starts_for() {
+                normalizer.rest_of_group(opener, b'}')
             } else {
-                mender.object(opener)
+                normalizer.object(opener)
             }
         })
     }

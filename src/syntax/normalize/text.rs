@@ -1,8 +1,8 @@
-//! Mends quoted strings, heredocs and template files.
+//! Normalizes quoted strings, heredocs and template files.
 
 use std::ops::Range;
 
-use super::{Mender, continues_name};
+use super::{Normalizer, continues_name};
 use crate::source::Problem;
 use crate::syntax::excerpt::Strings;
 use crate::syntax::{INVALID_BYTE, NOT_UTF8};
@@ -48,8 +48,8 @@ pub fn decode_escape(text: &str) -> Option<Escape> {
     })
 }
 
-impl Mender<'_> {
-    /// Mends a template that is all of the text.
+impl Normalizer<'_> {
+    /// Normalizes a template that is all of the text.
     pub fn whole_template(&mut self) -> Result<(), Problem> {
         self.at = 0;
         while self.peek().is_some() {
@@ -90,11 +90,11 @@ impl Mender<'_> {
     }
 
     fn escape(&mut self) -> Result<(), Problem> {
-        const FAULT: &str = "unknown escape; a backslash itself is written `\\\\`";
+        const MESSAGE: &str = "unknown escape; a backslash itself is written `\\\\`";
         let rest = self.source.slice(self.at..self.source.text.len());
-        let escape = decode_escape(rest).ok_or_else(|| self.problem(FAULT))?;
+        let escape = decode_escape(rest).ok_or_else(|| self.problem(MESSAGE))?;
         if escape.only_legacy {
-            self.legacy_syntax(self.at, FAULT);
+            self.legacy_syntax(self.at, MESSAGE);
         }
         self.count()?;
         self.replace(escape.length, FILLER);
@@ -143,7 +143,7 @@ impl Mender<'_> {
         let neighbours = [range.start.wrapping_sub(1), range.end];
         let would_join = neighbours
             .iter()
-            .filter_map(|&offset| self.mended.get(offset))
+            .filter_map(|&offset| self.normalized.get(offset))
             .any(|&byte| continues_name(byte) || matches!(byte, b'.' | b'(' | b':'));
         if is_plain && !would_join {
             self.fill(range, b'_');
@@ -165,7 +165,7 @@ impl Mender<'_> {
             [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
             [b'$', b'{', ..] => return self.sequence().map(|()| false),
             [b'%', b'{', inside @ ..] if starts_directive(inside) => {
-                self.evidence.current_syntax = true;
+                self.hints.current_syntax = true;
                 return self.sequence().map(|()| false);
             }
             [b'%', b'{', ..] => {

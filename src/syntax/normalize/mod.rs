@@ -16,16 +16,16 @@ use std::ops::Range;
 
 pub use text::decode_escape;
 
-use super::Evidence;
+use super::VersionHints;
 use super::excerpt::Excerpt;
 use super::limits::Budget;
 use crate::source::Problem;
 
-pub struct Mender<'a> {
+pub struct Normalizer<'a> {
     pub source: Excerpt<'a>,
-    pub evidence: Evidence,
+    pub hints: VersionHints,
     pub at: usize,
-    mended: Vec<u8>,
+    normalized: Vec<u8>,
     budget: Budget,
     /// Between `${` and `}`, the only place where 0.11 has expressions.
     interpolating: bool,
@@ -40,20 +40,20 @@ pub fn continues_name(byte: u8) -> bool {
     starts_name(byte) || byte.is_ascii_digit() || byte == b'-'
 }
 
-impl<'a> Mender<'a> {
-    pub fn new(source: Excerpt<'a>) -> Mender<'a> {
-        Mender {
+impl<'a> Normalizer<'a> {
+    pub fn new(source: Excerpt<'a>) -> Normalizer<'a> {
+        Normalizer {
             source,
-            evidence: Evidence::default(),
+            hints: VersionHints::default(),
             at: source.start(),
-            mended: source.text.as_bytes().to_vec(),
+            normalized: source.text.as_bytes().to_vec(),
             budget: Budget::default(),
             interpolating: false,
         }
     }
 
-    pub fn mended(&self, range: Range<usize>) -> &str {
-        let bytes = self.mended.get(range).unwrap_or_default();
+    pub fn normalized(&self, range: Range<usize>) -> &str {
+        let bytes = self.normalized.get(range).unwrap_or_default();
         str::from_utf8(bytes).unwrap_or_default()
     }
 
@@ -78,7 +78,7 @@ impl<'a> Mender<'a> {
     }
 
     fn fill(&mut self, range: Range<usize>, byte: u8) {
-        if let Some(bytes) = self.mended.get_mut(range) {
+        if let Some(bytes) = self.normalized.get_mut(range) {
             bytes.fill(byte);
         }
     }
@@ -97,10 +97,10 @@ impl<'a> Mender<'a> {
         self.source.problem(self.at, message)
     }
 
-    /// Notes syntax that only 0.11 accepts. `fault` says what later versions hold against it.
-    pub fn legacy_syntax(&mut self, offset: usize, fault: &str) {
-        if self.evidence.legacy_syntax.is_none() {
-            self.evidence.legacy_syntax = Some(self.source.problem(offset, fault));
+    /// Notes syntax that only 0.11 accepts. `error` says what later versions hold against it.
+    pub fn legacy_syntax(&mut self, offset: usize, error: &str) {
+        if self.hints.legacy_syntax.is_none() {
+            self.hints.legacy_syntax = Some(self.source.problem(offset, error));
         }
     }
 
