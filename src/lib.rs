@@ -7,6 +7,7 @@ mod check;
 mod checks;
 mod cli;
 mod eval;
+mod files;
 mod load;
 mod number;
 mod report;

@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::files::{FileKind, FileSystem};
 use crate::source::Provenance;
 
 pub struct Boundary {
@@ -15,18 +16,21 @@ pub struct Boundary {
 
 impl Boundary {
     /// The checkout of each path. For a path outside any, the path and the working directory.
-    pub fn around(paths: &[PathBuf]) -> Boundary {
-        let working_dir = Path::new(".").canonicalize().unwrap_or_default();
-        let given: Vec<PathBuf> = paths.iter().filter_map(|path| dir_of(path)).collect();
+    pub fn around(files: &dyn FileSystem, paths: &[PathBuf]) -> Boundary {
+        let working_dir = files.canonicalize(Path::new(".")).unwrap_or_default();
+        let given: Vec<PathBuf> = paths
+            .iter()
+            .filter_map(|path| dir_of(files, path))
+            .collect();
         let first = given.first().unwrap_or(&working_dir);
         let mut boundary = Boundary {
-            repository_root: checkout_of(first).unwrap_or(&working_dir).to_owned(),
+            repository_root: checkout_of(files, first).unwrap_or(&working_dir).to_owned(),
             dirs: Vec::new(),
             given: Vec::new(),
             all_in_checkouts: !given.is_empty(),
         };
         for dir in &given {
-            let checkout = checkout_of(dir);
+            let checkout = checkout_of(files, dir);
             boundary.all_in_checkouts &= checkout.is_some();
             boundary.dirs.push(checkout.unwrap_or(dir).to_owned());
         }
@@ -85,12 +89,11 @@ fn same_type(link: &Path, target: &Path) -> bool {
 /// The directory that a path on the command line stands for, with links resolved.
 ///
 /// A linked file belongs to the directory that holds the link.
-pub fn dir_of(path: &Path) -> Option<PathBuf> {
+pub fn dir_of(files: &dyn FileSystem, path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    if path.metadata().ok()?.is_dir() {
-        path.canonicalize().ok()
-    } else {
-        path.parent()?.canonicalize().ok()
+    match files.target_kind(&path).ok()? {
+        FileKind::Directory => files.canonicalize(&path).ok(),
+        _ => files.canonicalize(path.parent()?).ok(),
     }
 }
 
@@ -105,6 +108,7 @@ pub fn cleaned(path: &Path) -> PathBuf {
     clean
 }
 
-pub fn checkout_of(dir: &Path) -> Option<&Path> {
-    dir.ancestors().find(|dir| dir.join(".git").exists())
+pub fn checkout_of<'p>(files: &dyn FileSystem, dir: &'p Path) -> Option<&'p Path> {
+    dir.ancestors()
+        .find(|dir| files.target_kind(&dir.join(".git")).is_ok())
 }

@@ -8,9 +8,9 @@ use serde::Deserialize;
 use smol_str::SmolStr;
 
 use super::boundary::cleaned;
-use super::files::bytes_of;
 use super::version::{Constraint, parse_version};
 use super::{Dialect, Loader, Module};
+use crate::files::FileSystem;
 use crate::syntax::Block;
 
 const MANIFEST: &str = ".terraform/modules/modules.json";
@@ -47,8 +47,8 @@ struct Installed {
 
 impl Manifest {
     /// A manifest that cannot be read is as good as none, and `terraform get` fixes both.
-    fn read(root_dir: &Path) -> Option<Manifest> {
-        let bytes = bytes_of(&root_dir.join(MANIFEST)).ok()?;
+    fn read(loader: &Loader, root_dir: &Path) -> Option<Manifest> {
+        let bytes = loader.bytes_of(&root_dir.join(MANIFEST)).ok()?;
         let file: ManifestFile = serde_json::from_slice(&bytes).ok()?;
         let entries = file.modules.into_iter();
         let by_path = entries.map(|entry| (call_path(&entry.key), entry));
@@ -100,11 +100,11 @@ fn argument(call: &Block, name: &str) -> Option<SmolStr> {
 }
 
 /// The directory that a call names, if its source is a path.
-fn local_dir(caller: &Module, source: &str) -> Option<PathBuf> {
+fn local_dir(files: &dyn FileSystem, caller: &Module, source: &str) -> Option<PathBuf> {
     let source = source.replace('\\', "/");
     let dir = cleaned(&caller.dir.join(&source));
     let is_path = matches!(source.split('/').next(), Some("." | ".." | ""))
-        || (caller.dialect == Dialect::Legacy && dir.is_dir());
+        || (caller.dialect == Dialect::Legacy && files.is_dir(&dir));
     is_path.then_some(dir)
 }
 
@@ -120,7 +120,7 @@ impl Loader {
         let missing = |cause: &str| NoModule::Missing(cause.to_owned());
         let source = argument(call, "source").filter(|source| !source.is_empty());
         let source = source.ok_or_else(|| missing("its source is not a plain string"))?;
-        match local_dir(caller, &source) {
+        match local_dir(self.files(), caller, &source) {
             Some(dir) => self
                 .module_in(&dir)
                 .ok_or_else(|| missing(&format!("there is no Terraform in `{source}`"))),
@@ -138,12 +138,12 @@ impl Loader {
             .filter_map(|call| argument(call, "source"));
         let dirs = sources
             .unique()
-            .filter_map(|source| local_dir(caller, &source));
+            .filter_map(|source| local_dir(self.files(), caller, &source));
         dirs.filter_map(|dir| self.module_in(&dir)).collect()
     }
 
     fn installed(&self, root: &Module, key: &str, source: &str, call: &Block) -> Option<&Module> {
-        let read = || Manifest::read(&root.dir).unwrap_or_default();
+        let read = || Manifest::read(self, &root.dir).unwrap_or_default();
         let Manifest(entries) = self.manifests.get(&root.dir, read);
         let entry = entries
             .get(key)

@@ -1,11 +1,13 @@
 //! Which files of a directory make up its module, and parsing them.
 
 use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::assemble::assemble;
-use super::files::why_not_text;
+use super::read::why_not_text;
 use super::{Loader, Module};
+use crate::files::FileKind;
 use crate::source::{FileId, Problem};
 use crate::syntax::{self, Notation, ParsedFile};
 
@@ -62,7 +64,10 @@ impl Loader {
     }
 
     pub(super) fn real_dir(&self, dir: &Path) -> Option<&Path> {
-        let resolve = || dir.canonicalize().ok().filter(|real| real.is_dir());
+        let resolve = || {
+            let real = self.files.canonicalize(dir).ok()?;
+            self.files.is_dir(&real).then_some(real)
+        };
         self.real_dirs.get(dir, resolve).as_deref()
     }
 
@@ -77,20 +82,21 @@ impl Loader {
 
     /// The entries of `dir` that are not directories, in order of name.
     pub(super) fn entries(&self, dir: &Path, wanted: impl Fn(&Path) -> bool) -> BTreeSet<PathBuf> {
-        let entries = match dir.read_dir() {
-            Ok(entries) => entries.flatten(),
-            Err(error) => {
-                if dir.is_dir() {
-                    self.report(Problem::in_path(dir, format!("cannot list it: {error}")));
-                }
-                return BTreeSet::new();
-            }
-        };
+        let entries = self.list(dir).into_iter();
         entries
-            .filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_dir()))
-            .map(|entry| entry.path())
-            .filter(|path| wanted(path))
+            .filter(|(path, kind)| *kind != FileKind::Directory && wanted(path))
+            .map(|(path, _)| path)
             .collect()
+    }
+
+    /// Reports a directory that exists and cannot be listed.
+    pub(super) fn list(&self, dir: &Path) -> Vec<(PathBuf, FileKind)> {
+        self.files.list(dir).unwrap_or_else(|error| {
+            if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+                self.report(Problem::in_path(dir, format!("cannot list it: {error}")));
+            }
+            Vec::new()
+        })
     }
 
     pub(super) fn configuration_paths(&self, dir: &Path) -> Vec<PathBuf> {

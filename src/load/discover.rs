@@ -38,7 +38,10 @@ impl Loader {
             }
         }
         let modules = self.load_all(&all.dirs, progress);
-        let named: BTreeSet<PathBuf> = paths.iter().filter_map(|path| dir_of(path)).collect();
+        let named: BTreeSet<PathBuf> = paths
+            .iter()
+            .filter_map(|path| dir_of(self.files(), path))
+            .collect();
         let root_dirs = CallGraph::new(self, &modules).roots(&modules, &named);
         let (roots, called) = modules
             .into_iter()
@@ -51,12 +54,12 @@ impl Loader {
     }
 
     fn find(&self, path: &Path, excluded: &dyn Fn(&Path) -> bool) -> Result<Found, String> {
-        let dir = dir_of(path).ok_or_else(|| match path.metadata() {
+        let dir = dir_of(self.files(), path).ok_or_else(|| match self.files.target_kind(path) {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => error.to_string(),
             _ => "no such file or directory".to_owned(),
         })?;
         let mut found = Found::default();
-        if path.is_dir() {
+        if self.files.is_dir(path) {
             found = Walk::run(self, &dir, excluded);
         }
         // A directory that was asked for by name is scanned even if git ignores its files.

@@ -1,4 +1,4 @@
-//! Bounds on what is read from the disk. Each is far above real use.
+//! Bounds on what is read. Each is far above real use.
 
 /// The size of any one file.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;

@@ -1,4 +1,4 @@
-//! Finds roots, modules and variable files. The only layer that reads the disk.
+//! Finds roots, modules and variable files, and reads them.
 
 mod assemble;
 mod boundary;
@@ -6,10 +6,11 @@ mod cache;
 mod calls;
 mod directory;
 mod discover;
-mod files;
+mod file_set;
 mod limits;
 mod module;
 mod overrides;
+mod read;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -22,10 +23,11 @@ use itertools::Itertools;
 
 pub use calls::NoModule;
 pub use discover::Discovery;
-pub use files::ReadError;
 pub use module::{Declaration, Dialect, Mode, Module};
+pub use read::ReadError;
 pub use variables::{Assignment, AssignmentSource, VariableArgument, VariableSources};
 
+use crate::files::{Disk, FileSystem};
 use crate::source::{FileId, Place, Problem, Sources};
 use crate::syntax::{Body, Expr, ParsedFile};
 use boundary::Boundary;
@@ -33,13 +35,14 @@ use cache::Cache;
 
 /// Reads and remembers all input. Threads share one.
 pub struct Loader {
+    files: Box<dyn FileSystem>,
     boundary: Boundary,
     sources: Sources,
     problems: boxcar::Vec<Problem>,
     /// From a path as asked for to the same with links resolved.
     real_dirs: Cache<PathBuf, Option<PathBuf>>,
     modules: Cache<PathBuf, Module>,
-    texts: Cache<PathBuf, Result<files::Loaded, ReadError>>,
+    texts: Cache<PathBuf, Result<read::Loaded, ReadError>>,
     /// Other files' trees move into their one module, and need no copy here.
     linked_files: Cache<FileId, Option<ParsedFile>>,
     templates: Cache<FileId, Result<Expr, Problem>>,
@@ -50,10 +53,16 @@ pub struct Loader {
 }
 
 impl Loader {
-    /// `paths` are those that the user named. They decide what `file` and its kin may read.
+    /// Reads the disk.
     pub fn new(paths: &[PathBuf]) -> Loader {
+        Loader::reading(Box::new(Disk), paths)
+    }
+
+    /// `paths` are those that the user named. They decide what `file` and its kin may read.
+    pub fn reading(files: Box<dyn FileSystem>, paths: &[PathBuf]) -> Loader {
         Loader {
-            boundary: Boundary::around(paths),
+            boundary: Boundary::around(&*files, paths),
+            files,
             sources: Sources::default(),
             problems: boxcar::Vec::new(),
             real_dirs: Cache::default(),
@@ -65,6 +74,10 @@ impl Loader {
             arguments: Cache::default(),
             manifests: Cache::default(),
         }
+    }
+
+    pub fn files(&self) -> &dyn FileSystem {
+        &*self.files
     }
 
     pub fn sources(&self) -> &Sources {

@@ -259,6 +259,7 @@ fn links_are_followed_inside_the_checkout_only() {
     link("loop", "b/loop");
     link("../..", "b/out");
     link("../../secret.tf", "c/out.tf");
+    link(".", "a/self");
     assert_eq!(discovered(&top, &["b"])[0], "a b");
 
     let loader = Loader::new(std::slice::from_ref(&top));
@@ -269,6 +270,11 @@ fn links_are_followed_inside_the_checkout_only() {
             .contains(&loader.module(&top.join("a")).files[0])
     );
     assert!(!loader.module(&top.join("c")).complete);
+    assert_eq!(loader.file_set(&top.join("a"), "**").unwrap(), ["main.tf"]);
+    assert_eq!(
+        loader.file_set(&top, "b/sibling/*").unwrap(),
+        ["b/sibling/main.tf"]
+    );
     assert_eq!(
         loader.read(&top.join("b/out/secret.tf")),
         Err(ReadError::Outside)

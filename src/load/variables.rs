@@ -140,7 +140,7 @@ impl<'a> Inputs<'a> {
                     inputs.add_text(name, text, AssignmentSource::CommandLine);
                 }
                 VariableArgument::File(path) => {
-                    let read = || loader.read_source(&path.canonicalize()?);
+                    let read = || loader.read_source(&loader.files.canonicalize(path)?);
                     inputs.add_file(loader.variable_file(path, root.dialect, read));
                 }
             }

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::Gitignore;
-use walkdir::{DirEntry, WalkDir};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::Loader;
 use super::boundary::checkout_of;
 use super::directory::is_configuration;
 use super::limits::MAX_IGNORE_BYTES;
-use crate::source::Problem;
+use crate::files::{FileKind, FileSystem};
 
 /// All paths have their links resolved.
 #[derive(Default)]
@@ -26,35 +25,45 @@ struct Ignores(Vec<Gitignore>);
 
 impl Ignores {
     /// Starts with the files between `dir` and the top of its checkout.
-    fn above(dir: &Path) -> Ignores {
+    fn above(files: &dyn FileSystem, dir: &Path) -> Ignores {
         let mut ignores = Ignores(Vec::new());
-        let top = checkout_of(dir).unwrap_or(dir);
+        let top = checkout_of(files, dir).unwrap_or(dir);
         let parents: Vec<&Path> = dir.ancestors().skip(1).collect();
         for parent in parents.into_iter().rev() {
             if parent.starts_with(top) {
-                ignores.enter(parent);
+                ignores.enter(files, parent);
             }
         }
         ignores
     }
 
-    fn enter(&mut self, dir: &Path) {
-        let file = dir.join(".gitignore");
-        // Git does not follow a link here either.
-        if file
-            .symlink_metadata()
-            .is_ok_and(|file| file.is_file() && file.len() <= MAX_IGNORE_BYTES)
-        {
-            self.0.push(Gitignore::new(file).0);
-        }
+    /// Leaves the directories that do not hold `dir`.
+    fn enter(&mut self, files: &dyn FileSystem, dir: &Path) {
+        self.0.retain(|rules| dir.starts_with(rules.path()));
+        self.0.extend(gitignore_in(files, dir));
     }
 
-    fn ignores(&mut self, path: &Path, is_dir: bool) -> bool {
-        self.0.retain(|rules| path.starts_with(rules.path()));
+    fn ignores(&self, path: &Path, is_dir: bool) -> bool {
         let verdicts = self.0.iter().rev().map(|rules| rules.matched(path, is_dir));
         let mut decided = verdicts.filter(|verdict| !verdict.is_none());
         decided.next().is_some_and(|verdict| verdict.is_ignore())
     }
+}
+
+fn gitignore_in(files: &dyn FileSystem, dir: &Path) -> Option<Gitignore> {
+    let path = dir.join(".gitignore");
+    // Git does not follow a link here either.
+    if files.kind(&path).ok()? != FileKind::File {
+        return None;
+    }
+    let bytes = files.read(&path, MAX_IGNORE_BYTES).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    let mut builder = GitignoreBuilder::new(dir);
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        // As in git, a bad pattern costs only itself.
+        _ = builder.add_line(None, line);
+    }
+    builder.build().ok()
 }
 
 pub struct Walk<'a> {
@@ -86,54 +95,47 @@ impl<'a> Walk<'a> {
     }
 
     fn tree(&mut self, start: &Path) {
-        let mut ignores = Ignores::above(start);
-        ignores.enter(start);
-        let mut entries = WalkDir::new(start).min_depth(1).into_iter();
-        while let Some(entry) = entries.next() {
-            match entry {
-                Ok(entry) if !entry.file_type().is_dir() => self.file(&entry, &mut ignores),
-                Ok(entry) if self.wants(&entry, true, &mut ignores) => ignores.enter(entry.path()),
-                Ok(_) => entries.skip_current_dir(),
-                Err(error) => {
-                    let cause = error
-                        .io_error()
-                        .map(ToString::to_string)
-                        .unwrap_or_default();
-                    let path = error.path().unwrap_or(start);
-                    self.loader
-                        .report(Problem::in_path(path, format!("cannot list it: {cause}")));
+        let files = self.loader.files();
+        let mut ignores = Ignores::above(files, start);
+        let mut dirs = vec![start.to_owned()];
+        while let Some(dir) = dirs.pop() {
+            ignores.enter(files, &dir);
+            for (path, kind) in self.loader.list(&dir) {
+                if kind != FileKind::Directory {
+                    self.file(&path, kind, &ignores);
+                } else if self.wants(&path, true, &ignores) {
+                    dirs.push(path);
                 }
             }
         }
     }
 
-    fn wants(&mut self, entry: &DirEntry, is_dir: bool, ignores: &mut Ignores) -> bool {
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if is_hidden || ignores.ignores(entry.path(), is_dir) {
+    fn wants(&mut self, path: &Path, is_dir: bool, ignores: &Ignores) -> bool {
+        let name = path.file_name().unwrap_or_default();
+        if name.as_encoded_bytes().starts_with(b".") || ignores.ignores(path, is_dir) {
             return false;
         }
-        let is_excluded = (self.excluded)(entry.path());
+        let is_excluded = (self.excluded)(path);
         self.found.any_excluded |= is_excluded;
         !is_excluded
     }
 
-    fn file(&mut self, entry: &DirEntry, ignores: &mut Ignores) {
-        let path = entry.path();
+    fn file(&mut self, path: &Path, kind: FileKind, ignores: &Ignores) {
         if is_configuration(path) {
             if let Some(dir) = path.parent()
                 && !self.found.dirs.contains(dir)
-                && self.wants(entry, false, ignores)
+                && self.wants(path, false, ignores)
             {
                 self.found.dirs.insert(dir.to_owned());
             }
-        } else if entry.file_name() == "terragrunt.hcl" {
-            if self.wants(entry, false, ignores) {
+        } else if path.ends_with("terragrunt.hcl") {
+            if self.wants(path, false, ignores) {
                 self.found.terragrunt_files.insert(path.to_owned());
             }
-        } else if entry.path_is_symlink()
+        } else if kind == FileKind::Link
             && let Some(target) = self.loader.real_dir(path)
             && self.loader.boundary.holds(target)
-            && self.wants(entry, true, ignores)
+            && self.wants(path, true, ignores)
         {
             self.pending.push(target.to_owned());
         }

@@ -1,16 +1,12 @@
 //! Reads files: a module's own, and those that `file` and its kin ask for.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-
-use globset::GlobBuilder;
-use itertools::Itertools;
-use walkdir::WalkDir;
 
 use super::Loader;
 use super::boundary::cleaned;
-use super::limits::{MAX_FILE_BYTES, MAX_FILE_SET_ENTRIES};
+use super::limits::MAX_FILE_BYTES;
+use crate::files::FileKind;
 use crate::source::{FileId, Problem};
 use crate::syntax::{self, Expr, INVALID_BYTE};
 
@@ -28,6 +24,10 @@ impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> ReadError {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ReadError::NotFound,
+            io::ErrorKind::FileTooLarge => {
+                let limit = MAX_FILE_BYTES >> 20;
+                unreadable(format!("it is larger than the limit of {limit} MiB"))
+            }
             _ => ReadError::Unreadable(error.to_string()),
         }
     }
@@ -39,7 +39,7 @@ pub(super) struct Loaded {
     is_utf8: bool,
 }
 
-fn unreadable(cause: impl Into<String>) -> ReadError {
+pub(super) fn unreadable(cause: impl Into<String>) -> ReadError {
     ReadError::Unreadable(cause.into())
 }
 
@@ -55,56 +55,16 @@ impl Loader {
     }
 
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        bytes_of(&self.resolve(path)?)
+        self.bytes_of(&self.resolve(path)?)
     }
 
     /// As in Terraform's `fileexists`, a directory or a device is an error.
     pub fn is_file(&self, path: &Path) -> Result<bool, ReadError> {
         match self.resolve(path) {
-            Ok(real) => regular_file_size(&real).map(|_| true),
+            Ok(real) => self.require_regular_file(&real).map(|()| true),
             Err(ReadError::NotFound) => Ok(false),
             Err(error) => Err(error),
         }
-    }
-
-    /// Terraform's `fileset`: the regular files that match, relative to `dir`, in order.
-    pub fn file_set(&self, dir: &Path, pattern: &str) -> Result<Vec<String>, ReadError> {
-        let (prefix, pattern) = split_pattern(pattern);
-        let glob = GlobBuilder::new(&pattern)
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build()
-            .map_err(|error| unreadable(format!("invalid pattern: {}", error.kind())))?;
-        let matcher = globset::GlobSet::new([glob]).map_err(|_| unreadable("invalid pattern"))?;
-        let start = match self.resolve(&dir.join(&prefix)) {
-            Err(ReadError::NotFound) => return Ok(Vec::new()),
-            start => start?,
-        };
-        let mut walk = WalkDir::new(&start).min_depth(1).follow_links(true);
-        if !pattern.contains("**") {
-            walk = walk.max_depth(pattern.split('/').count());
-        }
-        let entries = walk
-            .into_iter()
-            .filter_entry(|entry| entry.file_name() != ".git");
-        let mut found = Vec::new();
-        for (count, entry) in entries.enumerate() {
-            if count == MAX_FILE_SET_ENTRIES {
-                return Err(unreadable(format!("it holds more than {count} files")));
-            }
-            let Ok(entry) = entry else { continue };
-            let relative = entry.path().strip_prefix(&start).unwrap_or(entry.path());
-            let is_match = entry.file_type().is_file() && matcher.is_match(relative);
-            if entry.path_is_symlink() && (is_match || entry.file_type().is_dir()) {
-                self.resolve(entry.path())?;
-            }
-            if is_match {
-                let path = Path::new(&prefix).join(relative);
-                found.push(path.iter().map(|name| name.to_string_lossy()).join("/"));
-            }
-        }
-        found.sort();
-        Ok(found)
     }
 
     pub fn template(&self, file: FileId) -> Result<&Expr, Problem> {
@@ -116,16 +76,14 @@ impl Loader {
     }
 
     /// Resolves links. Whether a file outside the boundary exists is not given away either.
-    fn resolve(&self, path: &Path) -> Result<PathBuf, ReadError> {
+    pub(super) fn resolve(&self, path: &Path) -> Result<PathBuf, ReadError> {
         let path = cleaned(path);
-        let real = path.canonicalize();
+        let real = self.files.canonicalize(&path);
         let is_inside = match &real {
             Ok(real) => self.boundary.holds(real),
             Err(_) => {
-                let nearest = path
-                    .ancestors()
-                    .find(|path| path.symlink_metadata().is_ok());
-                let nearest = nearest.and_then(|path| path.canonicalize().ok());
+                let nearest = path.ancestors().find(|path| self.files.kind(path).is_ok());
+                let nearest = nearest.and_then(|path| self.files.canonicalize(path).ok());
                 nearest.is_some_and(|dir| self.boundary.holds(&dir))
             }
         };
@@ -138,13 +96,16 @@ impl Loader {
 
     /// Loads a file that Terraform picks up by its name. Its directory has links resolved.
     pub(super) fn read_in_module(&self, path: &Path) -> Result<FileId, ReadError> {
-        if !path.is_symlink() {
+        if !matches!(self.files.kind(path), Ok(FileKind::Link)) {
             return self.read_source(path);
         }
-        let target = path.canonicalize().map_err(|error| match error.into() {
-            ReadError::NotFound => unreadable("it is a link to a file that does not exist"),
-            other => other,
-        })?;
+        let target = self
+            .files
+            .canonicalize(path)
+            .map_err(|error| match error.into() {
+                ReadError::NotFound => unreadable("it is a link to a file that does not exist"),
+                other => other,
+            })?;
         if !self.boundary.allows_link(path, &target) {
             return Err(unreadable("it is a link that leads out of the repository"));
         }
@@ -158,7 +119,7 @@ impl Loader {
 
     fn load(&self, real_path: &Path) -> Result<Loaded, ReadError> {
         let load = || {
-            let decoded = String::from_utf8(bytes_of(real_path)?);
+            let decoded = String::from_utf8(self.bytes_of(real_path)?);
             let is_utf8 = decoded.is_ok();
             let text = decoded.or_else(|error| mark_invalid_bytes(error.as_bytes()))?;
             let provenance = self.boundary.provenance(real_path);
@@ -167,45 +128,19 @@ impl Loader {
         };
         self.texts.get(real_path, load).clone()
     }
-}
 
-/// Splits off the leading directories that have no wildcard.
-fn split_pattern(pattern: &str) -> (String, String) {
-    let parts: Vec<&str> = pattern
-        .split('/')
-        .filter(|part| !matches!(*part, "" | "."))
-        .collect();
-    let plain = parts
-        .iter()
-        .take(parts.len().saturating_sub(1))
-        .take_while(|part| !part.contains(['*', '?', '[', '{', '\\']))
-        .count();
-    let (prefix, rest) = parts.split_at(plain);
-    (prefix.join("/"), rest.join("/"))
-}
-
-/// Asked before a file is opened, since opening a pipe would wait for ever.
-fn regular_file_size(path: &Path) -> Result<u64, ReadError> {
-    match path.metadata()? {
-        metadata if metadata.is_file() => Ok(metadata.len()),
-        metadata if metadata.is_dir() => Err(unreadable("it is a directory")),
-        _ => Err(unreadable("it is not a regular file")),
+    pub(super) fn bytes_of(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        self.require_regular_file(path)?;
+        Ok(self.files.read(path, MAX_FILE_BYTES)?)
     }
-}
 
-pub(super) fn bytes_of(path: &Path) -> Result<Vec<u8>, ReadError> {
-    let size = regular_file_size(path)?;
-    if size > MAX_FILE_BYTES {
-        let limit = MAX_FILE_BYTES >> 20;
-        return Err(unreadable(format!(
-            "it is larger than the limit of {limit} MiB"
-        )));
+    fn require_regular_file(&self, path: &Path) -> Result<(), ReadError> {
+        match self.files.target_kind(path)? {
+            FileKind::File => Ok(()),
+            FileKind::Directory => Err(unreadable("it is a directory")),
+            FileKind::Link | FileKind::Special => Err(unreadable("it is not a regular file")),
+        }
     }
-    let mut bytes = Vec::with_capacity(usize::try_from(size).unwrap_or_default());
-    File::open(path)?
-        .take(MAX_FILE_BYTES)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// Keeps the length, so that spans are still offsets on disk.

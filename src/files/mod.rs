@@ -1,0 +1,49 @@
+//! The one way to read what is scanned, be it on the disk or only in memory.
+
+mod disk;
+#[cfg(test)]
+mod memory;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use disk::Disk;
+#[cfg(test)]
+pub use memory::Memory;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Directory,
+    Link,
+    /// A pipe, a socket or a device.
+    Special,
+}
+
+/// Threads share one. A relative path starts at the working directory.
+pub trait FileSystem: Send + Sync {
+    /// The absolute path, with links resolved. Fails if nothing is there.
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// What is at `path`. A link there is not followed.
+    fn kind(&self, path: &Path) -> io::Result<FileKind>;
+
+    /// The entries of a directory, each joined to `dir`, in any order.
+    fn list(&self, dir: &Path) -> io::Result<Vec<(PathBuf, FileKind)>>;
+
+    /// Fails with [`io::ErrorKind::FileTooLarge`] past `limit` bytes. Ask for the kind first:
+    /// opening a pipe waits for ever.
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>>;
+
+    /// What `path` leads to.
+    fn target_kind(&self, path: &Path) -> io::Result<FileKind> {
+        match self.kind(path)? {
+            FileKind::Link => self.kind(&self.canonicalize(path)?),
+            kind => Ok(kind),
+        }
+    }
+
+    fn is_dir(&self, path: &Path) -> bool {
+        matches!(self.target_kind(path), Ok(FileKind::Directory))
+    }
+}
