@@ -5,21 +5,21 @@ use crate::aws::deploy::{
     Applicant, Certainty, Consumer, Needs, Phase, Refusal, Requirement, Shortfall, Target, Tier,
 };
 use crate::aws::iam::evaluate::Deciding;
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
 pub static CHECK: Check = Check::new("deployer-denied-by-scp", include_str!("README.md"), run)
     .needs_whole_root()
     .only_if(|deployer| !deployer.scps.is_empty());
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let Some(applicant) = Applicant::by_organization(subject.deployer, subject.config) else {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let Some(applicant) = Applicant::by_organization(deployment.deployer, deployment.config) else {
         return;
     };
-    for consumer in &Needs::of(subject.config).consumers {
+    for consumer in &Needs::of(deployment.config).consumers {
         let mut shortfalls = applicant.shortfalls(consumer);
         weigh_total_denial(consumer, &mut shortfalls);
-        findings.extend(finding(consumer, &shortfalls, subject.config));
+        findings.extend(finding(consumer, &shortfalls, deployment.config));
     }
 }
 

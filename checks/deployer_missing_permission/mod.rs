@@ -4,7 +4,7 @@ use crate::aws::deploy::document::Document;
 use crate::aws::deploy::wording::{actions, exceptions, phases};
 use crate::aws::deploy::{Applicant, Certainty, Consumer, Needs, Refusal, Shortfall};
 use crate::aws::iam::evaluate::Layer;
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
 pub static CHECK: Check = Check::new(
@@ -17,15 +17,15 @@ pub static CHECK: Check = Check::new(
     deployer.address.is_some() || !deployer.policies.is_empty() || !deployer.boundaries.is_empty()
 });
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let Some(applicant) = Applicant::by_own_policies(subject.deployer, subject.config) else {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let Some(applicant) = Applicant::by_own_policies(deployment.deployer, deployment.config) else {
         return;
     };
-    for consumer in &Needs::of(subject.config).consumers {
+    for consumer in &Needs::of(deployment.config).consumers {
         findings.extend(finding(
             consumer,
             &applicant.shortfalls(consumer),
-            subject.config,
+            deployment.config,
         ));
     }
 }

@@ -1,4 +1,4 @@
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check = Check::new(
     "iam-account-wide-attachment",
@@ -9,8 +9,8 @@ pub static CHECK: Check = Check::new(
 
 const MESSAGE: &str = "this detaches one of AWS's policies from every other role, user and group in the account that has it";
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for policy in subject
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for policy in deployment
         .config
         .arguments("aws_iam_policy_attachment", "policy_arn")
     {

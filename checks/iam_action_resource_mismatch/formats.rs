@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::aws::arn::{Extent, Shape};
 use crate::aws::iam::catalogue::Action;
-use crate::check::lint::{form, is_filled};
+use crate::check::policy::{form, is_filled};
 use crate::value::Text;
 
 /// Placeholders that hold neither `:` nor `/`.
@@ -44,14 +44,14 @@ const STRICT_SERVICES: &[&str] = &[
 ];
 
 /// A statement's resources. Remembers each format's answer, since many actions share one.
-pub struct Targets {
+pub struct Resources {
     patterns: Vec<Shape>,
     answers: FxHashMap<&'static str, bool>,
 }
 
-impl Targets {
-    pub fn new(patterns: Vec<Shape>) -> Targets {
-        Targets {
+impl Resources {
+    pub fn new(patterns: Vec<Shape>) -> Resources {
+        Resources {
             patterns,
             answers: FxHashMap::default(),
         }

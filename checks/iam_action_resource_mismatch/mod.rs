@@ -6,10 +6,10 @@ use crate::aws::arn::{Extent, Shape};
 use crate::aws::iam::catalogue::Action;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::lint::{self, Refusal, Site, Spot, Unmatchable};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Refusal, Site, Unmatchable};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::value::{Piece, PieceKind, Reason, StepKind, Text};
-use formats::Targets;
+use formats::Resources;
 
 pub static CHECK: Check = Check::new(
     "iam-action-resource-mismatch",
@@ -31,8 +31,8 @@ const SETTLED: &[&str] = &[
     "sts",
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         findings.extend(
             judge(site, statement, Reading::AnyText)
                 .or_else(|| judge_assuming_names(site, statement)),
@@ -58,7 +58,7 @@ fn judge_assuming_names(site: Site, statement: &Statement) -> Option<Finding> {
 }
 
 /// An entry of `Action` that none of the statement's resources serves.
-struct Idle<'a> {
+struct UnmatchedAction<'a> {
     item: &'a Item,
     /// The first action that it stands for.
     action: &'static Action,
@@ -74,7 +74,7 @@ enum Reading {
 
 impl Reading {
     fn pattern(self, item: &Item, statement: &Statement) -> Shape {
-        let pattern = lint::pattern(item);
+        let pattern = policy::pattern(item);
         let text = pattern.skeleton();
         let is_for_s3 = |action: &Item| action.shape.skeleton().starts_with("s3:");
         let is_below_input = text
@@ -112,44 +112,45 @@ fn judge(site: Site, statement: &Statement, reading: Reading) -> Option<Finding>
     {
         return None;
     }
-    let mut targets = Targets::new(patterns);
-    let find_idle = |item| {
-        let actions = lint::described(item);
+    let mut own = Resources::new(patterns);
+    let find_unmatched = |item| {
+        let actions = policy::described(item);
         let action = *actions.first()?;
-        (!actions.iter().any(|action| targets.may_serve(action))).then_some(Idle { item, action })
+        (!actions.iter().any(|action| own.may_serve(action)))
+            .then_some(UnmatchedAction { item, action })
     };
-    let idle: Vec<Idle> = statement
+    let unmatched: Vec<UnmatchedAction> = statement
         .listed_actions()
         .iter()
-        .filter_map(find_idle)
+        .filter_map(find_unmatched)
         .collect();
     // Other checks say what is wrong with such a resource.
     let is_faulty = |item: &Item| {
         Refusal::of(item).is_some() || Unmatchable::of(item, &site.placed.policy).is_some()
     };
-    if idle.is_empty() || resources.iter().any(is_faulty) {
+    if unmatched.is_empty() || resources.iter().any(is_faulty) {
         return None;
     }
     // A filter that could not be decided may be there to drop other services' ARNs.
     if statement.is_filtered()
-        && idle
+        && unmatched
             .iter()
-            .all(|idle| is_for_another_input(statement, idle.action))
+            .all(|each| is_for_another_input(statement, each.action))
     {
         return None;
     }
-    let is_whole = idle.len() == statement.listed_actions().len();
-    let is_harmless = |idle: &Idle| {
-        let is_spare = !is_whole && is_for_another_input(statement, idle.action);
-        !lint::is_documented_well(idle.action)
+    let is_whole = unmatched.len() == statement.listed_actions().len();
+    let is_harmless = |each: &UnmatchedAction| {
+        let is_spare = !is_whole && is_for_another_input(statement, each.action);
+        !policy::is_documented_well(each.action)
             || is_spare
             // AWS's own guides grant it on a stream, and reading one does not need it.
-            || (!is_whole && idle.action.full_name == "dynamodb:ListStreams")
-            || is_served_elsewhere(site, statement, idle.action, &targets)
+            || (!is_whole && each.action.full_name == "dynamodb:ListStreams")
+            || is_served_elsewhere(site, statement, each.action, &own)
     };
-    let (harmless, missed): (Vec<Idle>, Vec<Idle>) = idle
+    let (harmless, missed): (Vec<UnmatchedAction>, Vec<UnmatchedAction>) = unmatched
         .into_iter()
-        .partition(|idle| !site.is_bucket_policy() && is_harmless(idle));
+        .partition(|each| !site.is_bucket_policy() && is_harmless(each));
     if missed.is_empty() {
         return report(site, statement, &harmless, Level::Note, is_whole);
     }
@@ -162,7 +163,7 @@ fn judge(site: Site, statement: &Statement, reading: Reading) -> Option<Finding>
     let is_sure = !is_aws_key
         && missed
             .iter()
-            .all(|idle| SETTLED.contains(&idle.action.prefix()));
+            .all(|each| SETTLED.contains(&each.action.prefix()));
     let level = match (is_whole, statement.allows() || site.is_bucket_policy()) {
         (true, true) if is_sure => Level::Error,
         (false, false) => Level::Note,
@@ -215,7 +216,12 @@ fn is_for_another_input(statement: &Statement, action: &Action) -> bool {
 }
 
 /// Whether another statement of the policy does for `action` what this one seems meant to.
-fn is_served_elsewhere(site: Site, statement: &Statement, action: &Action, own: &Targets) -> bool {
+fn is_served_elsewhere(
+    site: Site,
+    statement: &Statement,
+    action: &Action,
+    own: &Resources,
+) -> bool {
     let is_related = |pattern: &Shape| {
         action.needs_any_resource()
             || own
@@ -234,11 +240,12 @@ fn is_served_elsewhere(site: Site, statement: &Statement, action: &Action, own: 
             other
                 .listed_resources()
                 .iter()
-                .map(lint::pattern)
+                .map(policy::pattern)
                 .filter(is_related)
                 .collect()
         };
-        other.covers_action(action.full_name).is_yes() && Targets::new(related()).may_serve(action)
+        other.covers_action(action.full_name).is_yes()
+            && Resources::new(related()).may_serve(action)
     })
 }
 
@@ -259,14 +266,17 @@ fn may_share_bucket(left: &Shape, right: &Shape) -> bool {
 fn report(
     site: Site,
     statement: &Statement,
-    idle: &[Idle],
+    unmatched: &[UnmatchedAction],
     level: Level,
     is_whole: bool,
 ) -> Option<Finding> {
-    let first = idle.iter().min_by_key(|idle| idle.item.span().start)?;
+    let first = unmatched.iter().min_by_key(|each| each.item.span().start)?;
     let (actions, resources) = (statement.actions.as_ref()?, statement.resources.as_ref()?);
-    let names = lint::list(idle.iter().map(|idle| idle.item));
-    let reason = if idle.iter().all(|idle| idle.action.needs_any_resource()) {
+    let names = policy::list(unmatched.iter().map(|each| each.item));
+    let reason = if unmatched
+        .iter()
+        .all(|each| each.action.needs_any_resource())
+    {
         format!("only the resource `*` matches {names}")
     } else {
         format!("{names} cannot act on any of its resources")
@@ -287,7 +297,7 @@ fn report(
     };
     let finding = site.report(
         level,
-        &Spot::item(statement, &actions.name, first.item),
+        &Location::item(statement, &actions.name, first.item),
         format!("{outcome}: {reason}"),
     );
     let shown = if resources.items.len() == 1 {

@@ -10,7 +10,7 @@ use crate::aws::iam::evaluate::InForce;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy};
 use crate::aws::iam::policy::{Policy, Statement};
 use crate::aws::iam::principal::Principal;
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Resource;
 use crate::source::Span;
 use denies::Denies;
@@ -31,14 +31,14 @@ struct Limits<'p> {
     boundary: Option<&'p InForce>,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let principals: Vec<_> = subject
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let principals: Vec<_> = deployment
         .config
         .of_types(&["aws_iam_role", "aws_iam_user", "aws_iam_group"])
         .filter_map(Principal::of)
         .collect();
     let holders = limits_of_holders(&principals);
-    for placed in Inventory::of(subject.config).all() {
+    for placed in Inventory::of(deployment.config).all() {
         let holders = holders.get(&Rc::as_ptr(&placed.policy));
         let own = Denies::of(&placed.policy);
         for allow in placed.policy.statements.iter().filter(|each| each.allows()) {
@@ -51,7 +51,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
                 .then(by_own)
                 .flatten()
                 .or_else(|| cancel_for_all(allow, holders?));
-            let resource = subject.config.resource(placed.resource);
+            let resource = deployment.config.resource(placed.resource);
             findings.extend(cancelled.map(|by| report(resource, placed, allow, &by)));
         }
     }

@@ -1,11 +1,11 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
-use crate::check::{Check, Finding, Level, Severity, Subject};
+use crate::check::{Check, Deployment, Finding, Level, Severity};
 
 pub static CHECK: Check = Check::new("iam-allow-not-principal", include_str!("README.md"), run)
     .security(Severity::Critical);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for (placed, statement) in Inventory::of(subject.config).statements() {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for (placed, statement) in Inventory::of(deployment.config).statements() {
         // Any other kind of policy is refused for having the element at all.
         let takes_element = matches!(
             placed.usage,
@@ -35,7 +35,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
         );
         let finding = Finding::new(
             level,
-            subject.config.resource(placed.resource),
+            deployment.config.resource(placed.resource),
             principals.name.span(),
             message,
         )

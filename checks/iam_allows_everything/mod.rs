@@ -3,7 +3,7 @@ use rustc_hash::FxHashSet;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
 use crate::aws::iam::policy::{Clause, Item, Statement};
 use crate::aws::wiring::identifiers::Identifier;
-use crate::check::{Check, Finding, Level, Severity, Subject};
+use crate::check::{Check, Deployment, Finding, Level, Severity};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
@@ -19,8 +19,8 @@ pub static CHECK: Check = Check::new("iam-allows-everything", include_str!("READ
         "aws-iam-no-policy-wildcards",
     ]);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for (placed, statement) in Inventory::of(config).statements() {
         if let Some(action) = every_action(statement).filter(|_| grants(placed, config)) {
             let finding = Finding::warning(config.resource(placed.resource), action.span(), "whoever holds this policy is an administrator: it allows every action on every resource")

@@ -4,8 +4,8 @@ use crate::aws::arn::{Extent, Gap};
 use crate::aws::iam::catalogue::{self, ConditionKey, KeyType};
 use crate::aws::iam::evaluate::parse_range;
 use crate::aws::iam::policy::{Comparison, Condition, Item, Operator, Statement};
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check = Check::new(
     "iam-condition-type-mismatch",
@@ -41,8 +41,8 @@ const ACCOUNT_KEYS: &[&str] = &[
 
 const REGIONAL_KEY_USERS: &[&str] = &["ec2", "rds", "s3", "secretsmanager", "sns", "sqs", "ssm"];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         for condition in &statement.conditions {
             let operator = condition
                 .operator
@@ -143,7 +143,7 @@ impl Test<'_, '_> {
         );
         let finding = self.site.report(
             level,
-            &Spot::at(self.condition.operator_name.origin()),
+            &Location::at(self.condition.operator_name.origin()),
             message,
         );
         Some(
@@ -205,7 +205,7 @@ impl Test<'_, '_> {
         );
         let finding = self.site.report(
             Level::Warning,
-            &Spot::item(self.statement, &self.condition.key.value, value),
+            &Location::item(self.statement, &self.condition.key.value, value),
             message,
         );
         Some(finding.label("no request has this value").help(help))
@@ -223,7 +223,7 @@ impl Test<'_, '_> {
             );
             let finding = self.site.report(
                 Level::Warning,
-                &Spot::at(self.condition.operator_name.origin()),
+                &Location::at(self.condition.operator_name.origin()),
                 message,
             );
             finding
@@ -236,12 +236,12 @@ impl Test<'_, '_> {
 fn may_start_with(value: &Item, start: &str) -> bool {
     let is_name = || {
         let holds_no_colon = |gap: &Gap| gap.extent < Extent::Anything;
-        lint::starts_with_a_name(value)
+        policy::starts_with_a_name(value)
             || (value.value.reference().is_some()
                 && !value.shape.skeleton().contains(':')
                 && value.shape.gaps().iter().all(holds_no_colon))
     };
-    lint::may_start_with(value.shape.skeleton(), start) && !(start == "arn:" && is_name())
+    policy::may_start_with(value.shape.skeleton(), start) && !(start == "arn:" && is_name())
 }
 
 fn is_private(value: &Item) -> bool {

@@ -1,12 +1,12 @@
 use crate::aws::wiring::argument::Argument;
 use crate::aws::wiring::attachments::{Claim, Conflict};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check = Check::new("iam-exclusive-attachment", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    findings.extend(Conflict::all(subject.config).iter().map(report));
-    let policies = subject
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    findings.extend(Conflict::all(deployment.config).iter().map(report));
+    let policies = deployment
         .config
         .arguments("aws_iam_policy_attachment", "policy_arn");
     findings.extend(policies.filter_map(|policy| repeated(&policy)));

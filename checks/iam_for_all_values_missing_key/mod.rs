@@ -1,6 +1,6 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{Comparison, Condition, Item, SetOperator, Statement};
-use crate::check::{Check, Finding, Level, Severity, Subject};
+use crate::check::{Check, Deployment, Finding, Level, Severity};
 
 pub static CHECK: Check = Check::new(
     "iam-for-all-values-missing-key",
@@ -27,8 +27,8 @@ const OFTEN_MISSING: [&str; 13] = [
     "sts:externalid",
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for (placed, statement) in Inventory::of(subject.config).statements() {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for (placed, statement) in Inventory::of(deployment.config).statements() {
         if !statement.allows() || statement.doubt.is_some() || placed.usage == PolicyUse::Iot {
             continue;
         }
@@ -42,7 +42,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
                 "a request without {key} is allowed: ForAllValues is true when the key is missing"
             );
             let finding = Finding::warning(
-                subject.config.resource(placed.resource),
+                deployment.config.resource(placed.resource),
                 condition.operator_name.span(),
                 message,
             )

@@ -3,8 +3,8 @@ use crate::aws::iam::catalogue;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, PrincipalType};
 use crate::aws::iam::wildcard::has_wildcard;
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::value::Text;
 
 pub static CHECK: Check = Check::new("iam-invalid-principal", include_str!("README.md"), run);
@@ -37,8 +37,8 @@ fn fault(level: Level, clause: &'static str, help: impl Into<String>) -> Option<
     })
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         let Some(principals) = statement
             .principals
             .as_ref()
@@ -49,7 +49,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
         let certain = principals.items.iter().filter(|(_, item)| {
             item.present.is_yes()
                 || has_wildcard(item.shape.skeleton())
-                || lint::starts_with_a_name(item)
+                || policy::starts_with_a_name(item)
         });
         let faults = certain.filter_map(|(kind, item)| {
             Some((
@@ -58,7 +58,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
             ))
         });
         if let Some((item, fault)) = faults.rev().max_by_key(|(_, fault)| fault.level) {
-            let spot = Spot::item(statement, &principals.name, item).blaming(item, "*");
+            let location = Location::item(statement, &principals.name, item).blaming(item, "*");
             let message = format!(
                 "{}: the principal \"{}\" {}",
                 site.refusal(),
@@ -66,7 +66,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
                 fault.clause
             );
             findings.push(
-                site.report(fault.level, &spot, message)
+                site.report(fault.level, &location, message)
                     .label("not a valid principal")
                     .help(fault.help),
             );
@@ -146,7 +146,7 @@ fn account_principal(item: &Item) -> Option<Fault> {
         gap.extent == Extent::Anything
             || (gap.meaning == Meaning::Account && !text.starts_with("arn:"))
     };
-    let may_be_anything = shape.gaps().iter().any(is_open) && !lint::starts_with_a_name(item);
+    let may_be_anything = shape.gaps().iter().any(is_open) && !policy::starts_with_a_name(item);
     let is_unique_id = ["AIDA", "AROA"].iter().any(|start| text.starts_with(start));
     if text.ends_with(DOMAIN) {
         fault(
@@ -183,8 +183,8 @@ fn principal_arn(arn: &Arn) -> Option<Fault> {
             );
         }
     };
-    let may_be = |kind: &&str| lint::may_start_with(resource, kind);
-    if lint::is_filled(&arn.region) {
+    let may_be = |kind: &&str| policy::may_start_with(resource, kind);
+    if policy::is_filled(&arn.region) {
         fault(
             Level::Error,
             "has a region, which IAM ARNs do not",

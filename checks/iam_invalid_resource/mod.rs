@@ -1,13 +1,13 @@
 use crate::aws::arn::Shape;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::lint::{self, Refusal, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Refusal, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check = Check::new("iam-invalid-resource", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         let Some(clause) = statement
             .resources
             .as_ref()
@@ -16,11 +16,11 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
             return;
         };
         let judge = |item| {
-            let spot = || Spot::item(statement, &clause.name, item);
+            let location = || Location::item(statement, &clause.name, item);
             match Refusal::of(item) {
-                Some(refusal) => report(site, statement, item, refusal, spot()),
+                Some(refusal) => report(site, statement, item, refusal, location()),
                 None => is_of_another_bucket(site, item)
-                    .then(|| report_bucket(site, statement, item, &spot())),
+                    .then(|| report_bucket(site, statement, item, &location())),
             }
         };
         let faults = clause.items.iter().rev().filter_map(judge);
@@ -33,7 +33,7 @@ fn report(
     statement: &Statement,
     item: &Item,
     refusal: Refusal,
-    spot: Spot,
+    location: Location,
 ) -> Option<Finding> {
     let is_left_out = matches!(refusal, Refusal::Empty | Refusal::Headless);
     // API Gateway expands `execute-api:/*` itself.
@@ -93,7 +93,7 @@ fn report(
         .collect();
     let finding = site.report(
         level,
-        &spot.blaming(item, &start),
+        &location.blaming(item, &start),
         format!("{}: {subject} {refusal}", site.refusal()),
     );
     Some(
@@ -114,7 +114,7 @@ fn is_of_another_bucket(site: Site, item: &Item) -> bool {
     if item.as_str() == Some("*") {
         return true;
     }
-    let Some(arn) = lint::pattern(item).arn() else {
+    let Some(arn) = policy::pattern(item).arn() else {
         return false;
     };
     let name = arn.resource.skeleton();
@@ -123,7 +123,7 @@ fn is_of_another_bucket(site: Site, item: &Item) -> bool {
         || named.is_like(&site.owner.shape_of("bucket")).is_no()
 }
 
-fn report_bucket(site: Site, statement: &Statement, item: &Item, spot: &Spot) -> Finding {
+fn report_bucket(site: Site, statement: &Statement, item: &Item, location: &Location) -> Finding {
     let names_own_too = statement
         .listed_resources()
         .iter()
@@ -137,7 +137,7 @@ fn report_bucket(site: Site, statement: &Statement, item: &Item, spot: &Spot) ->
         "{outcome}: \"{}\" is neither the policy's own bucket nor objects in it",
         item.text()
     );
-    site.report(level, spot, message)
+    site.report(level, location, message)
         .label("not this bucket")
         .related(
             site.owner.span_of("bucket"),

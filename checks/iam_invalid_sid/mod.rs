@@ -2,14 +2,14 @@ use rustc_hash::FxHashMap;
 
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Fix, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Fix, Level};
 use crate::value::Text;
 
 pub static CHECK: Check = Check::new("iam-invalid-sid", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_policy(subject.config, |site| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_policy(deployment.config, |site| {
         let mut seen = FxHashMap::default();
         for statement in &site.placed.policy.statements {
             let Some(sid) = &statement.sid else { continue };
@@ -31,8 +31,8 @@ fn is_for_iam(site: Site) -> bool {
     )
 }
 
-fn spot(statement: &Statement, sid: &Item) -> Option<Spot> {
-    Some(Spot::item(
+fn location(statement: &Statement, sid: &Item) -> Option<Location> {
+    Some(Location::item(
         statement,
         &statement.value.object()?.entry("Sid")?.key,
         sid,
@@ -53,7 +53,7 @@ fn bad_character(site: Site, statement: &Statement, sid: &Item) -> Option<Findin
     );
     let finding = site.report(
         Level::Error,
-        &spot(statement, sid)?.blaming(sid, &bad.to_string()),
+        &location(statement, sid)?.blaming(sid, &bad.to_string()),
         message,
     );
     Some(
@@ -94,7 +94,7 @@ fn repeated(site: Site, statement: &Statement, sid: &Item, first: &Item) -> Opti
     };
     let message = format!("{outcome}: two statements have the Sid \"{}\"", sid.text());
     let finding = site
-        .report(Level::Error, &spot(statement, sid)?, message)
+        .report(Level::Error, &location(statement, sid)?, message)
         .help("give each statement a Sid of its own, or none");
     Some(if first.span() == sid.span() {
         finding.label("the same for each statement made here")

@@ -1,11 +1,11 @@
 use crate::aws::wiring::keys::{Blocked, Key, KeyUse};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check =
     Check::new("iam-key-blocks-service", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for key_use in KeyUse::all(subject.config) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for key_use in KeyUse::all(deployment.config) {
         findings.extend(key_use.blocked().map(|blocked| report(&key_use, &blocked)));
     }
 }

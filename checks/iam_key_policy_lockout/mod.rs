@@ -1,7 +1,7 @@
 use crate::aws::arn::Shape;
 use crate::aws::iam::evaluate::{Decision, InForce, Policies, Request};
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::value::Unknown;
 
@@ -16,12 +16,12 @@ const SERVICE_KEYS: [&str; 3] = [
     "aws:PrincipalServiceName",
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let inventory = Inventory::of(subject.config);
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let inventory = Inventory::of(deployment.config);
     let is_sound =
         |placed: &&PlacedPolicy| placed.usage == PolicyUse::Key && placed.policy.defects.is_empty();
     for placed in inventory.all().iter().filter(is_sound) {
-        let resource = subject.config.resource(placed.resource);
+        let resource = deployment.config.resource(placed.resource);
         let decision = can_anyone_administer(placed, resource);
         if decision.truth().is_no() {
             findings.push(report(placed, resource, &decision));

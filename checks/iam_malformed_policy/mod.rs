@@ -9,16 +9,16 @@ use crate::aws::iam::policy::{
     STATEMENT_KEYS, Statement,
 };
 use crate::aws::iam::wildcard::has_wildcard;
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Fix, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Fix, Level};
 use crate::value::{Number, Text};
 
 pub static CHECK: Check = Check::new("iam-malformed-policy", include_str!("README.md"), run);
 
 const PRINCIPAL_KEYS: &[&str] = &["AWS", "Service", "Federated", "CanonicalUser"];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_policy(subject.config, |site| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_policy(deployment.config, |site| {
         let policy = &site.placed.policy;
         let defects = policy
             .defects
@@ -142,7 +142,7 @@ fn report_defect(site: Site, defect: &Defect) -> Finding {
     let level = level(site, defect);
     let finding = site.report(
         level,
-        &Spot::at(&defect.origin),
+        &Location::at(&defect.origin),
         format!("{}: {}", site.refusal(), defect.kind),
     );
     let finding = if defect.origin.steps().is_empty() {
@@ -180,7 +180,7 @@ fn old_version(site: Site) -> Option<Finding> {
     (site.usage() == PolicyUse::Managed && version.as_str() == Some("2008-10-17")).then(|| {
         let message =
             "IAM will refuse this policy: a new managed policy must have Version 2012-10-17";
-        site.report(Level::Warning, &Spot::at(version.origin()), message)
+        site.report(Level::Warning, &Location::at(version.origin()), message)
             .label("the older version")
     })
 }
@@ -205,7 +205,11 @@ fn bad_action(site: Site, statement: &Statement) -> Option<Finding> {
         } else {
             Level::Error
         };
-        let finding = site.report(level, &Spot::item(statement, &clause.name, item), message);
+        let finding = site.report(
+            level,
+            &Location::item(statement, &clause.name, item),
+            message,
+        );
         Some(
             finding
                 .label("not `service:Action`")
@@ -227,9 +231,9 @@ fn bad_condition(site: Site, statement: &Statement, condition: &Condition) -> Op
             site.refusal(),
             key.text()
         );
-        let spot = Spot::item(statement, &condition.operator_name, key);
+        let location = Location::item(statement, &condition.operator_name, key);
         return Some(
-            site.report(Level::Error, &spot, message)
+            site.report(Level::Error, &location, message)
                 .label("not `service:Key`"),
         );
     }
@@ -267,7 +271,11 @@ fn bad_condition(site: Site, statement: &Statement, condition: &Condition) -> Op
         value.text()
     );
     Some(
-        site.report(level, &Spot::item(statement, &key.value, value), message)
-            .label(format!("not {expected}")),
+        site.report(
+            level,
+            &Location::item(statement, &key.value, value),
+            message,
+        )
+        .label(format!("not {expected}")),
     )
 }

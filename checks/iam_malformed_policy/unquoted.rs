@@ -1,7 +1,7 @@
 //! An ARN that stands outside quotes, where the JSON parser had to allow for any value.
 
 use crate::aws::arn::Shape;
-use crate::check::lint::{Site, Spot};
+use crate::check::policy::{Location, Site};
 use crate::check::{Finding, Level};
 use crate::value::{Origin, Piece, PieceKind, Text};
 
@@ -27,7 +27,7 @@ pub fn judge(site: Site) -> Option<Finding> {
         ),
     };
     let message = format!("{}: it is not JSON: {arn} {fault}", site.refusal());
-    let finding = site.report(Level::Error, &Spot::at(&Origin::at(place)), message);
+    let finding = site.report(Level::Error, &Location::at(&Origin::at(place)), message);
     Some(
         finding
             .label("not JSON")

@@ -1,7 +1,7 @@
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check = Check::new("iam-misplaced-element", include_str!("README.md"), run);
 
@@ -14,8 +14,8 @@ const BEYOND_A_TOPIC: &[&str] = &[
     "Unsubscribe",
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         if statement.doubt.is_none() {
             let misplaced = principal(site, statement).or_else(|| resource(site, statement));
             findings.extend(misplaced.or_else(|| action(site, statement)));
@@ -51,9 +51,13 @@ fn principal(site: Site, statement: &Statement) -> Option<Finding> {
         site.usage().noun()
     );
     Some(
-        site.report(Level::Error, &Spot::at(principals.name.origin()), message)
-            .label("not allowed here")
-            .help(help),
+        site.report(
+            Level::Error,
+            &Location::at(principals.name.origin()),
+            message,
+        )
+        .label("not allowed here")
+        .help(help),
     )
 }
 
@@ -68,7 +72,7 @@ fn resource(site: Site, statement: &Statement) -> Option<Finding> {
         _ => return None,
     };
     let message = format!("{}: {kind} cannot have a Resource", site.refusal());
-    let finding = site.report(level, &Spot::at(clause.name.origin()), message);
+    let finding = site.report(level, &Location::at(clause.name.origin()), message);
     Some(
         finding
             .label("not allowed here")
@@ -100,7 +104,7 @@ fn action(site: Site, statement: &Statement) -> Option<Finding> {
         .iter()
         .filter(is_foreign)
         .collect();
-    let spot = Spot::item(
+    let location = Location::item(
         statement,
         &statement.actions.as_ref()?.name,
         foreign.first()?,
@@ -110,6 +114,9 @@ fn action(site: Site, statement: &Statement) -> Option<Finding> {
     } else {
         Level::Warning
     };
-    let message = format!("{}: {rule}, not {}", site.refusal(), lint::list(foreign));
-    Some(site.report(level, &spot, message).label("not allowed here"))
+    let message = format!("{}: {rule}, not {}", site.refusal(), policy::list(foreign));
+    Some(
+        site.report(level, &location, message)
+            .label("not allowed here"),
+    )
 }

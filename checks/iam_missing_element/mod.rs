@@ -2,16 +2,16 @@ use rustc_hash::FxHashMap;
 
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{DefectKind, Statement};
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::{Entry, StepKind};
 
 pub static CHECK: Check = Check::new("iam-missing-element", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         if statement.doubt.is_none() && !has_unknown_element(site, statement) {
             findings.extend(missing_resource(site, statement));
             findings.extend(missing_principal(site, statement));
@@ -51,7 +51,7 @@ fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {
             "{outcome}: each statement of {} needs a Resource",
             site.usage().noun()
         );
-        let finding = site.report(level, &Spot::at(statement.value.origin()), message);
+        let finding = site.report(level, &Location::at(statement.value.origin()), message);
         return Some(
             finding
                 .label("has no Resource")
@@ -72,7 +72,7 @@ fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {
     let message = format!("{outcome}: a statement's list of resources is empty");
     let finding = site.report(
         level,
-        &Spot::value(statement, &key, value.origin()),
+        &Location::value(statement, &key, value.origin()),
         message,
     );
     Some(
@@ -128,7 +128,7 @@ fn missing_principal(site: Site, statement: &Statement) -> Option<Finding> {
         site.refusal(),
         site.usage().noun()
     );
-    let finding = site.report(level, &Spot::at(statement.value.origin()), message);
+    let finding = site.report(level, &Location::at(statement.value.origin()), message);
     Some(finding.label("has no Principal").help(
         "say whom the statement is for; a role's own permissions belong in aws_iam_role_policy",
     ))

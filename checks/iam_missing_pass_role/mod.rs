@@ -3,14 +3,14 @@ use itertools::Itertools;
 use crate::aws::iam::evaluate::Decision;
 use crate::aws::iam::principal::Principal;
 use crate::aws::wiring::passing::Passing;
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::value::Truth;
 
 pub static CHECK: Check =
     Check::new("iam-missing-pass-role", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    findings.extend(Passing::all(subject.config).iter().filter_map(report));
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    findings.extend(Passing::all(deployment.config).iter().filter_map(report));
 }
 
 fn report(passing: &Passing) -> Option<Finding> {

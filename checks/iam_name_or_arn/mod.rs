@@ -1,11 +1,11 @@
 use crate::aws::wiring::identifiers::{Form, Identifier};
-use crate::check::{Check, Finding, Fix, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Fix, Level};
 use crate::value::Encoding;
 
 pub static CHECK: Check = Check::new("iam-name-or-arn", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for identifier in Identifier::all(subject.config) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for identifier in Identifier::all(deployment.config) {
         if identifier
             .given()
             .is_some_and(|given| given != identifier.wanted)

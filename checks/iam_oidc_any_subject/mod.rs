@@ -1,6 +1,6 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{Comparison, Condition, Item, PrincipalType, Statement};
-use crate::check::{Check, Finding, Level, Severity, Subject};
+use crate::check::{Check, Deployment, Finding, Level, Severity};
 use crate::eval::Resource;
 use crate::value::Text;
 
@@ -42,8 +42,8 @@ enum Narrowing {
     Enough,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for (placed, statement) in Inventory::of(subject.config).statements() {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for (placed, statement) in Inventory::of(deployment.config).statements() {
         let policy = &placed.policy;
         let may_deny = policy.doubt.is_some() || !policy.statements.iter().all(Statement::allows);
         let is_live = statement.is_certain()
@@ -55,7 +55,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
                 .principals
                 .iter()
                 .flat_map(|principals| principals.of_type(PrincipalType::Federated));
-            let role = subject.config.resource(placed.resource);
+            let role = deployment.config.resource(placed.resource);
             findings.extend(
                 providers
                     .filter(|provider| provider.present.is_yes())

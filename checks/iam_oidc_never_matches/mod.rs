@@ -6,8 +6,8 @@ use crate::aws::arn::Shape;
 use crate::aws::iam::catalogue;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Comparison, Condition, Item, PrincipalType, Statement};
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::value::Text;
 use subject::{GITHUB_HOST, Issuer};
 
@@ -24,8 +24,8 @@ const PROVIDERS: [(&str, &str, &str); 2] = [
 /// The claims that STS makes into keys for every provider.
 const COMMON_CLAIMS: &[&str] = &["amr", "aud", "email", "oaud", "sub"];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         let principals = statement
             .principals
             .iter()
@@ -94,7 +94,7 @@ impl Trust<'_, '_> {
             format!("no token can assume this role: {noun} provider's tokens need {action}");
         let finding = self
             .site
-            .report(Level::Error, &Spot::at(actions.name.origin()), message);
+            .report(Level::Error, &Location::at(actions.name.origin()), message);
         Some(
             finding
                 .label("lacks that action")
@@ -123,12 +123,12 @@ impl Trust<'_, '_> {
             .filter(is_subject_test)
             .next_tuple()?;
         let may_agree = iproduct!(&first.values, &second.values)
-            .any(|(one, other)| lint::pattern(one).may_overlap(&lint::pattern(other)));
+            .any(|(one, other)| policy::pattern(one).may_overlap(&policy::pattern(other)));
         if may_agree || first.key.shape.identity() != second.key.shape.identity() {
             return None;
         }
-        let spot = Spot::item(self.statement, &second.operator_name, &second.key);
-        let finding = self.site.report(Level::Warning, &spot, "no token will match: its one subject would have to pass two tests that exclude each other");
+        let location = Location::item(self.statement, &second.operator_name, &second.key);
+        let finding = self.site.report(Level::Warning, &location, "no token will match: its one subject would have to pass two tests that exclude each other");
         Some(
             finding
                 .label("this must hold")
@@ -159,11 +159,11 @@ impl Trust<'_, '_> {
             } else {
                 level
             };
-            let spot = Spot::item(self.statement, &condition.operator_name, &condition.key)
+            let location = Location::item(self.statement, &condition.operator_name, &condition.key)
                 .blaming(&condition.key, "://");
             let finding = self.site.report(
                 level,
-                &spot,
+                &location,
                 format!("{outcome}: the key \"{}\" {reason}", condition.key.text()),
             );
             return Some(finding.label("no token has this key").help(help));
@@ -175,7 +175,7 @@ impl Trust<'_, '_> {
         }
     }
 
-    /// The level, the reason and the mend.
+    /// The level, the reason and the fix.
     fn wrong_key(&self, host: &Shape, claim: &str) -> Option<(Level, &'static str, &'static str)> {
         let text = host.skeleton();
         let lower = |shape: &Shape| without_last_slash(shape).map_known(str::to_lowercase);
@@ -217,7 +217,7 @@ impl Trust<'_, '_> {
     fn wrong_subject(&self, condition: &Condition, host: &str) -> Option<Finding> {
         let impossible = |value: &'_ Item| {
             Issuer::of(host, value.shape.skeleton())
-                .filter(|issuer| !issuer.may_issue(&lint::pattern(value)))
+                .filter(|issuer| !issuer.may_issue(&policy::pattern(value)))
         };
         let (value, issuer) = condition
             .values
@@ -230,7 +230,7 @@ impl Trust<'_, '_> {
         );
         let finding = self.site.report(
             Level::Warning,
-            &Spot::item(self.statement, &condition.key.value, value),
+            &Location::item(self.statement, &condition.key.value, value),
             message,
         );
         Some(
@@ -276,7 +276,7 @@ impl Trust<'_, '_> {
         );
         let finding = self.site.report(
             Level::Warning,
-            &Spot::item(self.statement, &condition.key.value, value),
+            &Location::item(self.statement, &condition.key.value, value),
             message,
         );
         Some(
@@ -303,8 +303,12 @@ fn without_provider(site: Site, statement: &Statement) -> Option<Finding> {
         let message = format!(
             "no token can assume the role by this statement: {ACTION} needs a Federated principal"
         );
-        site.report(Level::Warning, &Spot::at(principals.name.origin()), message)
-            .label("names only services")
-            .help("name the identity provider under Federated")
+        site.report(
+            Level::Warning,
+            &Location::at(principals.name.origin()),
+            message,
+        )
+        .label("names only services")
+        .help("name the identity provider under Federated")
     })
 }

@@ -1,7 +1,7 @@
 //! The forms of the subjects that well-known issuers put in their tokens.
 
 use crate::aws::arn::{Extent, Shape};
-use crate::check::lint;
+use crate::check::policy;
 use crate::value::Text;
 
 pub struct Issuer {
@@ -92,7 +92,7 @@ impl Issuer {
             && self
                 .forms
                 .iter()
-                .any(|form| subject.may_overlap(&lint::form(form, extent_of)))
+                .any(|form| subject.may_overlap(&policy::form(form, extent_of)))
     }
 }
 

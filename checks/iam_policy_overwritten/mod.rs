@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use crate::aws::iam::inventory::Inventory;
 use crate::aws::wiring::argument::Argument;
 use crate::aws::wiring::attachments::coexist;
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::{Configuration, Resource};
 use crate::value::{Piece, PieceKind, Text, Value};
 
@@ -51,11 +51,11 @@ const SLOTS: &[Slot] = {
 /// Each writer is compared with this many before it, which keeps the work linear.
 const MAX_RIVALS: usize = 16;
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for slot in SLOTS {
-        let targets = subject.config.arguments(slot.writer, slot.argument);
+        let targets = deployment.config.arguments(slot.writer, slot.argument);
         findings.extend(targets.filter_map(|target| slot.repeated(&target)));
-        for writers in slot.writers(subject.config).values() {
+        for writers in slot.writers(deployment.config).values() {
             for (index, later) in writers.iter().enumerate() {
                 let mut earlier = writers.iter().take(index.min(MAX_RIVALS));
                 findings.extend(earlier.find_map(|earlier| slot.clash(*earlier, *later)));

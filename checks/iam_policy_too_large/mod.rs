@@ -3,8 +3,8 @@ use rustc_hash::FxHashMap;
 use crate::aws::arn::{Meaning, Shape};
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::principal::PrincipalKind;
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Configuration;
 use crate::value::{Origin, Text, Value};
 
@@ -13,13 +13,13 @@ pub static CHECK: Check = Check::new("iam-policy-too-large", include_str!("READM
 const SHORTEST_REGION: &str = "us-east-1";
 const ACCOUNT_DIGITS: usize = 12;
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let mut inline_totals = FxHashMap::default();
-    lint::each_policy(subject.config, |site| {
+    policy::each_policy(deployment.config, |site| {
         let (Some(quota), Some(document)) = (quota(site), &site.placed.policy.document) else {
             return;
         };
-        let own = least_length(document, subject.config).max(length_as_sent(site));
+        let own = least_length(document, deployment.config).max(length_as_sent(site));
         let earlier = holder(site).map_or(0, |holder| {
             let total: &mut usize = inline_totals.entry(holder).or_default();
             std::mem::replace(total, *total + own)
@@ -149,7 +149,7 @@ fn report(site: Site, excess: String) -> Finding {
     };
     let mut finding = site.report(
         level,
-        &Spot::at(&Origin::at(site.placed.span)),
+        &Location::at(&Origin::at(site.placed.span)),
         format!("{outcome}: {excess}"),
     );
     finding.related.clear();

@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
 use crate::aws::iam::policy::{Condition, Item, Policy, PrincipalType, Statement};
-use crate::check::{Check, Finding, Level, Severity, Subject};
+use crate::check::{Check, Deployment, Finding, Level, Severity};
 use crate::eval::{Configuration, Resource};
 
 pub static CHECK: Check = Check::new("iam-public-principal", include_str!("README.md"), run)
@@ -52,8 +52,8 @@ const READS: [&str; 6] = [
 const HELP: &str =
     "name the principals, or add a condition such as aws:SourceArn or aws:PrincipalOrgID";
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for (placed, statement) in Inventory::of(config).statements() {
         let Some(anyone) = public_principal(statement).filter(|_| !may_be_narrowed(&placed.policy))
         else {

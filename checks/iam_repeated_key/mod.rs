@@ -1,14 +1,14 @@
 use itertools::Itertools;
 
 use crate::aws::iam::policy::{DefectKind, Level as Nesting, Statement};
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::value::{Entry, Text, Value};
 
 pub static CHECK: Check = Check::new("iam-repeated-key", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_policy(subject.config, |site| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_policy(deployment.config, |site| {
         for statement in &site.placed.policy.statements {
             findings.extend(lost_in_merge(site, statement));
         }
@@ -52,7 +52,7 @@ fn report(site: Site, nesting: Nesting, dropped: &Entry, kept: &Entry) -> Option
     let level = if is_label { Level::Note } else { Level::Error };
     let message =
         format!("{lost} never reaches AWS: `{key}` is given twice, and only the last counts");
-    let finding = site.report(level, &Spot::at(dropped.key.origin()), message);
+    let finding = site.report(level, &Location::at(dropped.key.origin()), message);
     Some(
         finding
             .label("this is dropped")
@@ -81,7 +81,7 @@ fn lost_in_merge(site: Site, statement: &Statement) -> Option<Finding> {
         let operator = dropped.name();
         let message =
             format!("the test of {lost} never reaches AWS: merge keeps only the last `{operator}`");
-        let finding = site.report(Level::Warning, &Spot::at(dropped.key.origin()), message);
+        let finding = site.report(Level::Warning, &Location::at(dropped.key.origin()), message);
         Some(
             finding
                 .label("this is dropped")

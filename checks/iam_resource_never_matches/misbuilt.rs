@@ -1,11 +1,11 @@
 //! ARNs that have a valid form, but are built from a resource in a way that misses that resource.
 
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::lint::{self, Site, Spot};
+use crate::check::policy::{self, Location, Site};
 use crate::check::{Finding, Level};
 use crate::value::{Piece, PieceKind, Text};
 
-/// Each type, the separators that cannot follow its ARN, and the mend.
+/// Each type, the separators that cannot follow its ARN, and the fix.
 #[rustfmt::skip]
 const ENDINGS: &[(&str, &[char], &str)] = &[
     ("aws_cloudwatch_log_group", &['/'], "a group's streams follow a colon: end it with `:*`"),
@@ -17,7 +17,7 @@ const ENDINGS: &[(&str, &[char], &str)] = &[
 /// How the ids of instances, clusters and proxies start.
 const DATABASE_IDS: [&str; 3] = ["db-", "cluster-", "prx-"];
 
-/// A clause that follows the resource's text, and the mend.
+/// A clause that follows the resource's text, and the fix.
 type Flaw = (&'static str, &'static str);
 
 pub fn judge(site: Site, statement: &Statement) -> Option<Finding> {
@@ -28,13 +28,13 @@ pub fn judge(site: Site, statement: &Statement) -> Option<Finding> {
             .or_else(|| of_another(site, item))
     };
     let (item, (reason, help)) = items.iter().find_map(|item| Some((item, flaw_of(item)?)))?;
-    let spot = Spot::item(statement, &statement.resources.as_ref()?.name, item);
+    let location = Location::item(statement, &statement.resources.as_ref()?.name, item);
     let message = format!(
         "this resource misses what it is meant for: \"{}\" {reason}",
         item.text()
     );
     Some(
-        site.report(Level::Warning, &spot, message)
+        site.report(Level::Warning, &location, message)
             .label("matches no request")
             .help(help),
     )
@@ -80,7 +80,7 @@ fn wrong_name(item: &Item) -> Option<Flaw> {
             let id = arn.resource.strip_prefix("dbuser:")?;
             let may_be_id = DATABASE_IDS
                 .iter()
-                .any(|start| lint::may_start_with(id.skeleton(), start));
+                .any(|start| policy::may_start_with(id.skeleton(), start));
             (!may_be_id).then_some((
                 "names the database by something other than its resource id",
                 "use its `resource_id` or `cluster_resource_id`",
@@ -111,7 +111,7 @@ fn of_another(site: Site, item: &Item) -> Option<Flaw> {
     };
     let arn = holder.arn();
     let is_other =
-        |item: &Item| item.shape.arn().is_some() && lint::pattern(item).matches(&arn).is_no();
+        |item: &Item| item.shape.arn().is_some() && policy::pattern(item).matches(&arn).is_no();
     let misses = |statement: &Statement| {
         let listed = statement.listed_resources();
         !listed.is_empty() && listed.iter().all(is_other)

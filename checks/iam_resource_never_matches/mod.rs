@@ -4,13 +4,13 @@ use rustc_hash::FxHashSet;
 
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::lint::{self, Refusal, Site, Spot, Unmatchable};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Refusal, Site, Unmatchable};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check = Check::new("iam-resource-never-matches", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         findings.extend(judge(site, statement).or_else(|| misbuilt::judge(site, statement)))
     });
 }
@@ -54,10 +54,10 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
         "this resource matches nothing".to_owned()
     };
     let (reason, needle, help) = explain(flaw);
-    let spot = Spot::item(statement, &clause.name, item).blaming(item, needle);
+    let location = Location::item(statement, &clause.name, item).blaming(item, needle);
     let finding = site.report(
         level,
-        &spot,
+        &location,
         format!("{outcome}: \"{}\" {reason}", item.text()),
     );
     Some(finding.label("the ARN of nothing").help(help))
@@ -88,13 +88,13 @@ fn secret_names(text: &str) -> impl Iterator<Item = &str> {
 /// Whether the list also has the resource in a wider form, such as with a `*` after it.
 fn has_sound_twin(item: &Item, all: &[Item]) -> bool {
     let own = item.shape.identity();
-    let mended = own.replace("//", "/");
+    let fixed = own.replace("//", "/");
     all.iter()
         .map(|other| other.shape.identity())
-        .any(|other| other != own && (other == "*" || other.starts_with(&mended)))
+        .any(|other| other != own && (other == "*" || other.starts_with(&fixed)))
 }
 
-/// The reason, the text to blame, and the mend.
+/// The reason, the text to blame, and the fix.
 fn explain(flaw: Unmatchable) -> (&'static str, &'static str, &'static str) {
     match flaw {
         Unmatchable::ParameterSlashes => (

@@ -1,12 +1,12 @@
 use crate::aws::iam::evaluate::{Decision, Layer};
 use crate::aws::wiring::needs::{Lack, Need};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check =
     Check::new("iam-role-lacks-permission", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for need in Need::all(subject.config) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for need in Need::all(deployment.config) {
         findings.extend(need.lack().map(|lack| report(&need, lack)));
     }
 }

@@ -3,7 +3,7 @@ use crate::aws::iam::evaluate::{Caller, Deciding, Decision, Policies, Request};
 use crate::aws::iam::policy::Item;
 use crate::aws::iam::principal::{Principal, PrincipalKind};
 use crate::aws::iam::wildcard;
-use crate::check::{Check, Finding, Level, Severity, Subject};
+use crate::check::{Check, Deployment, Finding, Level, Severity};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 
@@ -55,8 +55,8 @@ impl Route {
     }
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let principals = config
         .of_types(&["aws_iam_role", "aws_iam_user"])
         .filter_map(Principal::of);

@@ -1,14 +1,14 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::PrincipalType;
 use crate::aws::wiring::roles::Assumption;
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::source::Span;
 
 pub static CHECK: Check = Check::new("iam-service-not-trusted", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    findings.extend(Assumption::all(subject.config).iter().filter_map(report));
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    findings.extend(Assumption::all(deployment.config).iter().filter_map(report));
 }
 
 fn report(assumption: &Assumption) -> Option<Finding> {

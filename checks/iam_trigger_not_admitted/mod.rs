@@ -1,13 +1,13 @@
 use crate::aws::wiring::Service;
 use crate::aws::wiring::admission::{Mismatch, Refusal};
 use crate::aws::wiring::deliveries::{Delivery, Receiver};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check =
     Check::new("iam-trigger-not-admitted", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for delivery in Delivery::all(subject.config) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for delivery in Delivery::all(deployment.config) {
         findings.extend(
             delivery
                 .refusal()

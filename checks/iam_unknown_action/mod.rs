@@ -2,14 +2,14 @@ mod meant;
 
 use crate::aws::iam::policy::{Clause, Item, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Edit, Finding, Fix, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Edit, Finding, Fix, Level};
 use meant::Meant;
 
 pub static CHECK: Check = Check::new("iam-unknown-action", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         findings.extend(
             statement
                 .actions
@@ -19,7 +19,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
     });
 }
 
-struct Stranger<'a> {
+struct UnknownAction<'a> {
     item: &'a Item,
     meant: Meant,
     level: Level,
@@ -32,26 +32,18 @@ fn judge(site: Site, statement: &Statement, clause: &Clause) -> Option<Finding> 
         .filter_map(|item| Some((item, Meant::of(item.as_str()?)?)))
         .collect();
     let is_whole = unknown.len() == clause.items.len() && !clause.negated;
-    let rate = |(item, meant)| Stranger {
+    let rate = |(item, meant)| UnknownAction {
         level: level(site, statement, item, &meant, is_whole),
         item,
         meant,
     };
-    let mut strangers: Vec<Stranger> = unknown.into_iter().map(rate).collect();
-    if strangers
-        .iter()
-        .any(|stranger| stranger.level > Level::Note)
-    {
-        strangers.retain(|stranger| stranger.level > Level::Note);
+    let mut actions: Vec<UnknownAction> = unknown.into_iter().map(rate).collect();
+    if actions.iter().any(|action| action.level > Level::Note) {
+        actions.retain(|action| action.level > Level::Note);
     }
-    strangers.sort_by_key(|stranger| {
-        (
-            std::cmp::Reverse(stranger.level),
-            stranger.item.span().start,
-        )
-    });
-    let (first, rest) = strangers.split_first()?;
-    let names = lint::list(strangers.iter().map(|stranger| stranger.item));
+    actions.sort_by_key(|action| (std::cmp::Reverse(action.level), action.item.span().start));
+    let (first, rest) = actions.split_first()?;
+    let names = policy::list(actions.iter().map(|action| action.item));
     let outcome = if site.is_bucket_policy() && first.level > Level::Note {
         site.refusal().to_owned()
     } else if clause.negated {
@@ -66,9 +58,9 @@ fn judge(site: Site, statement: &Statement, clause: &Clause) -> Option<Finding> 
     } else {
         "are not known actions"
     };
-    let spot = Spot::item(statement, &clause.name, first.item);
+    let location = Location::item(statement, &clause.name, first.item);
     let mut finding = site
-        .report(first.level, &spot, format!("{outcome}: {names} {fact}"))
+        .report(first.level, &location, format!("{outcome}: {names} {fact}"))
         .label(label(&first.meant));
     for other in rest {
         finding = finding.related(other.item.span(), label(&other.meant));
@@ -80,7 +72,7 @@ fn judge(site: Site, statement: &Statement, clause: &Clause) -> Option<Finding> 
     Some(
         finding
             .help(help)
-            .fix(fix(&strangers, statement.denies() == clause.negated)),
+            .fix(fix(&actions, statement.denies() == clause.negated)),
     )
 }
 
@@ -121,7 +113,7 @@ fn is_spare_pattern(statement: &Statement, item: &Item) -> bool {
         .listed_actions()
         .iter()
         .filter(|other| service_of(other) == service_of(item));
-    service_of(item).is_some() && alike.any(|other| !lint::described(other).is_empty())
+    service_of(item).is_some() && alike.any(|other| !policy::described(other).is_empty())
 }
 
 fn label(meant: &Meant) -> String {
@@ -133,14 +125,14 @@ fn label(meant: &Meant) -> String {
     }
 }
 
-fn fix(strangers: &[Stranger], widens: bool) -> Option<Fix> {
-    let mend = |stranger: &Stranger| match &stranger.meant {
-        Meant::Typo(action) => Fix::replace_literal(stranger.item.value.origin(), action),
+fn fix(actions: &[UnknownAction], widens: bool) -> Option<Fix> {
+    let respell = |action: &UnknownAction| match &action.meant {
+        Meant::Typo(meant) => Fix::replace_literal(action.item.value.origin(), meant),
         _ => None,
     };
-    let edits: Vec<Edit> = strangers
+    let edits: Vec<Edit> = actions
         .iter()
-        .filter_map(mend)
+        .filter_map(respell)
         .flat_map(|fix| fix.edits)
         .collect();
     (!edits.is_empty()).then_some(Fix { edits, widens })

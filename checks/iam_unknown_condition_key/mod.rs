@@ -1,14 +1,14 @@
 use crate::aws::iam::catalogue;
 use crate::aws::iam::policy::{Comparison, Condition, Statement};
 use crate::aws::iam::wildcard;
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Fix, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Fix, Level};
 use crate::value::Text;
 
 pub static CHECK: Check = Check::new("iam-unknown-condition-key", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         findings.extend(
             statement
                 .conditions
@@ -48,7 +48,7 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
     );
     let finding = site.report(
         level,
-        &Spot::item(statement, &condition.operator_name, &condition.key),
+        &Location::item(statement, &condition.operator_name, &condition.key),
         message,
     );
     let Some(meant) = meant else {

@@ -1,16 +1,16 @@
 use crate::aws::iam::catalogue::{self, ManagedPolicy};
 use crate::aws::wiring::argument::Argument;
 use crate::aws::wiring::identifiers::Identifier;
-use crate::check::{Check, Finding, Fix, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Fix, Level};
 
 pub static CHECK: Check = Check::new("iam-unknown-managed-policy", include_str!("README.md"), run);
 
 const BEFORE_PATH: &str = ":iam::aws:policy";
 const SERVICE_LINKED: &str = "/aws-service-role/";
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     findings.extend(
-        Identifier::policy_arns(subject.config)
+        Identifier::policy_arns(deployment.config)
             .filter_map(|argument| report(&argument).or_else(|| in_own_account(&argument))),
     );
 }
@@ -63,10 +63,10 @@ fn report(argument: &Argument) -> Option<Finding> {
     let Some(meant) = meant else {
         return Some(finding.help("choose a policy from AWS's current list, or write your own"));
     };
-    let mended = format!("{}{}", meant.path, meant.name);
+    let fixed = format!("{}{}", meant.path, meant.name);
     let fix =
-        replace_ending(argument, written, &mended).filter(|_| meant.name == name && !is_elsewhere);
-    Some(finding.help(format!("use policy{mended}")).fix(fix))
+        replace_ending(argument, written, &fixed).filter(|_| meant.name == name && !is_elsewhere);
+    Some(finding.help(format!("use policy{fixed}")).fix(fix))
 }
 
 /// The level, the message, and the policy that was meant.
@@ -131,13 +131,13 @@ fn judge_unknown(name: &str) -> Verdict {
     }
 }
 
-fn replace_ending(argument: &Argument, written: &str, mended: &str) -> Option<Fix> {
+fn replace_ending(argument: &Argument, written: &str, fixed: &str) -> Option<Fix> {
     let text = argument.value.text()?;
     let end = text.skeleton().len();
     let ending = text.slice(end.checked_sub(written.len())?..end);
     match ending.pieces() {
         [only] if only.as_str() == Some(written) => {
-            Some(Fix::replace_literal(&only.origin, mended)?.widening())
+            Some(Fix::replace_literal(&only.origin, fixed)?.widening())
         }
         _ => None,
     }

@@ -1,8 +1,8 @@
 use crate::aws::iam::catalogue::{self, Action};
 use crate::aws::iam::policy::{Comparison, Condition, Item, Statement};
 use crate::aws::iam::wildcard;
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check = Check::new(
     "iam-unsupported-condition-key",
@@ -23,8 +23,8 @@ const SERVICE_WIDE: &[&str] = &[
     "sts:*",
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         let found = statement
             .conditions
             .iter()
@@ -56,7 +56,7 @@ fn may_carry(action: &Action, key: &str) -> bool {
     let may_be_tagged = wildcard::matches("*:ResourceTag/*", key)
         && (is_own || wildcard::matches("aws:*", key))
         && (!action.needs_any_resource() || action.supports_key("aws:RequestTag/*"));
-    !lint::is_documented_well(action)
+    !policy::is_documented_well(action)
         || action.supports_key(key)
         || may_be_tagged
         || (is_own && SERVICE_WIDE.iter().any(|wide| wildcard::matches(wide, key)))
@@ -71,7 +71,7 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
         return None;
     }
     let lacks_key = |item: &&Item| {
-        let actions = lint::described(item);
+        let actions = policy::described(item);
         !actions.is_empty() && !actions.iter().any(|action| may_carry(action, key))
     };
     let mut lacking: Vec<&Item> = statement
@@ -100,12 +100,12 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
     let first = lacking.first()?.span();
     let message = format!(
         "this statement {outcome} {}: such requests have no key {}",
-        lint::list(lacking),
+        policy::list(lacking),
         condition.key.text()
     );
     let finding = site.report(
         level,
-        &Spot::item(statement, &condition.operator_name, &condition.key),
+        &Location::item(statement, &condition.operator_name, &condition.key),
         message,
     );
     let help = "move these actions to a statement without this condition";
@@ -123,7 +123,7 @@ fn is_granted_elsewhere(site: Site, statement: &Statement, item: &Item) -> bool 
             !std::ptr::eq(*other, statement) && other.allows() && other.principals.is_none()
         })
     };
-    lint::described(item)
+    policy::described(item)
         .iter()
         .all(|action| others().any(|other| other.covers_action(action.full_name).is_yes()))
 }

@@ -4,7 +4,7 @@ use crate::aws::iam::policy::{
     Comparison, Condition, Effect, Item, Operator, SetOperator, Statement,
 };
 use crate::aws::iam::wildcard;
-use crate::check::{Check, Finding, Fix, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Fix, Level};
 use crate::value::{Encoding, Origin};
 
 pub static CHECK: Check = Check::new("iam-wildcard-under-equals", include_str!("README.md"), run);
@@ -46,8 +46,8 @@ const PLAIN_KEYS: &[&str] = &[
 /// Headers, which a client may set to anything.
 const FREE_GLOBAL_KEYS: &[&str] = &["aws:Referer", "aws:UserAgent"];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for (placed, statement) in Inventory::of(subject.config).statements() {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for (placed, statement) in Inventory::of(deployment.config).statements() {
         for condition in &statement.conditions {
             let Some(operator) = condition.operator.filter(takes_wildcards_literally) else {
                 continue;
@@ -65,7 +65,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
                 .collect();
             let is_every_value = stars.len() == condition.values.len();
             let gravest = stars.iter().rev().max_by_key(|star| star.level);
-            findings.extend(gravest.map(|star| test.report(subject, star, is_every_value)));
+            findings.extend(gravest.map(|star| test.report(deployment, star, is_every_value)));
         }
     }
 }
@@ -155,7 +155,7 @@ struct Test<'a> {
 }
 
 impl Test<'_> {
-    fn report(&self, subject: &Subject, star: &Star, is_every_value: bool) -> Finding {
+    fn report(&self, deployment: &Deployment, star: &Star, is_every_value: bool) -> Finding {
         let (operator, character) = (self.operator, star.character);
         let like = Operator {
             comparison: Comparison::StringLike,
@@ -183,7 +183,7 @@ impl Test<'_> {
         };
         Finding::new(
             star.level,
-            subject.config.resource(self.placed.resource),
+            deployment.config.resource(self.placed.resource),
             place,
             message,
         )

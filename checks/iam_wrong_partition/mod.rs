@@ -2,8 +2,8 @@ use crate::aws::arn::Shape;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::aws::region::Partition;
-use crate::check::lint::{self, Site, Spot};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::policy::{self, Location, Site};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Resource;
 use crate::value::Value;
 
@@ -22,13 +22,13 @@ const POLICY_ARGUMENTS: &[(&str, &str)] = &[
     ("aws_iam_user_policy_attachment", "policy_arn"),
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    lint::each_statement(subject.config, |site, statement| {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    policy::each_statement(deployment.config, |site, statement| {
         findings.extend(in_statement(site, statement))
     });
     for (type_name, argument) in POLICY_ARGUMENTS {
         findings.extend(
-            subject
+            deployment
                 .config
                 .of_type(type_name)
                 .filter_map(|resource| in_argument(resource, argument)),
@@ -116,7 +116,7 @@ fn in_statement(site: Site, statement: &Statement) -> Option<Finding> {
         let message = format!("{outcome}: \"{}\" {}", item.text(), mismatch.reason);
         let finding = site.report(
             mismatch.level().min(at_most),
-            &Spot::item(statement, element, item),
+            &Location::item(statement, element, item),
             message,
         );
         Some(mismatch.explain(finding))

@@ -3,7 +3,7 @@ use rustc_hash::FxHashSet;
 use crate::aws::network::{
     AclEntry, BlockageKind, Blockages, Direction, Network, Port, Protocol, Transport,
 };
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
@@ -15,8 +15,8 @@ const FIRST_CLIENT_PORT: u16 = 32768;
 /// An entry for more ports than this may itself be meant for replies.
 const WIDEST_SERVICE: i64 = 1000;
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let mut reported = FxHashSet::default();
     for blockage in Blockages::of(config).of_kind(BlockageKind::Replies) {
         let acl = config.resource(blockage.stop.resource.unwrap_or(blockage.connection.owner));

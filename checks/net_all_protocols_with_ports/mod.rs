@@ -1,5 +1,5 @@
 use crate::aws::network::{Form, Network, Protocol, Traffic, Written};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::value::Value;
 
 pub static CHECK: Check = Check::new(
@@ -8,14 +8,14 @@ pub static CHECK: Check = Check::new(
     run,
 );
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for (filter, written, traffic) in Network::of(config).filters() {
         if !matches!(traffic.protocol, Protocol::All) {
             continue;
         }
         let noun = filter.noun();
-        let (level, message, mend) = if written.form == Form::Inline && names_other_than(traffic, 0)
+        let (level, message, fix) = if written.form == Form::Inline && names_other_than(traffic, 0)
         {
             (
                 Level::Error,
@@ -49,7 +49,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
         )
         .label("the protocol is -1, which has no ports")
         .help(format!(
-            "name tcp or udp to keep the range, or {mend} to mean all traffic"
+            "name tcp or udp to keep the range, or {fix} to mean all traffic"
         ));
         findings.push(traffic.to_port.iter().fold(finding, Finding::trace_value));
     }

@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 
 use crate::aws::layout::Exit;
 use crate::aws::network::{Host, HostKind, Network, PublicAddress, Subnet};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Configuration;
 use crate::value::{ResourceId, Truth};
 
@@ -24,8 +24,8 @@ const PRIVATE_FRONTS: [(&str, &str); 4] = [
     ("aws_lb_target_group_attachment", "target_id"),
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     let fronts = PRIVATE_FRONTS.iter().flat_map(|(type_name, argument)| {
         config

@@ -9,7 +9,7 @@ use crate::aws::network::{
     Family, Form, Link, Network, NextHop, Part, Peer, PeerKind, Protocol, Range, Route, Rule,
     Target, Transport, Written,
 };
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::Value;
 
@@ -77,17 +77,18 @@ impl<'n, 'c, K: Eq + Hash> Firsts<'n, 'c, K> {
     }
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let network = Network::of(subject.config);
-    check_rules(subject.config, &network, findings);
-    check_entries(subject.config, &network, findings);
-    check_routes(subject.config, &network, findings);
-    check_associations(subject.config, findings);
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let network = Network::of(deployment.config);
+    check_rules(deployment.config, &network, findings);
+    check_entries(deployment.config, &network, findings);
+    check_routes(deployment.config, &network, findings);
+    check_associations(deployment.config, findings);
     let routes = network.routing.routes.iter();
-    findings
-        .extend(routes.filter_map(|(table, route)| {
-            check_local_route(subject.config, &network, table, route)
-        }));
+    findings.extend(
+        routes.filter_map(|(table, route)| {
+            check_local_route(deployment.config, &network, table, route)
+        }),
+    );
 }
 
 fn check_rules<'c>(config: &'c Configuration<'c>, network: &Network, findings: &mut Vec<Finding>) {

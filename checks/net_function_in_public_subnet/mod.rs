@@ -4,7 +4,7 @@ use crate::aws::layout::Exit;
 use crate::aws::network::{
     Blockage, BlockageKind, Blockages, Gate, HostKind, Intentions, Link, Network, Part,
 };
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::ResourceId;
@@ -16,8 +16,8 @@ pub static CHECK: Check = Check::new(
 )
 .needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     for host in network
         .hosts

@@ -3,7 +3,7 @@ use rustc_hash::FxHashSet;
 use crate::aws::network::{
     Group, Host, Link, Network, Part, PeerKind, Rule, Target, names_default_vpc,
 };
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
@@ -33,7 +33,7 @@ const BRIDGES: [&str; 3] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Home {
+enum Vpc {
     Default,
     Own(ResourceId),
     /// An existing VPC, which may be the default one.
@@ -42,7 +42,7 @@ enum Home {
     Chosen,
 }
 
-struct Survey<'n, 'c> {
+struct Placements<'n, 'c> {
     config: &'c Configuration<'c>,
     network: &'n Network,
     /// The groups that are shared with further VPCs.
@@ -51,8 +51,8 @@ struct Survey<'n, 'c> {
     uses_default_vpc: bool,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     let associations = config.of_type("aws_vpc_security_group_vpc_association");
     let Some(shared) = associations
@@ -61,7 +61,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
     else {
         return;
     };
-    let survey = Survey {
+    let placements = Placements {
         config,
         network: &network,
         shared,
@@ -72,7 +72,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
             .hosts
             .by_id
             .values()
-            .filter_map(|host| survey.check_host(host)),
+            .filter_map(|host| placements.check_host(host)),
     );
     if config.of_types(&BRIDGES).next().is_none() {
         findings.extend(
@@ -80,49 +80,49 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
                 .groups
                 .rules
                 .iter()
-                .filter_map(|(owner, rule)| survey.check_rule(owner, rule)),
+                .filter_map(|(owner, rule)| placements.check_rule(owner, rule)),
         );
     }
 }
 
-impl Home {
+impl Vpc {
     /// How sure it is that the two differ. An id that is handed in may be that of an earlier apply.
-    fn differs_from(self, other: Home) -> Option<Level> {
+    fn differs_from(self, other: Vpc) -> Option<Level> {
         match (self, other) {
-            (Home::Own(_), Home::Existing | Home::Chosen)
-            | (Home::Existing | Home::Chosen, Home::Own(_))
-            | (Home::Default, Home::Chosen)
-            | (Home::Chosen, Home::Default) => Some(Level::Warning),
-            (Home::Existing | Home::Chosen, _) | (_, Home::Existing) => None,
+            (Vpc::Own(_), Vpc::Existing | Vpc::Chosen)
+            | (Vpc::Existing | Vpc::Chosen, Vpc::Own(_))
+            | (Vpc::Default, Vpc::Chosen)
+            | (Vpc::Chosen, Vpc::Default) => Some(Level::Warning),
+            (Vpc::Existing | Vpc::Chosen, _) | (_, Vpc::Existing) => None,
             _ => (self != other).then_some(Level::Error),
         }
     }
 
     fn name<'c>(self, config: &'c Configuration<'c>) -> &'c str {
         match self {
-            Home::Default => "the default VPC",
-            Home::Own(id) => config.resource(id).address(),
-            Home::Existing | Home::Chosen => "a VPC that is made elsewhere",
+            Vpc::Default => "the default VPC",
+            Vpc::Own(id) => config.resource(id).address(),
+            Vpc::Existing | Vpc::Chosen => "a VPC that is made elsewhere",
         }
     }
 }
 
-impl<'n> Survey<'n, '_> {
+impl<'n> Placements<'n, '_> {
     /// Of a VPC's id, or of the id of a subnet that is made elsewhere.
-    fn home(&self, link: &Link) -> Option<Home> {
+    fn vpc(&self, link: &Link) -> Option<Vpc> {
         match link.target {
-            Target::Own(id) => Some(Home::Own(id)),
+            Target::Own(id) => Some(Vpc::Own(id)),
             Target::Foreign(_) if self.uses_default_vpc || link.value.is_known() => {
-                Some(Home::Existing)
+                Some(Vpc::Existing)
             }
-            Target::Foreign(_) => Some(Home::Chosen),
+            Target::Foreign(_) => Some(Vpc::Chosen),
             Target::Among(_) | Target::Anything => None,
         }
     }
 
-    fn home_of_subnets(&self, host: &Host) -> Option<Home> {
+    fn vpc_of_subnets(&self, host: &Host) -> Option<Vpc> {
         if let Some(subnet) = self.network.subnets_of(host).next() {
-            return self.home(&subnet.vpc);
+            return self.vpc(&subnet.vpc);
         }
         // A host that names no subnet gets a stand-in at its groups' place.
         let is_named = |link: &&Link| link.id().is_none() && link.value.span() != host.groups_span;
@@ -135,11 +135,11 @@ impl<'n> Survey<'n, '_> {
             self.group(link)
                 .is_some_and(|(group, _)| group.vpc.is_none())
         };
-        self.home(subnet)
+        self.vpc(subnet)
             .filter(|_| host.groups.iter().any(|group| lacks_vpc(&group.link)))
     }
 
-    fn group(&self, link: &Link) -> Option<(&'n Group, Home)> {
+    fn group(&self, link: &Link) -> Option<(&'n Group, Vpc)> {
         let group = self
             .network
             .groups
@@ -151,16 +151,16 @@ impl<'n> Survey<'n, '_> {
             group
                 .vpc
                 .as_ref()
-                .map_or(Some(Home::Default), |vpc| self.home(vpc))?,
+                .map_or(Some(Vpc::Default), |vpc| self.vpc(vpc))?,
         ))
     }
 
     fn check_host(&self, host: &Host) -> Option<Finding> {
         let resource = self.config.resource(host.id);
         let unplaced = missing_placement(resource);
-        let home = match unplaced {
-            Some(_) => Home::Default,
-            None => self.home_of_subnets(host)?,
+        let vpc = match unplaced {
+            Some(_) => Vpc::Default,
+            None => self.vpc_of_subnets(host)?,
         };
         let named = host
             .groups
@@ -168,7 +168,7 @@ impl<'n> Survey<'n, '_> {
             .filter(|group| group.present.is_yes() && !group.is_fallback);
         let mut groups = named.filter_map(|group| self.group(&group.link));
         let (group, other, level) =
-            groups.find_map(|(group, other)| Some((group, other, home.differs_from(other)?)))?;
+            groups.find_map(|(group, other)| Some((group, other, vpc.differs_from(other)?)))?;
         let unless = if level == Level::Error {
             ""
         } else {
@@ -177,7 +177,7 @@ impl<'n> Survey<'n, '_> {
         let message = format!(
             "AWS will refuse this {}: it is in {}, and its group is in {}{unless}",
             host.kind.noun(),
-            home.name(self.config),
+            vpc.name(self.config),
             other.name(self.config)
         );
         let help = unplaced.map_or(
@@ -194,7 +194,7 @@ impl<'n> Survey<'n, '_> {
     }
 
     fn check_rule(&self, owner: &Link, rule: &Rule) -> Option<Finding> {
-        let (own, home) = self.group(owner)?;
+        let (own, vpc) = self.group(owner)?;
         rule.peers
             .iter()
             .filter(|peer| peer.present.is_yes())
@@ -203,13 +203,13 @@ impl<'n> Survey<'n, '_> {
                     return None;
                 };
                 let (group, other) = self.group(link)?;
-                let exposure = |home| match home {
-                    Home::Own(id) => self.config.resource(id).exposure(),
-                    Home::Default | Home::Existing | Home::Chosen => None,
+                let exposure = |vpc| match vpc {
+                    Vpc::Own(id) => self.config.resource(id).exposure(),
+                    Vpc::Default | Vpc::Existing | Vpc::Chosen => None,
                 };
                 let (level, unless) = match (
-                    home.differs_from(other)?,
-                    exposure(home).or_else(|| exposure(other)),
+                    vpc.differs_from(other)?,
+                    exposure(vpc).or_else(|| exposure(other)),
                 ) {
                     (Level::Error, None) => (Level::Error, ""),
                     _ => (
@@ -219,7 +219,7 @@ impl<'n> Survey<'n, '_> {
                 };
                 let message = format!(
                     "AWS will refuse this rule: it joins groups in {} and in {}{unless}",
-                    home.name(self.config),
+                    vpc.name(self.config),
                     other.name(self.config)
                 );
                 let finding = Finding::new(

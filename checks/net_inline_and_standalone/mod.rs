@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::aws::network::{Form, Link, Network, Written};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{ResourceId, Truth};
@@ -15,8 +15,8 @@ struct Item<'n> {
     written: &'n Written,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     let rules = network.groups.rules.iter().map(|(owner, rule)| Item {
         owner,

@@ -3,7 +3,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::aws::network::{Family, Network, PeerKind, Range, Written};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::{Reference, Value};
@@ -55,8 +55,8 @@ struct Defect {
     help: String,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     check_network(config, findings);
     for (type_name, path, wanted) in ARGUMENTS {
         let Some((argument, nested)) = path.split_first() else {
@@ -144,7 +144,7 @@ fn in_text(text: &str, wanted: Wanted, resource: Resource) -> Option<Defect> {
     let Ok(net) = text.parse::<IpNet>() else {
         return Some(refused(
             format!("{text:?} is not a CIDR block"),
-            mend_unparsed(text),
+            help_for_unparsed(text),
         ));
     };
     if let Some(defect) = in_family(text, Family::of(net), wanted) {
@@ -177,7 +177,7 @@ fn in_text(text: &str, wanted: Wanted, resource: Resource) -> Option<Defect> {
     Some(refused(format!("{text} has host bits set"), help))
 }
 
-fn mend_unparsed(text: &str) -> String {
+fn help_for_unparsed(text: &str) -> String {
     match text.parse::<IpAddr>() {
         Ok(address) => format!("write {} for the one address", IpNet::from(address)),
         Err(_) if text.starts_with("sg-") => {

@@ -1,5 +1,5 @@
 use crate::aws::network::Network;
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::Value;
@@ -9,8 +9,8 @@ pub static CHECK: Check = Check::new("net-invalid-description", include_str!("RE
 const PUNCTUATION: &str = " ._-:/()#,@[]+=&;{}!$*";
 const MAX_LENGTH: usize = 255;
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for group in config.of_type("aws_security_group") {
         for argument in ["description", "name", "name_prefix"] {
             findings.extend(group.get(argument).and_then(|value| {

@@ -1,13 +1,13 @@
 use ipnet::IpNet;
 
 use crate::aws::network::{Direction, Form, Network, Peer, PeerKind, Rule};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
 pub static CHECK: Check = Check::new("net-invalid-peer", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for (_, rule) in Network::of(config).groups.rules.iter() {
         findings.extend(check_missing(config, rule));
         findings.extend(

@@ -1,6 +1,6 @@
 use crate::aws::layout::Filter;
 use crate::aws::network::{Network, Protocol, Traffic, Written};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::value::Value;
 
 pub static CHECK: Check = Check::new("net-invalid-ports", include_str!("README.md"), run);
@@ -16,8 +16,8 @@ struct Defect {
     help: &'static str,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for (filter, written, traffic) in Network::of(config).filters() {
         let defect = match traffic.protocol {
             Protocol::Ported(_) => in_ports(filter, traffic),

@@ -1,14 +1,14 @@
 use crate::aws::network::{BlockageKind, Blockages};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check =
     Check::new("net-listener-unreachable", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for blockage in Blockages::of(subject.config).of_kind(BlockageKind::Listener) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for blockage in Blockages::of(deployment.config).of_kind(BlockageKind::Listener) {
         let label = format!("listens on {}", blockage.question.port);
         findings.push(blockage.finding(
-            subject.config,
+            deployment.config,
             "no client can reach this listener",
             &label,
         ));

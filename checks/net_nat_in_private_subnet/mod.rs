@@ -1,6 +1,6 @@
 use crate::aws::layout::Exit;
 use crate::aws::network::{NatGateway, Network};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Configuration;
 
 pub static CHECK: Check =
@@ -9,13 +9,13 @@ pub static CHECK: Check =
 /// A gateway may send its traffic on through another. No real chain is longer than this.
 const MAX_CHAIN: usize = 4;
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let network = Network::of(subject.config);
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let network = Network::of(deployment.config);
     let public = network
         .nat_gateways
         .values()
         .filter(|gateway| gateway.is_public.is_yes());
-    findings.extend(public.filter_map(|gateway| check(subject.config, &network, gateway)));
+    findings.extend(public.filter_map(|gateway| check(deployment.config, &network, gateway)));
 }
 
 fn check<'c>(

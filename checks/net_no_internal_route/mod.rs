@@ -1,11 +1,11 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages, Purpose, Via};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check =
     Check::new("net-no-internal-route", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for blockage in Blockages::of(config).of_kind(BlockageKind::BetweenHosts) {
         let question = &blockage.question;
         let address = if question.via == Via::Public {

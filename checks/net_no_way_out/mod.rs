@@ -2,14 +2,14 @@ use crate::aws::layout::Exit;
 use crate::aws::network::{
     Blockage, BlockageKind, Blockages, NatGateway, Network, NextHop, Purpose,
 };
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
 pub static CHECK: Check =
     Check::new("net-no-way-out", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let (config, earlier) = (subject.config, findings.len());
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let (config, earlier) = (deployment.config, findings.len());
     for blockage in Blockages::of(config).of_kind(BlockageKind::WayOut) {
         let (host, port) = (
             Blockage::noun(config, blockage.question.from),

@@ -4,7 +4,7 @@ use crate::aws::network::{
     Direction, End, Family, Host, HostKind, Network, Peer, PeerKind, Port, Protocol, Question,
     Range, Rule, Transport, Verdict,
 };
-use crate::check::{Check, Finding, Severity, Subject};
+use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::Configuration;
 
 pub static CHECK: Check = Check::new("net-open-to-internet", include_str!("README.md"), run)
@@ -67,8 +67,8 @@ struct Opening {
     probe: Option<Port>,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     let carriers = network.carriers();
     for (owner, rule) in network.groups.rules.iter() {

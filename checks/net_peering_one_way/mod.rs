@@ -2,26 +2,26 @@ use itertools::Itertools;
 
 use crate::aws::layout::{TableUse, overlap};
 use crate::aws::network::{Link, Network, NextHop, Peering, Range, Route, RouteTable};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Configuration;
 use crate::value::{ResourceId, Unknown};
 
 pub static CHECK: Check =
     Check::new("net-peering-one-way", include_str!("README.md"), run).needs_whole_root();
 
-struct Survey<'n, 'c> {
+struct Peerings<'n, 'c> {
     config: &'c Configuration<'c>,
     network: &'n Network,
     usage: TableUse<'n>,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     if network.peerings.is_empty() {
         return;
     }
-    let survey = Survey {
+    let peerings = Peerings {
         config,
         network: &network,
         usage: TableUse::read(config, &network),
@@ -44,7 +44,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
             .map(Vec::as_slice)
             .unwrap_or_default();
         if routes.is_empty() {
-            findings.extend(survey.check_unrouted(peering));
+            findings.extend(peerings.check_unrouted(peering));
         }
         let sides = [
             (&peering.requester, &peering.accepter),
@@ -53,12 +53,12 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
         findings.extend(
             sides
                 .into_iter()
-                .find_map(|(vpc, peer)| survey.check_side(peering, vpc.id()?, peer, routes)),
+                .find_map(|(vpc, peer)| peerings.check_side(peering, vpc.id()?, peer, routes)),
         );
     }
 }
 
-impl Survey<'_, '_> {
+impl Peerings<'_, '_> {
     /// Reports `vpc` if its peer routes to it, and it has no way back.
     fn check_side(
         &self,
@@ -71,7 +71,7 @@ impl Survey<'_, '_> {
         let is_ours = |table: &Link| tables.iter().any(|own| !table.is(own.key).is_no());
         let (_, inbound) = routes.iter().find(|(table, _)| !is_ours(table))?;
         let has_subnets = self.usage.subnets.contains_key(&vpc);
-        let (in_use, idle): (Vec<&RouteTable>, Vec<&RouteTable>) = tables
+        let (in_use, unused): (Vec<&RouteTable>, Vec<&RouteTable>) = tables
             .iter()
             .partition(|table| !has_subnets || self.usage.may_be_used(table));
         if in_use
@@ -112,7 +112,7 @@ impl Survey<'_, '_> {
                 "this is for another range, or in a table that is not used",
             );
         }
-        if let Some(table) = idle
+        if let Some(table) = unused
             .iter()
             .find(|table| self.may_lead_to(table, peering, peer))
         {

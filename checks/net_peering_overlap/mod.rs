@@ -2,13 +2,13 @@ use itertools::iproduct;
 
 use crate::aws::layout::overlap;
 use crate::aws::network::{Family, Link, Network, Range};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
 pub static CHECK: Check = Check::new("net-peering-overlap", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     for peering in network.peerings.values() {
         let [own, peers] =

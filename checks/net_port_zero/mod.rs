@@ -1,11 +1,11 @@
 use crate::aws::network::{Network, Protocol};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check =
     Check::new("net-port-zero", include_str!("README.md"), run).at_most(Level::Warning);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for (filter, written, traffic) in Network::of(config).filters() {
         let Protocol::Ported(transport) = traffic.protocol else {
             continue;

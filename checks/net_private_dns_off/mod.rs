@@ -1,6 +1,6 @@
 use crate::aws::layout::Exit;
 use crate::aws::network::{Host, HostKind, Link, Member, Network, Part, PublicAddress};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::{Configuration, Resource};
 use crate::value::{ResourceId, Truth};
 
@@ -23,8 +23,8 @@ struct Need<'c> {
     outcome: &'static str,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     let of_hosts = network
         .hosts

@@ -1,5 +1,5 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages, Gate, Network, Purpose, Question};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::source::Span;
 
@@ -10,8 +10,8 @@ pub static CHECK: Check = Check::new(
 )
 .needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for blockage in Blockages::of(config).of_kind(BlockageKind::Provisioner) {
         let label = format!("connects on {}", blockage.question.port);
         findings.push(match (late_attachment(config, blockage), blockage.connection.purpose) {

@@ -1,5 +1,5 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 
 pub static CHECK: Check = Check::new(
     "net-public-host-unreachable",
@@ -9,12 +9,12 @@ pub static CHECK: Check = Check::new(
 .needs_whole_root()
 .at_most(Level::Warning);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for blockage in Blockages::of(subject.config).of_kind(BlockageKind::Visitors) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for blockage in Blockages::of(deployment.config).of_kind(BlockageKind::Visitors) {
         let outcome = format!(
             "the internet cannot reach this {}",
-            Blockage::noun(subject.config, blockage.question.to)
+            Blockage::noun(deployment.config, blockage.question.to)
         );
-        findings.push(blockage.finding(subject.config, &outcome, "is to be public"));
+        findings.push(blockage.finding(deployment.config, &outcome, "is to be public"));
     }
 }

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::aws::layout::{Exit, TableUse};
 use crate::aws::network::{Network, RouteTable, Subnet};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::{Configuration, Resource};
 
 pub static CHECK: Check = Check::new(
@@ -15,8 +15,8 @@ pub static CHECK: Check = Check::new(
 
 const HELP: &str = "add an aws_route_table_association for each subnet that should use the table";
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     let usage = TableUse::read(config, &network);
     let for_endpoints = network
@@ -31,37 +31,37 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
             .filter_map(|endpoint| check_endpoint(&network, endpoint)),
     );
     // In a VPC that is made elsewhere, a table may be meant for subnets that are too.
-    let is_stray = |subnet: &&Subnet| {
+    let is_unassociated = |subnet: &&Subnet| {
         subnet.vpc.id().is_none() && network.routing.associations.of(subnet.id).next().is_none()
     };
-    if let Some(stray) = network.subnets.values().find(is_stray) {
-        let is_idle = |table: &&RouteTable| {
-            table.vpc.same_as(&stray.vpc).is_yes()
+    if let Some(subnet) = network.subnets.values().find(is_unassociated) {
+        let is_unused = |table: &&RouteTable| {
+            table.vpc.same_as(&subnet.vpc).is_yes()
                 && !usage.may_be_used(table)
                 && has_routes(&network, table)
         };
-        let idle = network.routing.tables.values().filter(is_idle);
-        findings.extend(idle.filter_map(|table| check_table(config, table, Some(stray))));
+        let unused = network.routing.tables.values().filter(is_unused);
+        findings.extend(unused.filter_map(|table| check_table(config, table, Some(subnet))));
     }
     for vpc in network.vpcs.keys() {
         let (Some(subnets), Some(tables)) = (usage.subnets.get(vpc), usage.tables.get(vpc)) else {
             continue;
         };
-        let (strays, associated): (Vec<&Subnet>, Vec<&Subnet>) = subnets
+        let (unassociated, associated): (Vec<&Subnet>, Vec<&Subnet>) = subnets
             .iter()
             .partition(|subnet| network.routing.associations.of(subnet.id).next().is_none());
         let is_meant = |table: &&&RouteTable| {
             has_routes(&network, table) || for_endpoints.contains_key(&table.key)
         };
-        let idle = tables
+        let unused = tables
             .iter()
             .filter(|table| !usage.may_be_used(table))
             .filter(is_meant);
-        let mut found: Vec<Finding> = idle
-            .filter_map(|table| check_table(config, table, strays.first().copied()))
+        let mut found: Vec<Finding> = unused
+            .filter_map(|table| check_table(config, table, unassociated.first().copied()))
             .collect();
         if found.is_empty() {
-            found = check_strays(config, &network, &strays, &associated);
+            found = check_subnets(config, &network, &unassociated, &associated);
         }
         findings.append(&mut found);
     }
@@ -99,20 +99,20 @@ fn has_routes(network: &Network, table: &RouteTable) -> bool {
 fn check_table<'c>(
     config: &'c Configuration<'c>,
     table: &RouteTable,
-    stray: Option<&Subnet>,
+    subnet: Option<&Subnet>,
 ) -> Option<Finding> {
     let resource =
         Some(config.resource(table.resource)).filter(|resource| resource.is("aws_route_table"))?;
     let unless = match resource.exposure() {
         None => String::new(),
-        Some(why) => stray.map(|_| format!(", unless that is done elsewhere ({why})"))?,
+        Some(why) => subnet.map(|_| format!(", unless that is done elsewhere ({why})"))?,
     };
     let message =
         format!("this table's routes will never apply: no subnet is associated with it{unless}");
     let finding = Finding::warning(resource, resource.span(), message)
         .label("is used by no subnet")
         .help(HELP);
-    Some(match stray {
+    Some(match subnet {
         Some(subnet) => finding.related(
             config.resource(subnet.id).span(),
             "has no association, and so uses the VPC's main table",
@@ -122,10 +122,10 @@ fn check_table<'c>(
 }
 
 /// Subnets that are left with no way out, though other instances of their block have a table.
-fn check_strays<'c>(
+fn check_subnets<'c>(
     config: &'c Configuration<'c>,
     network: &Network,
-    strays: &[&Subnet],
+    unassociated: &[&Subnet],
     associated: &[&Subnet],
 ) -> Vec<Finding> {
     let block = |subnet: &Subnet| {
@@ -148,16 +148,16 @@ fn check_strays<'c>(
         .iter()
         .filter(is_served)
         .into_group_map_by(|subnet| block(subnet));
-    let check = |stray: &&Subnet| {
-        let sibling = config.resource(served.get(&block(stray))?.first()?.id);
-        let resource = config.resource(stray.id);
+    let check = |subnet: &&Subnet| {
+        let sibling = config.resource(served.get(&block(subnet))?.first()?.id);
+        let resource = config.resource(subnet.id);
         let message = "this subnet will have no way out: unlike others of its block, it is associated with no route table";
-        let is_stranded = matches!(network.exit_of(config, stray), Exit::Nowhere { .. });
+        let is_stranded = matches!(network.exit_of(config, subnet), Exit::Nowhere { .. });
         is_stranded.then(|| {
             Finding::warning(resource, resource.span(), message)
                 .label(format!("{sibling} has a table"))
                 .help(HELP)
         })
     };
-    strays.iter().filter_map(check).collect()
+    unassociated.iter().filter_map(check).collect()
 }

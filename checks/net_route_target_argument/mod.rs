@@ -1,5 +1,5 @@
 use crate::aws::network::{Network, Written};
-use crate::check::{Check, Finding, Fix, Subject};
+use crate::check::{Check, Deployment, Finding, Fix};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::Value;
@@ -41,8 +41,8 @@ const KINDS: [Kind; 9] = [
     kind("an instance", "aws_instance", "i-", "instance_id"),
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     for (_, route) in Network::of(config).routing.routes.iter() {
         let Some((argument, id)) = &route.target else {
             continue;

@@ -1,5 +1,5 @@
 use crate::aws::network::{Attachment, Host, HostKind, Link, Member, Network, Part};
-use crate::check::{Check, Finding, Fix, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Fix, Level};
 use crate::eval::{Configuration, Resource};
 use crate::value::StepKind;
 
@@ -18,29 +18,33 @@ const FOR_NAMES: [(&str, &str); 3] = [
     ("aws_launch_template", "security_group_names"),
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for (type_name, argument) in FOR_NAMES {
         findings.extend(
-            subject
+            deployment
                 .config
                 .of_type(type_name)
                 .filter_map(|resource| check(resource, argument)),
         );
     }
     findings.extend(
-        subject
+        deployment
             .config
             .of_type("aws_launch_template")
             .filter_map(check_template),
     );
-    let network = Network::of(subject.config);
+    let network = Network::of(deployment.config);
     let placed = network.hosts.by_id.values().filter(|host| {
         let takes_names = matches!(host.kind, HostKind::Instance | HostKind::ScalingGroup);
         !takes_names
             || network.subnets_of(host).next().is_some()
-            || subject.config.resource(host.id).get("subnet_id").is_some()
+            || deployment
+                .config
+                .resource(host.id)
+                .get("subnet_id")
+                .is_some()
     });
-    findings.extend(placed.filter_map(|host| check_ids(subject.config, host)));
+    findings.extend(placed.filter_map(|host| check_ids(deployment.config, host)));
 }
 
 /// The reverse: a group's name or ARN, in a VPC where only its id will do.

@@ -1,11 +1,11 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages, End, Purpose};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check =
     Check::new("net-service-unreachable", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let blockages = Blockages::of(config);
     for blockage in blockages.of_kind(BlockageKind::Service) {
         let question = &blockage.question;

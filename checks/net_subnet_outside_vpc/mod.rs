@@ -1,19 +1,19 @@
 use itertools::Itertools;
 
 use crate::aws::network::{Family, Network, Subnet};
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Configuration;
 
 pub static CHECK: Check =
     Check::new("net-subnet-outside-vpc", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let network = Network::of(subject.config);
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let network = Network::of(deployment.config);
     findings.extend(
         network
             .subnets
             .values()
-            .filter_map(|subnet| check(subject.config, &network, subnet)),
+            .filter_map(|subnet| check(deployment.config, &network, subnet)),
     );
 }
 

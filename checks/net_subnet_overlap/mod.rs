@@ -3,12 +3,12 @@ use itertools::Itertools;
 
 use crate::aws::layout::coexist;
 use crate::aws::network::{Network, Range, Subnet};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check = Check::new("net-subnet-overlap", include_str!("README.md"), run);
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     let subnets = network.subnets.values().filter(|subnet| {
         subnet.vpc.names_one(config) && !config.resource(subnet.id).is_representative()

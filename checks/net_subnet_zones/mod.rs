@@ -2,7 +2,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 
 use crate::aws::network::{Link, Member, Network, Part};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::source::Span;
 
@@ -38,8 +38,8 @@ struct Placement<'n, 'c> {
     is_spelt_out: bool,
 }
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     for (type_name, noun, block, argument, demand) in LISTS {
         for resource in config

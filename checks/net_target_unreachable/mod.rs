@@ -1,11 +1,11 @@
 use crate::aws::network::{BlockageKind, Blockages, Purpose};
-use crate::check::{Check, Finding, Subject};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check =
     Check::new("net-target-unreachable", include_str!("README.md"), run).needs_whole_root();
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for blockage in Blockages::of(subject.config).of_kind(BlockageKind::Target) {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for blockage in Blockages::of(deployment.config).of_kind(BlockageKind::Target) {
         let port = blockage.question.port;
         let (outcome, label) = match blockage.connection.purpose {
             Purpose::HealthCheck => (
@@ -21,6 +21,6 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
                 format!("is sent traffic on {port}"),
             ),
         };
-        findings.push(blockage.finding(subject.config, outcome, &label));
+        findings.push(blockage.finding(deployment.config, outcome, &label));
     }
 }

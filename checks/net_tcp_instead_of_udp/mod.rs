@@ -8,7 +8,7 @@ use crate::aws::network::{
     Direction, End, Gate, Host, HostKind, Link, Network, Part, Path, Port, Protocol, Question,
     Rule, Transport, Verdict,
 };
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
@@ -32,8 +32,8 @@ const UDP_SERVICES: [(u16, &str); 11] = [
     (51820, "WireGuard"),
 ];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    let config = subject.config;
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    let config = deployment.config;
     let network = Network::of(config);
     let carriers = network.carriers();
     for (owner, rule) in network.groups.rules.iter() {
@@ -190,7 +190,7 @@ fn check_resolvers<'c>(
         "this {} will resolve no names{hedge}: DNS uses UDP, and only TCP gets through to its resolvers and back",
         host.kind.noun()
     );
-    let mend = if stop.gate == Gate::Egress {
+    let fix = if stop.gate == Gate::Egress {
         "add an egress rule for UDP 53"
     } else {
         "allow UDP 53, and its replies, wherever TCP is allowed"
@@ -207,6 +207,6 @@ fn check_resolvers<'c>(
             .fold(finding, |finding, clue| {
                 finding.related(clue.span, clue.text)
             })
-            .help(mend),
+            .help(fix),
     )
 }

@@ -6,7 +6,7 @@ use crate::aws::iam::global::{GLOBAL_SERVICES, GlobalService};
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{Condition, Item, Statement};
 use crate::aws::region::Partition;
-use crate::check::{Check, Finding, Level, Subject};
+use crate::check::{Check, Deployment, Finding, Level};
 use crate::eval::Resource;
 use crate::value::Truth;
 
@@ -17,8 +17,8 @@ const REGION: &str = "aws:RequestedRegion";
 /// The services that nearly every account needs. Cutting off only others may well be meant.
 const ESSENTIAL: [&str; 5] = ["iam", "route53", "cloudfront", "organizations", "support"];
 
-fn run(subject: &Subject, findings: &mut Vec<Finding>) {
-    for (placed, statement) in Inventory::of(subject.config).statements() {
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for (placed, statement) in Inventory::of(deployment.config).statements() {
         if placed.usage != PolicyUse::Scp || !is_region_deny(statement) {
             continue;
         }
@@ -27,7 +27,7 @@ fn run(subject: &Subject, findings: &mut Vec<Finding>) {
             .filter(|service| denies(statement, service).is_yes())
             .collect();
         findings.extend(report(
-            subject.config.resource(placed.resource),
+            deployment.config.resource(placed.resource),
             statement,
             &cut_off,
         ));

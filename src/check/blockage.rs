@@ -77,7 +77,7 @@ impl Blockage {
             .map_or("a variable", |step| &step.name)
     }
 
-    /// Adds the stop, what comes close to passing, both ends, and a mend.
+    /// Adds the stop, what comes close to passing, both ends, and a fix.
     pub fn with_evidence<'c>(
         &self,
         config: &'c Configuration<'c>,

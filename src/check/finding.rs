@@ -1,4 +1,4 @@
-//! A finding: what will happen, where to edit, where the value came from, and how to mend it.
+//! A finding: what will happen, where to edit, where the value came from, and how to fix it.
 
 use serde::{Deserialize, Serialize};
 
@@ -152,7 +152,7 @@ impl Finding {
         self
     }
 
-    /// A mend that is certain, for `--fix`.
+    /// A fix that is certain, for `--fix`.
     pub fn fix(mut self, fix: impl Into<Option<Fix>>) -> Finding {
         self.fix = fix.into();
         self

@@ -1,4 +1,4 @@
-//! Mends that are certain enough to be applied without asking.
+//! Fixes that are certain enough to be applied without asking.
 
 use crate::source::Span;
 use crate::value::{Origin, StepKind};

@@ -5,7 +5,7 @@ mod deployment;
 mod doubt;
 mod finding;
 mod fix;
-pub mod lint;
+pub mod policy;
 
 pub use finding::{Finding, Label, Level};
 pub use fix::{Edit, Fix};
@@ -15,9 +15,9 @@ use crate::eval::Configuration;
 
 pub struct Check {
     pub id: &'static str,
-    /// Markdown: a heading with the id, a one-sentence summary, what breaks, and how to mend it.
+    /// Markdown: a heading with the id, a one-sentence summary, what breaks, and how to fix it.
     pub page: &'static str,
-    pub run: fn(&Subject, &mut Vec<Finding>),
+    pub run: fn(&Deployment, &mut Vec<Finding>),
     /// The highest level that the check reports. Findings above it are lowered to it.
     pub level: Level,
     pub evidence: Evidence,
@@ -48,7 +48,7 @@ impl Check {
     pub const fn new(
         id: &'static str,
         page: &'static str,
-        run: fn(&Subject, &mut Vec<Finding>),
+        run: fn(&Deployment, &mut Vec<Finding>),
     ) -> Check {
         Check {
             id,
@@ -106,8 +106,8 @@ impl Check {
     }
 }
 
-/// What a check is run on.
-pub struct Subject<'c, 'd> {
+/// What a check is run on: a configuration, and whoever applies it.
+pub struct Deployment<'c, 'd> {
     pub config: &'c Configuration<'c>,
     pub deployer: &'d Deployer,
 }

@@ -16,7 +16,8 @@ struct Report {
     findings: Vec<Finding>,
     problems: Vec<InputProblem>,
     warnings: Vec<InputProblem>,
-    mended: Vec<Mended>,
+    #[serde(rename = "mended")]
+    fixed: Vec<FixedEntry>,
     unresolved: Vec<Cause>,
     summary: Summary,
 }
@@ -48,7 +49,7 @@ struct Edit {
 }
 
 #[derive(Serialize)]
-struct Mended {
+struct FixedEntry {
     check: String,
     #[serde(flatten)]
     instance: Instance,
@@ -120,10 +121,10 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, view: &View) -> io::Result<
         warnings: problems::sorted(&outcome.warnings, view)
             .map(|found| problem(found, view))
             .collect(),
-        mended: outcome
-            .mended
+        fixed: outcome
+            .fixed
             .iter()
-            .map(|entry| mended(entry, view))
+            .map(|entry| fixed(entry, view))
             .collect(),
         unresolved: summary
             .unresolved
@@ -177,8 +178,8 @@ fn finding(fault: &Fault, view: &View) -> Finding {
     }
 }
 
-fn mended(Entry { identity, tally }: &Entry, view: &View) -> Mended {
-    Mended {
+fn fixed(Entry { identity, tally }: &Entry, view: &View) -> FixedEntry {
+    FixedEntry {
         check: identity.check.clone(),
         instance: Instance {
             root: identity.root.clone(),

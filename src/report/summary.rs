@@ -11,14 +11,14 @@ use crate::scan::{Outcome, Summary};
 use crate::value::Reason;
 
 const MAX_LISTED_PER_REASON: usize = 50;
-const MAX_LISTED_MENDED: usize = 10;
+const MAX_LISTED_FIXED: usize = 10;
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, view: &View, verbose: bool) -> io::Result<()> {
     let summary = &outcome.summary;
     if verbose {
         write_unresolved(out, summary, view)?;
     }
-    write_mended(out, outcome, view, verbose)?;
+    write_fixed(out, outcome, view, verbose)?;
     write_totals(out, outcome)?;
     write_gaps(out, outcome, verbose)
 }
@@ -67,32 +67,32 @@ fn write_totals(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         0 => Ok(()),
         count => writeln!(
             out,
-            "--fix can mend {}, and --diff shows how.",
+            "--fix can fix {}, and --diff shows how.",
             counted(count, "finding")
         ),
     }
 }
 
-fn write_mended(
+fn write_fixed(
     out: &mut dyn Write,
     outcome: &Outcome,
     view: &View,
     verbose: bool,
 ) -> io::Result<()> {
-    let mended = &outcome.mended;
-    if mended.is_empty() {
+    let fixed = &outcome.fixed;
+    if fixed.is_empty() {
         return Ok(());
     }
     writeln!(
         out,
-        "Mended since the baseline, which --write-baseline brings up to date:"
+        "Fixed since the baseline, which --write-baseline brings up to date:"
     )?;
     let shown = if verbose {
-        mended.len()
+        fixed.len()
     } else {
-        MAX_LISTED_MENDED
+        MAX_LISTED_FIXED
     };
-    for identity in mended.iter().take(shown).map(|entry| &entry.identity) {
+    for identity in fixed.iter().take(shown).map(|entry| &entry.identity) {
         let environment = identity
             .environment
             .as_ref()
@@ -104,11 +104,11 @@ fn write_mended(
         );
         writeln!(out, "  {}", view.line(&line))?;
     }
-    if mended.len() > shown {
+    if fixed.len() > shown {
         writeln!(
             out,
             "  and {} more; --verbose lists all",
-            mended.len() - shown
+            fixed.len() - shown
         )?;
     }
     writeln!(out)

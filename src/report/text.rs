@@ -123,8 +123,8 @@ pub(super) fn write_details(
 fn help(fault: &Fault, view: &View) -> Option<String> {
     let finding = &fault.finding;
     let offer = finding.fix.as_ref().map(|fix| match fix.widens {
-        true => format!("--fix mends this, which {}", fixes::WIDENS),
-        false => "--fix mends this".to_owned(),
+        true => format!("--fix corrects this, which {}", fixes::WIDENS),
+        false => "--fix corrects this".to_owned(),
     });
     let advice = finding.help.as_deref().map(|help| view.lines(help));
     Some(advice.into_iter().chain(offer).join("\n")).filter(|help| !help.is_empty())

@@ -1,5 +1,5 @@
 //! What a scan looked at. Only there does the lack of a finding show that a comment is unused, or
-//! that an entry of the baseline is mended.
+//! that an entry of the baseline is fixed.
 
 use std::path::{Path, PathBuf};
 
@@ -57,7 +57,7 @@ impl<'a> Coverage<'a> {
 
     /// Whether the check with this id had its chance to report.
     pub fn ran(&self, id: &str) -> bool {
-        let mut checks = self.request.rules.checks().iter();
+        let mut checks = self.request.selection.checks().iter();
         let check = checks.find(|check| check.id == id);
         self.is_sound && check.is_some_and(|check| self.has_inputs(check))
     }
@@ -65,9 +65,9 @@ impl<'a> Coverage<'a> {
     fn has_inputs(&self, check: &Check) -> bool {
         let environments = self.request.environments.iter();
         let mut all = environments
-            .map(|environment| &environment.given)
-            .chain([self.request.given]);
-        all.any(|given| (check.can_run)(&given.deployer))
+            .map(|environment| &environment.inputs)
+            .chain([self.request.inputs]);
+        all.any(|inputs| (check.can_run)(&inputs.deployer))
     }
 
     /// Each file that was scanned, and whether it was seen in all the ways in which it is used.

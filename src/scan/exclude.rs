@@ -38,7 +38,7 @@ impl Exclusions {
     }
 
     /// The paths to scan, and a warning for each of the others. A hook names every changed file.
-    pub(super) fn sift(&self, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Problem>) {
+    pub(super) fn split(&self, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Problem>) {
         let is_excluded = |path: &PathBuf| path.canonicalize().is_ok_and(|real| self.holds(&real));
         let (excluded, kept): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(is_excluded);
         let warn = |path| Problem::in_path(path, "not scanned, because it is excluded");

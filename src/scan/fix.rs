@@ -6,7 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::run::Sighting;
+use super::run::Occurrence;
 use super::{Exclusions, Fault};
 use crate::check::{Edit, Fix};
 use crate::eval::Secrets;
@@ -16,7 +16,7 @@ use crate::syntax::{self, Notation};
 /// Keeps a fix only if every finding at its place asks for the same one and is not silenced, and if
 /// it touches no download, excluded file or sensitive value.
 pub(super) fn keep_certain(
-    sightings: &mut [Sighting],
+    occurrences: &mut [Occurrence],
     exclusions: &Exclusions,
     sources: &Sources,
     secrets: &Secrets,
@@ -29,21 +29,23 @@ pub(super) fn keep_certain(
             && !exclusions.holds(file.path())
             && !in_file.any(|secret| secret.start < edit.span.end && edit.span.start < secret.end)
     };
-    let place = |sighting: &Sighting| (sighting.check.id, sighting.finding.primary.span);
+    let place = |occurrence: &Occurrence| (occurrence.check.id, occurrence.finding.primary.span);
     let mut agreed: FxHashMap<_, Option<Fix>> = FxHashMap::default();
-    for sighting in sightings.iter_mut() {
-        let is_wanted = !sighting.is_silenced && !sighting.is_excluded;
-        let fix = sighting.finding.fix.take();
+    for occurrence in occurrences.iter_mut() {
+        let is_wanted = !occurrence.is_silenced && !occurrence.is_excluded;
+        let fix = occurrence.finding.fix.take();
         let fix = fix.filter(|fix| is_wanted && fix.edits.iter().all(is_safe));
-        let so_far = agreed.entry(place(sighting)).or_insert_with(|| fix.clone());
+        let so_far = agreed
+            .entry(place(occurrence))
+            .or_insert_with(|| fix.clone());
         so_far.take_if(|earlier| Some(&*earlier) != fix.as_ref());
     }
-    for sighting in sightings {
-        sighting.finding.fix = agreed.get(&place(sighting)).cloned().flatten();
+    for occurrence in occurrences {
+        occurrence.finding.fix = agreed.get(&place(occurrence)).cloned().flatten();
     }
 }
 
-/// The edits to one file, and the faults that they mend.
+/// The edits to one file, and the faults that they fix.
 pub struct Rewrite<'f> {
     pub file: FileId,
     pub faults: Vec<&'f Fault>,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::run::Sighting;
+use super::run::Occurrence;
 use crate::check::{Check, Finding};
 use crate::source::Sources;
 
@@ -25,35 +25,36 @@ pub struct Instance {
 }
 
 /// Drops what a module shows by itself where one of its callers shows it too.
-pub fn without_echoes(mut sightings: Vec<Sighting>) -> Vec<Sighting> {
-    let place = |sighting: &Sighting| (sighting.check.id, sighting.finding.primary.span);
-    let through_roots: FxHashSet<_> = sightings
+pub fn prefer_callers(mut occurrences: Vec<Occurrence>) -> Vec<Occurrence> {
+    let place = |occurrence: &Occurrence| (occurrence.check.id, occurrence.finding.primary.span);
+    let through_roots: FxHashSet<_> = occurrences
         .iter()
-        .filter(|sighting| !sighting.standalone)
+        .filter(|occurrence| !occurrence.standalone)
         .map(place)
         .collect();
-    sightings.retain(|sighting| !sighting.standalone || !through_roots.contains(&place(sighting)));
-    sightings
+    occurrences
+        .retain(|occurrence| !occurrence.standalone || !through_roots.contains(&place(occurrence)));
+    occurrences
 }
 
 /// How many faults [`merge`] would give.
-pub fn count(sightings: &[Sighting]) -> usize {
-    let faults: FxHashSet<_> = sightings.iter().map(Sighting::fault).collect();
+pub fn count(occurrences: &[Occurrence]) -> usize {
+    let faults: FxHashSet<_> = occurrences.iter().map(Occurrence::fault).collect();
     faults.len()
 }
 
-pub fn merge(sightings: Vec<Sighting>, sources: &Sources) -> Vec<Fault> {
+pub fn merge(occurrences: Vec<Occurrence>, sources: &Sources) -> Vec<Fault> {
     let mut faults: Vec<Fault> = Vec::new();
     let mut indexes = FxHashMap::default();
-    for sighting in sightings {
-        let key = sighting.fault();
-        let Sighting {
+    for occurrence in occurrences {
+        let key = occurrence.fault();
+        let Occurrence {
             check,
             finding,
             root,
             environment,
             ..
-        } = sighting;
+        } = occurrence;
         let instance = Instance {
             root,
             address: finding.instance.clone(),

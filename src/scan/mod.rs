@@ -19,8 +19,8 @@ use rayon::prelude::*;
 pub use baseline::{Baseline, Entry};
 pub use exclude::Exclusions;
 pub use merge::Fault;
-pub use request::{BaselineUse, Environment, Given, Request, Stage};
-pub use select::{Rules, Selector, find_check, nearest};
+pub use request::{BaselineUse, Environment, Request, RootInputs, Stage};
+pub use select::{Selection, Selector, find_check, nearest};
 pub use summary::{Summary, Unresolved};
 
 use crate::eval::Secrets;
@@ -28,7 +28,7 @@ use crate::load::Loader;
 use crate::source::{Place, Problem, Sources};
 use crate::value::Reason;
 use coverage::Coverage;
-use run::{Job, JobResult, Sighting};
+use run::{Job, JobResult, Occurrence};
 use suppress::Suppressions;
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub struct Outcome {
     /// What the user should know of the scan itself. None of it fails the run.
     pub warnings: Vec<Problem>,
     /// The baseline's entries that the scan looked for and did not find.
-    pub mended: Vec<Entry>,
+    pub fixed: Vec<Entry>,
     /// The new baseline, if one was asked for.
     pub recorded: Option<Baseline>,
     pub summary: Summary,
@@ -49,7 +49,7 @@ pub struct Outcome {
 
 pub fn scan(loader: &Loader, request: &Request) -> Outcome {
     let sources = loader.sources();
-    let (paths, left_out) = request.exclusions.sift(request.paths);
+    let (paths, left_out) = request.exclusions.split(request.paths);
     let discovery = loader.discover(
         &paths,
         &|path| request.exclusions.holds(path),
@@ -65,7 +65,7 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
         ..Outcome::default()
     };
     let mut coverage = Coverage::new(request, &discovery, loader);
-    let mut sightings = Vec::new();
+    let mut occurrences = Vec::new();
     for (job, result) in jobs.iter().zip(results) {
         match result {
             Ok(result) => {
@@ -73,7 +73,7 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
                 outcome.summary.resources += result.resources;
                 outcome.summary.unresolved.extend(result.unresolved);
                 outcome.secrets.extend(result.secrets);
-                sightings.extend(result.sightings);
+                occurrences.extend(result.occurrences);
             }
             Err(problem) => outcome.problems.push(problem),
         }
@@ -90,14 +90,14 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
     let limits = limits.map(|limit| Problem::at(limit.span, &limit.message));
     outcome.warnings.extend(limits);
     outcome.warnings.extend(request.undeclared_variables(&jobs));
-    outcome.sift(sightings, request, &coverage, sources);
+    outcome.filter(occurrences, request, &coverage, sources);
     outcome
 }
 
 fn run_all(jobs: &[Job], loader: &Loader, request: &Request) -> Vec<Result<JobResult, Problem>> {
     let done = AtomicUsize::new(0);
     let run = |job: &Job| {
-        let result = job.run(loader, request.rules);
+        let result = job.run(loader, request.selection);
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         (request.progress)(Stage::Checking, done, jobs.len());
         result
@@ -106,50 +106,51 @@ fn run_all(jobs: &[Job], loader: &Loader, request: &Request) -> Vec<Result<JobRe
 }
 
 impl Outcome {
-    /// Comments and the baseline act on each sighting, so that they can silence one caller of a module.
-    fn sift(
+    /// Comments and the baseline act on each occurrence, so that they can silence one caller of a module.
+    fn filter(
         &mut self,
-        sightings: Vec<Sighting>,
+        occurrences: Vec<Occurrence>,
         request: &Request,
         coverage: &Coverage,
         sources: &Sources,
     ) {
-        let is_shown = |sighting: &Sighting| request.rules.shows(sighting);
-        let count = |mut hidden: Vec<Sighting>| {
+        let is_shown = |occurrence: &Occurrence| request.selection.shows(occurrence);
+        let count = |mut hidden: Vec<Occurrence>| {
             hidden.retain(is_shown);
             merge::count(&hidden)
         };
-        let mut sightings = merge::without_echoes(sightings);
+        let mut occurrences = merge::prefer_callers(occurrences);
 
         let mut comments = Suppressions::new(sources, request.today);
-        for sighting in &mut sightings {
-            sighting.is_silenced = comments.silences(sighting);
-            sighting.is_excluded = request.exclusions.hides(&sighting.finding, sources);
+        for occurrence in &mut occurrences {
+            occurrence.is_silenced = comments.silences(occurrence);
+            occurrence.is_excluded = request.exclusions.hides(&occurrence.finding, sources);
         }
         let remarks = comments.review(coverage, &self.summary);
         self.warnings.extend(remarks);
-        fix::keep_certain(&mut sightings, request.exclusions, sources, &self.secrets);
-        sightings.retain(|sighting| !sighting.is_excluded);
-        let (silenced, mut sightings): (Vec<_>, Vec<_>) = sightings
+        fix::keep_certain(&mut occurrences, request.exclusions, sources, &self.secrets);
+        occurrences.retain(|occurrence| !occurrence.is_excluded);
+        let (silenced, mut occurrences): (Vec<_>, Vec<_>) = occurrences
             .into_iter()
-            .partition(|sighting| sighting.is_silenced);
+            .partition(|occurrence| occurrence.is_silenced);
         self.summary.suppressed = count(silenced);
 
         match request.baseline {
             BaselineUse::None => {}
             BaselineUse::Compare(baseline) => {
-                let comparison = baseline.compare(sightings, coverage, sources, &self.secrets);
+                let comparison = baseline.compare(occurrences, coverage, sources, &self.secrets);
                 self.summary.baselined = count(comparison.known);
-                self.mended = comparison.mended;
-                sightings = comparison.new;
+                self.fixed = comparison.fixed;
+                occurrences = comparison.new;
             }
             BaselineUse::Record(earlier) => {
-                sightings.retain(is_shown);
-                self.recorded = Some(earlier.renewed(&sightings, coverage, sources, &self.secrets));
-                self.summary.baselined = count(std::mem::take(&mut sightings));
+                occurrences.retain(is_shown);
+                self.recorded =
+                    Some(earlier.renewed(&occurrences, coverage, sources, &self.secrets));
+                self.summary.baselined = count(std::mem::take(&mut occurrences));
             }
         }
-        sightings.retain(is_shown);
-        self.faults = merge::merge(sightings, sources);
+        occurrences.retain(is_shown);
+        self.faults = merge::merge(occurrences, sources);
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use jiff::civil::Date;
 
 use super::run::Job;
-use super::{Baseline, Exclusions, Rules, nearest};
+use super::{Baseline, Exclusions, Selection, nearest};
 use crate::check::Deployer;
 use crate::load::{Discovery, Module, VariableArgument, VariableSources};
 use crate::source::Problem;
@@ -16,9 +16,9 @@ pub struct Request<'a> {
     /// The folder of `tfscan.toml`, where there is one.
     pub project: Option<&'a Path>,
     pub exclusions: &'a Exclusions,
-    pub rules: &'a Rules,
+    pub selection: &'a Selection,
     /// For each root that no environment names.
-    pub given: &'a Given,
+    pub inputs: &'a RootInputs,
     pub environments: &'a [Environment],
     /// Leaves out the modules that no environment names.
     pub environments_only: bool,
@@ -30,7 +30,7 @@ pub struct Request<'a> {
 }
 
 /// What the user says of a root, beyond its source.
-pub struct Given {
+pub struct RootInputs {
     pub variables: VariableSources,
     pub workspace: Option<String>,
     pub deployer: Deployer,
@@ -41,7 +41,7 @@ pub struct Environment {
     pub name: String,
     /// With links resolved.
     pub root: PathBuf,
-    pub given: Given,
+    pub inputs: RootInputs,
 }
 
 #[derive(Clone, Copy)]
@@ -74,14 +74,14 @@ impl<'a> Request<'a> {
                     module,
                     standalone: false,
                     environment: Some(&environment.name),
-                    given: &environment.given,
+                    inputs: &environment.inputs,
                 })),
                 None if self.environments_only => {}
                 None => jobs.push(Job {
                     module,
                     standalone,
                     environment: None,
-                    given: self.given,
+                    inputs: self.inputs,
                 }),
             }
         }
@@ -102,7 +102,7 @@ impl<'a> Request<'a> {
             let names = roots.iter().flat_map(|root| root.variables.keys());
             names.map(|name| name.as_str())
         };
-        let arguments = self.given.variables.arguments.iter();
+        let arguments = self.inputs.variables.arguments.iter();
         let names = arguments.filter_map(|argument| match argument {
             VariableArgument::Value { name, .. } => Some(name),
             VariableArgument::File(_) => None,

@@ -3,9 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use super::{Given, Rules, Unresolved, place};
+use super::{RootInputs, Selection, Unresolved, place};
 use crate::aws::computed::Providers;
-use crate::check::{Check, Evidence, Finding, Subject};
+use crate::check::{Check, Deployment, Evidence, Finding};
 use crate::eval::{Configuration, Inputs, Secrets, Setup, evaluate};
 use crate::load::{Loader, Mode, Module};
 use crate::source::{Problem, Span};
@@ -15,11 +15,11 @@ pub struct Job<'a> {
     /// A called module, to be evaluated without its callers.
     pub standalone: bool,
     pub environment: Option<&'a str>,
-    pub given: &'a Given,
+    pub inputs: &'a RootInputs,
 }
 
 /// One instance's finding, before those of one fault are merged.
-pub struct Sighting {
+pub struct Occurrence {
     pub check: &'static Check,
     pub finding: Finding,
     pub root: PathBuf,
@@ -31,8 +31,8 @@ pub struct Sighting {
     pub is_excluded: bool,
 }
 
-impl Sighting {
-    /// What the sightings of one fault share: the check, the place, and where the value is written.
+impl Occurrence {
+    /// What the occurrences of one fault share: the check, the place, and where the value is written.
     pub fn fault(&self) -> (&'static str, Span, Option<Span>) {
         let written = self.finding.trace.first().map(|label| label.span);
         (self.check.id, self.finding.primary.span, written)
@@ -41,7 +41,7 @@ impl Sighting {
 
 pub struct JobResult {
     pub has_unread_modules: bool,
-    pub sightings: Vec<Sighting>,
+    pub occurrences: Vec<Occurrence>,
     pub resources: usize,
     pub unresolved: Vec<Unresolved>,
     pub secrets: Secrets,
@@ -49,10 +49,10 @@ pub struct JobResult {
 
 impl Job<'_> {
     /// A defect in tfscan costs the one root, and is reported so that the run is not taken for clean.
-    pub fn run(&self, loader: &Loader, rules: &Rules) -> Result<JobResult, Problem> {
-        let given = Inputs::Given {
-            variables: &self.given.variables,
-            workspace: self.given.workspace.as_deref(),
+    pub fn run(&self, loader: &Loader, selection: &Selection) -> Result<JobResult, Problem> {
+        let inputs = Inputs::Given {
+            variables: &self.inputs.variables,
+            workspace: self.inputs.workspace.as_deref(),
         };
         let setup = Setup {
             loader,
@@ -60,12 +60,12 @@ impl Job<'_> {
             inputs: if self.standalone {
                 Inputs::Hidden
             } else {
-                given
+                inputs
             },
             provider: &Providers,
         };
         catch_unwind(AssertUnwindSafe(|| {
-            evaluate(setup, |config| self.inspect(config, rules))
+            evaluate(setup, |config| self.inspect(config, selection))
         }))
         .map_err(|_| {
             Problem::in_path(
@@ -75,27 +75,27 @@ impl Job<'_> {
         })
     }
 
-    fn inspect<'c>(&self, config: &'c Configuration<'c>, rules: &Rules) -> JobResult {
+    fn inspect<'c>(&self, config: &'c Configuration<'c>, selection: &Selection) -> JobResult {
         let managed = config
             .instances()
             .filter(|resource| resource.mode() == Mode::Managed)
             .count();
-        let subject = Subject {
+        let deployment = Deployment {
             config,
-            deployer: &self.given.deployer,
+            deployer: &self.inputs.deployer,
         };
-        let mut sightings = Vec::new();
-        for check in rules
+        let mut occurrences = Vec::new();
+        for check in selection
             .checks()
             .iter()
             .filter(|check| config.is_root() || check.evidence == Evidence::Written)
         {
             let mut findings = Vec::new();
-            (check.run)(&subject, &mut findings);
-            sightings.extend(findings.into_iter().map(|mut finding| {
-                finding.level = rules.level(check, finding.level);
+            (check.run)(&deployment, &mut findings);
+            occurrences.extend(findings.into_iter().map(|mut finding| {
+                finding.level = selection.level(check, finding.level);
                 place::in_own_file(&mut finding, config.sources());
-                Sighting {
+                Occurrence {
                     check,
                     finding,
                     root: self.module.dir.clone(),
@@ -116,7 +116,7 @@ impl Job<'_> {
         let resources = if config.is_root() { managed } else { 0 };
         JobResult {
             has_unread_modules: config.unread_modules().next().is_some(),
-            sightings,
+            occurrences,
             resources,
             unresolved,
             secrets: config.secrets(),

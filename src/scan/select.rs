@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::run::Sighting;
+use super::run::Occurrence;
 use crate::check::{Check, Level};
 use crate::checks;
 
@@ -77,7 +77,7 @@ fn ids() -> impl Iterator<Item = &'static str> {
 }
 
 /// Which checks run, at which levels, and which of their findings are shown.
-pub struct Rules {
+pub struct Selection {
     checks: Vec<&'static Check>,
     levels: BTreeMap<Selector, Level>,
     min_level: Level,
@@ -85,9 +85,9 @@ pub struct Rules {
     wanted_notes: Vec<&'static str>,
 }
 
-impl Rules {
+impl Selection {
     /// No `select` stands for every check. Between it and `ignore` the narrower name wins, and else `ignore`.
-    pub fn new(select: &[Selector], ignore: &[Selector]) -> Rules {
+    pub fn new(select: &[Selector], ignore: &[Selector]) -> Selection {
         let runs = |check: &&Check| match (narrowest(select, check), narrowest(ignore, check)) {
             (None, ignored) => select.is_empty() && ignored.is_none(),
             (selected, ignored) => selected > ignored,
@@ -95,7 +95,7 @@ impl Rules {
         let checks: Vec<&Check> = checks::ALL.iter().copied().filter(runs).collect();
         let advice = checks.iter().filter(|check| check.level == Level::Note);
         let wanted = advice.filter(|check| select.contains(&Selector::Id(check.id.to_owned())));
-        Rules {
+        Selection {
             wanted_notes: wanted.map(|check| check.id).collect(),
             checks,
             levels: BTreeMap::new(),
@@ -103,18 +103,18 @@ impl Rules {
         }
     }
 
-    pub fn without(mut self, ignored: &[Selector]) -> Rules {
+    pub fn without(mut self, ignored: &[Selector]) -> Selection {
         self.checks
             .retain(|check| narrowest(ignored, check).is_none());
         self
     }
 
-    pub fn with_levels(self, levels: BTreeMap<Selector, Level>) -> Rules {
-        Rules { levels, ..self }
+    pub fn with_levels(self, levels: BTreeMap<Selector, Level>) -> Selection {
+        Selection { levels, ..self }
     }
 
-    pub fn with_min_level(self, min_level: Level) -> Rules {
-        Rules {
+    pub fn with_min_level(self, min_level: Level) -> Selection {
+        Selection {
             min_level,
             wanted_notes: Vec::new(),
             ..self
@@ -137,8 +137,9 @@ impl Rules {
         }
     }
 
-    pub(super) fn shows(&self, sighting: &Sighting) -> bool {
-        sighting.finding.level >= self.min_level || self.wanted_notes.contains(&sighting.check.id)
+    pub(super) fn shows(&self, occurrence: &Occurrence) -> bool {
+        occurrence.finding.level >= self.min_level
+            || self.wanted_notes.contains(&occurrence.check.id)
     }
 }
 

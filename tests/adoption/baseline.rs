@@ -28,7 +28,7 @@ fn it_survives_moved_lines_layout_and_another_working_directory() {
 }
 
 #[test]
-fn new_findings_are_shown_and_mended_ones_named() {
+fn new_findings_are_shown_and_fixed_ones_named() {
     let project = accepted(&[("main.tf", &(faulty("a") + &faulty("b")))]);
     project.write("main.tf", faulty("c") + &faulty("a"));
     assert_eq!(addresses(&project, &READ), ["aws_iam_role.c"]);
@@ -72,12 +72,12 @@ fn a_module_scanned_alone_is_accepted_but_a_new_caller_is_not() {
 }
 
 #[test]
-fn what_a_scan_leaves_out_is_neither_mended_nor_dropped() {
+fn what_a_scan_leaves_out_is_neither_fixed_nor_dropped() {
     let project = accepted(&[("a/main.tf", &faulty("a")), ("b/main.tf", &faulty("b"))]);
     let written = project.read("baseline.json");
     for part in [&["a"][..], &["--ignore", CHECK], &["--exclude", "b"]] {
-        let mended = &report(&project, &[part, &READ].concat())["mended"];
-        assert_eq!(each(mended, "address"), [""; 0]);
+        let fixed = &report(&project, &[part, &READ].concat())["mended"];
+        assert_eq!(each(fixed, "address"), [""; 0]);
         project.run(&[part, &WRITE].concat());
         assert_eq!(project.read("baseline.json"), written);
     }

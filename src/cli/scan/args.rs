@@ -49,7 +49,7 @@ pub struct ScanArgs {
     /// Print only findings, and input that could not be read
     #[arg(long, short, conflicts_with = "verbose", help_heading = REPORT)]
     pub quiet: bool,
-    /// List what stayed unresolved, and every mended entry of the baseline
+    /// List what stayed unresolved, and every fixed entry of the baseline
     #[arg(long, short, help_heading = REPORT)]
     pub verbose: bool,
 
@@ -63,7 +63,7 @@ pub struct ScanArgs {
     #[arg(long, conflicts_with = "baseline", help_heading = BASELINE)]
     pub no_baseline: bool,
 
-    /// Mend what is certain, and report the rest
+    /// Fix what is certain, and report the rest
     #[arg(long, help_heading = FIXES)]
     pub fix: bool,
     /// Print what --fix would change, in place of the report, and change nothing

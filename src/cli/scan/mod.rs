@@ -82,15 +82,15 @@ impl Pass {
     fn new(settings: &Settings) -> Outcome<Pass> {
         let args = settings.args;
         let loader = Loader::new(&args.paths);
-        let given = settings.given(None, loader.sources())?;
+        let inputs = settings.inputs(None, loader.sources())?;
         let environments = settings.environments(loader.sources())?;
         let mut outcome = progress::during(!args.quiet, |progress| {
             let request = Request {
                 paths: &args.paths,
                 project: settings.project(),
                 exclusions: &settings.exclusions,
-                rules: &settings.rules,
-                given: &given,
+                selection: &settings.selection,
+                inputs: &inputs,
                 environments: &environments,
                 environments_only: !args.environment.is_empty(),
                 baseline: settings.baseline(),
@@ -100,14 +100,14 @@ impl Pass {
             scan::scan(&loader, &request)
         });
         outcome.warnings.extend(settings.warnings.iter().cloned());
-        let all_given = environments
+        let all_inputs = environments
             .into_iter()
-            .map(|each| each.given)
-            .chain([given]);
+            .map(|each| each.inputs)
+            .chain([inputs]);
         Ok(Pass {
             loader,
             outcome,
-            deployers: all_given.map(|given| given.deployer).collect(),
+            deployers: all_inputs.map(|inputs| inputs.deployer).collect(),
         })
     }
 

@@ -73,7 +73,7 @@ impl Printer<'_> {
             Format::Github => github::write(out, outcome, view, self.repository),
             Format::Markdown => markdown::write(out, outcome, view, self.repository),
             Format::Sarif => {
-                let checks = self.settings.rules.checks();
+                let checks = self.settings.selection.checks();
                 let shortened = sarif::write(out, outcome, checks, view, self.repository)?;
                 if let Some(message) = shortened {
                     output::to_stderr(|err| writeln!(err, "warning: {message}"));

@@ -10,13 +10,13 @@ use crate::check::Level;
 use crate::cli::deployer::DeployerArgs;
 use crate::cli::{Error, Outcome};
 use crate::load::{Loader, VariableArgument};
-use crate::scan::{Baseline, BaselineUse, Environment, Exclusions, Given, Rules, nearest};
+use crate::scan::{Baseline, BaselineUse, Environment, Exclusions, RootInputs, Selection, nearest};
 use crate::source::{Problem, Sources};
 
 pub struct Settings<'a> {
     pub args: &'a ScanArgs,
     config: Option<Config>,
-    pub rules: Rules,
+    pub selection: Selection,
     pub fail_on: Option<Level>,
     pub exclusions: Exclusions,
     baseline: Option<Baseline>,
@@ -31,13 +31,13 @@ impl<'a> Settings<'a> {
         let keys = config.as_ref().map_or(&no_keys, |config| &config.keys);
         confirm_environments(&args.environment, keys)?;
         let fail_on = args.fail_on.or(keys.fail_on).unwrap_or(FailOn::Error);
-        let rules = rules(args, keys, fail_on);
-        if rules.checks().is_empty() {
+        let selection = selection(args, keys, fail_on);
+        if selection.checks().is_empty() {
             warnings.push(Problem::in_path("--select", "every check is ignored"));
         }
         Ok(Settings {
             args,
-            rules,
+            selection,
             fail_on: fail_on.level(),
             exclusions: exclusions(args, config.as_ref())?,
             baseline: baseline(args, config.as_ref())?,
@@ -69,14 +69,14 @@ impl<'a> Settings<'a> {
     }
 
     /// The inputs of the roots in `environment`, or of those in none.
-    pub fn given(
+    pub fn inputs(
         &self,
         environment: Option<&EnvironmentKeys>,
         sources: &Sources,
-    ) -> Outcome<Given> {
-        let inputs = &self.args.inputs;
-        let mut variables = inputs.variables.clone();
-        let mut workspace = inputs.workspace.clone();
+    ) -> Outcome<RootInputs> {
+        let flags = &self.args.inputs;
+        let mut variables = flags.variables.clone();
+        let mut workspace = flags.workspace.clone();
         if let Some((config, environment)) = self.config.as_ref().zip(environment) {
             let files = config.files(&environment.var_files)?;
             let files = files.into_iter().map(VariableArgument::File);
@@ -91,7 +91,7 @@ impl<'a> Settings<'a> {
                 deployer(flags, own.unwrap_or(&config.keys.deployer), config)?.load(sources)?
             }
         };
-        Ok(Given {
+        Ok(RootInputs {
             variables,
             workspace,
             deployer,
@@ -111,9 +111,9 @@ impl<'a> Settings<'a> {
             }
             let root = config.root(&keys.root)?;
             if self.args.paths.iter().any(|path| leads_to(path, &root)) {
-                let given = self.given(Some(keys), sources)?;
+                let inputs = self.inputs(Some(keys), sources)?;
                 let name = name.clone();
-                environments.push(Environment { name, root, given });
+                environments.push(Environment { name, root, inputs });
             } else if !wanted.is_empty() {
                 let message = format!("the root of environment `{name}` is not in the paths given");
                 return Err(config.error(keys.root.span(), message));
@@ -161,18 +161,18 @@ fn confirm_environments(wanted: &[String], keys: &Keys) -> Outcome<()> {
     )))
 }
 
-fn rules(args: &ScanArgs, keys: &Keys, fail_on: FailOn) -> Rules {
+fn selection(args: &ScanArgs, keys: &Keys, fail_on: FailOn) -> Selection {
     let select = flag_or(&args.select, &keys.select);
     let mut ignore = keys.ignore.clone();
     ignore.retain(|selector| !args.select.contains(selector));
-    let rules = Rules::new(select, &ignore)
+    let selection = Selection::new(select, &ignore)
         .without(&args.ignore)
         .with_levels(keys.levels.clone());
     // What fails the run has to be seen.
     let implied = matches!(fail_on, FailOn::Note).then_some(MinLevel::Note);
     match args.min_level.or(keys.min_level).or(implied) {
-        Some(lowest) => rules.with_min_level(lowest.level()),
-        None => rules,
+        Some(lowest) => selection.with_min_level(lowest.level()),
+        None => selection,
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::coverage::Coverage;
-use super::run::Sighting;
+use super::run::Occurrence;
 use crate::eval::Secrets;
 use crate::source::{Provenance, Sources, relative};
 use fingerprint::Fingerprinter;
@@ -57,9 +57,9 @@ pub struct Tally {
 
 #[derive(Default)]
 pub(super) struct Comparison {
-    pub new: Vec<Sighting>,
-    pub known: Vec<Sighting>,
-    pub mended: Vec<Entry>,
+    pub new: Vec<Occurrence>,
+    pub known: Vec<Occurrence>,
+    pub fixed: Vec<Entry>,
 }
 
 impl Baseline {
@@ -107,15 +107,15 @@ impl Baseline {
 
     pub(super) fn compare(
         &self,
-        sightings: Vec<Sighting>,
+        occurrences: Vec<Occurrence>,
         coverage: &Coverage,
         sources: &Sources,
         secrets: &Secrets,
     ) -> Comparison {
         let through_modules = self.through_modules();
         let mut unmet = self.entries.clone();
-        let mut is_known = vec![false; sightings.len()];
-        for (identity, faults) in self.group(&sightings, sources, secrets) {
+        let mut is_known = vec![false; occurrences.len()];
+        for (identity, faults) in self.group(&occurrences, sources, secrets) {
             let accepted = match unmet.get_mut(&identity) {
                 Some(tally) => {
                     let accepted = tally.count;
@@ -132,15 +132,15 @@ impl Baseline {
             }
         }
         let mut comparison = Comparison::default();
-        for (sighting, is_known) in sightings.into_iter().zip(is_known) {
+        for (occurrence, is_known) in occurrences.into_iter().zip(is_known) {
             match is_known {
-                true => comparison.known.push(sighting),
-                false => comparison.new.push(sighting),
+                true => comparison.known.push(occurrence),
+                false => comparison.new.push(occurrence),
             }
         }
         unmet.retain(|identity, tally| tally.count > 0 && self.was_sought(identity, coverage));
-        let mended = unmet.into_iter();
-        comparison.mended = mended
+        let fixed = unmet.into_iter();
+        comparison.fixed = fixed
             .map(|(identity, tally)| Entry { identity, tally })
             .collect();
         comparison
@@ -149,17 +149,17 @@ impl Baseline {
     /// What was found, and the entries for which this scan did not look.
     pub(super) fn renewed(
         &self,
-        sightings: &[Sighting],
+        occurrences: &[Occurrence],
         coverage: &Coverage,
         sources: &Sources,
         secrets: &Secrets,
     ) -> Baseline {
         let mut entries = self.entries.clone();
         entries.retain(|identity, _| !self.was_sought(identity, coverage));
-        for (identity, faults) in self.group(sightings, sources, secrets) {
-            let members = faults.iter().flatten().map(|index| &sightings[*index]);
+        for (identity, faults) in self.group(occurrences, sources, secrets) {
+            let members = faults.iter().flatten().map(|index| &occurrences[*index]);
             let mut modules: BTreeSet<String> = members
-                .flat_map(|sighting| self.modules_of(sighting, sources))
+                .flat_map(|occurrence| self.modules_of(occurrence, sources))
                 .collect();
             modules.remove(&identity.root);
             let count = faults.len();
@@ -169,24 +169,24 @@ impl Baseline {
         Baseline { anchor, entries }
     }
 
-    /// For each identity, its distinct faults in the order of the source, as indexes of `sightings`.
+    /// For each identity, its distinct faults in the order of the source, as indexes of `occurrences`.
     fn group(
         &self,
-        sightings: &[Sighting],
+        occurrences: &[Occurrence],
         sources: &Sources,
         secrets: &Secrets,
     ) -> impl Iterator<Item = (Identity, Vec<Vec<usize>>)> {
         let mut fingerprinter = Fingerprinter::new(sources, secrets);
         let mut groups: BTreeMap<Identity, BTreeMap<_, Vec<usize>>> = BTreeMap::new();
-        for (index, sighting) in sightings.iter().enumerate() {
+        for (index, occurrence) in occurrences.iter().enumerate() {
             let identity = Identity {
-                root: self.relative(&sighting.root),
-                environment: sighting.environment.clone(),
-                address: sighting.finding.instance.clone(),
-                check: sighting.check.id.to_owned(),
-                fingerprint: fingerprinter.of(&sighting.finding),
+                root: self.relative(&occurrence.root),
+                environment: occurrence.environment.clone(),
+                address: occurrence.finding.instance.clone(),
+                check: occurrence.check.id.to_owned(),
+                fingerprint: fingerprinter.of(&occurrence.finding),
             };
-            let (_, primary, written) = sighting.fault();
+            let (_, primary, written) = occurrence.fault();
             let place = (sources.order(primary), written.map(|at| sources.order(at)));
             let faults = groups.entry(identity).or_default();
             faults.entry(place).or_default().push(index);
@@ -208,8 +208,8 @@ impl Baseline {
         counts
     }
 
-    fn modules_of(&self, sighting: &Sighting, sources: &Sources) -> Vec<String> {
-        let finding = &sighting.finding;
+    fn modules_of(&self, occurrence: &Occurrence, sources: &Sources) -> Vec<String> {
+        let finding = &occurrence.finding;
         let blocks = finding.callers.iter().chain([&finding.block]);
         blocks
             .map(|span| sources.file(span.file))

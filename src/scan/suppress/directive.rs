@@ -12,12 +12,12 @@ const TRIVY_MARKS: [&str; 2] = ["trivy:ignore:", "tfsec:ignore:"];
 const EXPIRY_MARKS: [&str; 6] = ["until=", "until:", "expires=", "expires:", "exp=", "exp:"];
 
 pub struct Directive {
-    pub subject: Subject,
+    pub check: CheckName,
     /// The last day on which it holds.
     pub until: Option<Date>,
 }
 
-pub enum Subject {
+pub enum CheckName {
     Own(&'static Check),
     /// Checkov's id. Its comments stand anywhere inside the block that they speak for.
     Checkov(String),
@@ -25,13 +25,13 @@ pub enum Subject {
     Trivy(String),
 }
 
-impl Subject {
+impl CheckName {
     pub fn names(&self, check: &Check) -> bool {
         let mut equivalents = check.equivalents.iter();
         match self {
-            Subject::Own(own) => own.id == check.id,
-            Subject::Checkov(id) => equivalents.any(|other| other.eq_ignore_ascii_case(id)),
-            Subject::Trivy(id) => {
+            CheckName::Own(own) => own.id == check.id,
+            CheckName::Checkov(id) => equivalents.any(|other| other.eq_ignore_ascii_case(id)),
+            CheckName::Trivy(id) => {
                 let pattern = wildmatch::WildMatch::new(&trivy_id(id));
                 equivalents.any(|other| pattern.matches(&trivy_id(other)))
             }
@@ -80,7 +80,7 @@ fn parse_own(text: &str) -> Vec<Result<Directive, String>> {
     }
     let directive = |id: &str| match find_check(id) {
         Ok(check) => Ok(Directive {
-            subject: Subject::Own(check),
+            check: CheckName::Own(check),
             until,
         }),
         Err(_) if id.is_empty() => Err(format!("{MARK} needs a check: `# {MARK} CHECK reason`")),
@@ -120,7 +120,7 @@ fn parse_checkov(word: &str) -> impl Iterator<Item = Directive> {
     ids.into_iter()
         .flat_map(|ids| ids.split(','))
         .map(|id| Directive {
-            subject: Subject::Checkov(id.to_owned()),
+            check: CheckName::Checkov(id.to_owned()),
             until: None,
         })
 }
@@ -137,7 +137,7 @@ fn parse_trivy(word: &str) -> Option<Directive> {
         _ => return None,
     };
     Some(Directive {
-        subject: Subject::Trivy((*id).to_owned()),
+        check: CheckName::Trivy((*id).to_owned()),
         until,
     })
 }

@@ -12,11 +12,11 @@ use rustc_hash::FxHashMap;
 
 use super::Summary;
 use super::coverage::Coverage;
-use super::run::Sighting;
+use super::run::Occurrence;
 use crate::check::Check;
 use crate::source::{FileId, Problem, Provenance, SourceFile, Sources, Span};
 use crate::value::Reason;
-use directive::{Directive, MARK, Subject};
+use directive::{CheckName, Directive, MARK};
 pub use outline::comments;
 
 /// Every mark holds one of these, so a file without them need not be lexed.
@@ -61,8 +61,8 @@ impl<'a> Suppressions<'a> {
     }
 
     /// Whether a comment covers any place that the finding points at, its block, or a call that leads there.
-    pub fn silences(&mut self, sighting: &Sighting) -> bool {
-        let finding = &sighting.finding;
+    pub fn silences(&mut self, occurrence: &Occurrence) -> bool {
+        let finding = &occurrence.finding;
         let labels = finding.trace.iter().chain(&finding.related);
         let others = labels
             .map(|label| label.span)
@@ -73,7 +73,7 @@ impl<'a> Suppressions<'a> {
         let today = self.today;
         let mut is_silenced = false;
         for place in places.chain([finding.primary.span]) {
-            is_silenced |= self.of(place.file).claim(place, sighting.check, today);
+            is_silenced |= self.of(place.file).claim(place, occurrence.check, today);
         }
         is_silenced
     }
@@ -145,8 +145,8 @@ impl FileRules {
         for directive in directive::parse(text) {
             match directive {
                 Ok(directive) => {
-                    let covers = match (&directive.subject, &comment.enclosing) {
-                        (Subject::Checkov(_), Some(block)) => block.clone(),
+                    let covers = match (&directive.check, &comment.enclosing) {
+                        (CheckName::Checkov(_), Some(block)) => block.clone(),
                         _ => comment.adjacent.clone(),
                     };
                     self.rules.push(Rule {
@@ -173,7 +173,7 @@ impl FileRules {
         for rule in backwards.take_while(|rule| rule.farthest > place.start) {
             if rule.covers.end > place.start
                 && rule.expired_on(today).is_none()
-                && rule.directive.subject.names(check)
+                && rule.directive.check.names(check)
             {
                 rule.is_used = true;
                 is_claimed = true;
@@ -189,7 +189,7 @@ impl Rule {
     }
 
     fn remark(&self, today: Date, is_provable: impl Fn(&Rule, &Check) -> bool) -> Option<Problem> {
-        let Subject::Own(check) = self.directive.subject else {
+        let CheckName::Own(check) = self.directive.check else {
             return None;
         };
         let message = match self.expired_on(today) {

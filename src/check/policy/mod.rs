@@ -8,7 +8,7 @@ mod unmatchable;
 
 pub use actions::{described, is_documented_well, list};
 pub use forms::{form, may_start_with, starts_with_a_name};
-pub use report::Spot;
+pub use report::Location;
 pub use resources::{Refusal, is_filled, pattern};
 pub use unmatchable::Unmatchable;
 

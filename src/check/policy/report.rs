@@ -8,7 +8,7 @@ use crate::source::Span;
 use crate::value::{Encoding, Origin, Value};
 
 /// The text at fault.
-pub struct Spot {
+pub struct Location {
     /// Where to point: at the text if it stands in the policy itself, and else at its element's name.
     place: Span,
     culprit: Origin,
@@ -18,10 +18,10 @@ pub struct Spot {
     is_present: bool,
 }
 
-impl Spot {
+impl Location {
     /// Something that stands in the policy itself, such as an element's name.
-    pub fn at(origin: &Origin) -> Spot {
-        Spot {
+    pub fn at(origin: &Origin) -> Location {
+        Location {
             place: origin.span(),
             culprit: origin.clone(),
             is_remote: false,
@@ -30,7 +30,7 @@ impl Spot {
     }
 
     /// A value, under the element named `element`.
-    pub fn value(statement: &Statement, element: &Value, value: &Origin) -> Spot {
+    pub fn value(statement: &Statement, element: &Value, value: &Origin) -> Location {
         // What is written in the policy has taken the same steps as the element that holds it.
         let is_remote = value.steps().len() > element.origin().steps().len()
             || value.span().file != element.span().file;
@@ -39,7 +39,7 @@ impl Spot {
         } else {
             value.span()
         };
-        Spot {
+        Location {
             place,
             culprit: value.clone(),
             is_remote,
@@ -47,23 +47,23 @@ impl Spot {
         }
     }
 
-    pub fn item(statement: &Statement, element: &Value, item: &Item) -> Spot {
-        let spot = Spot::value(statement, element, item.value.origin());
-        Spot {
-            is_present: spot.is_present && item.present.is_yes(),
-            ..spot
+    pub fn item(statement: &Statement, element: &Value, item: &Item) -> Location {
+        let location = Location::value(statement, element, item.value.origin());
+        Location {
+            is_present: location.is_present && item.present.is_yes(),
+            ..location
         }
     }
 
     /// Blames the part of `item` in which the first `needle` ends.
-    pub fn blaming(self, item: &Item, needle: &str) -> Spot {
+    pub fn blaming(self, item: &Item, needle: &str) -> Location {
         let text = item.text();
         let end = text
             .skeleton()
             .find(needle)
             .map(|start| start + needle.len());
         match end.and_then(|end| text.origin_at(end.saturating_sub(1)..end)) {
-            Some(culprit) if !self.place.contains(culprit.span()) => Spot {
+            Some(culprit) if !self.place.contains(culprit.span()) => Location {
                 culprit,
                 is_remote: true,
                 ..self
@@ -74,28 +74,28 @@ impl Spot {
 }
 
 impl Site<'_, '_> {
-    pub fn report(self, level: Level, spot: &Spot, message: impl Into<String>) -> Finding {
+    pub fn report(self, level: Level, location: &Location, message: impl Into<String>) -> Finding {
         let mut message = message.into();
-        let default = spot.culprit.root_default();
+        let default = location.culprit.root_default();
         if let Some(default) = default {
             message.push_str(&format!(", unless {} is given another value", default.name));
         }
         // Whatever switches a block on may also be what changes a value from elsewhere.
         let is_sure_to_apply =
-            spot.is_present && self.placed.present.is_yes() && self.owner.exists().is_yes();
+            location.is_present && self.placed.present.is_yes() && self.owner.exists().is_yes();
         let is_proven = default.is_none()
             && self.usage() != PolicyUse::Unknown
-            && (is_sure_to_apply || !spot.is_remote);
+            && (is_sure_to_apply || !location.is_remote);
         let level = if is_proven {
             level
         } else {
             level.min(Level::Warning)
         };
-        let mut finding = Finding::new(level, self.owner, spot.place, message);
-        if spot.is_remote {
-            finding = finding.trace(&spot.culprit, "the value is written here");
+        let mut finding = Finding::new(level, self.owner, location.place, message);
+        if location.is_remote {
+            finding = finding.trace(&location.culprit, "the value is written here");
         }
-        if self.usage() != PolicyUse::Unknown && self.is_written_apart(spot) {
+        if self.usage() != PolicyUse::Unknown && self.is_written_apart(location) {
             finding = finding.related(
                 self.placed.span,
                 format!("used here as {}", self.usage().noun()),
@@ -112,10 +112,10 @@ impl Site<'_, '_> {
         )
     }
 
-    fn is_written_apart(self, spot: &Spot) -> bool {
+    fn is_written_apart(self, location: &Location) -> bool {
         let source = &self.placed.policy.source;
         self.is_document()
             || !source.origin().steps().is_empty()
-            || spot.place.file != self.placed.span.file
+            || location.place.file != self.placed.span.file
     }
 }
