@@ -1,11 +1,11 @@
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check = Check::new(
     "iam-account-wide-attachment",
     include_str!("README.md"),
     run,
 )
-.at_most(Level::Warning);
+.never_proven();
 
 const MESSAGE: &str = "this detaches one of AWS's policies from every other role, user and group in the account that has it";
 
@@ -19,7 +19,8 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             .arn()
             .is_some_and(|arn| arn.account.as_str() == Some("aws"));
         if is_shared && !policy.owner.ignores_changes("roles") {
-            let finding = Finding::warning(policy.owner, policy.owner.span(), MESSAGE)
+            let finding = Finding::broken(policy.owner, policy.owner.span(), MESSAGE)
+                .assumed()
                 .label("owns every attachment of its policy")
                 .related(policy.span, "anything in the account may use this policy")
                 .help("use aws_iam_role_policy_attachment, or its like for a user or a group");

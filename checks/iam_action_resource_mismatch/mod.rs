@@ -7,7 +7,7 @@ use crate::aws::iam::catalogue::Action;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Location, Refusal, Site, Unmatchable};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::value::{Piece, PieceKind, Reason, StepKind, Text};
 use formats::Resources;
 
@@ -49,12 +49,8 @@ fn judge_assuming_names(site: Site, statement: &Statement) -> Option<Finding> {
     if !has_inputs || !site.owner.config().is_root() {
         return None;
     }
-    let mut finding = judge(site, statement, Reading::NamesOnly)?;
-    finding.level = finding.level.min(Level::Warning);
-    finding
-        .message
-        .push_str(", unless an input holds more than a name");
-    Some(finding)
+    let finding = judge(site, statement, Reading::NamesOnly)?;
+    Some(finding.unless(Some("an input holds more than a name")))
 }
 
 /// An entry of `Action` that none of the statement's resources serves.
@@ -152,7 +148,7 @@ fn judge(site: Site, statement: &Statement, reading: Reading) -> Option<Finding>
         .into_iter()
         .partition(|each| !site.is_bucket_policy() && is_harmless(each));
     if missed.is_empty() {
-        return report(site, statement, &harmless, Level::Note, is_whole);
+        return report(site, statement, &harmless, Kind::Advice.assumed(), is_whole);
     }
     // The policy of a key that AWS manages admits the account's roles by itself.
     let is_aws_key = resources.iter().any(|item| {
@@ -164,16 +160,16 @@ fn judge(site: Site, statement: &Statement, reading: Reading) -> Option<Finding>
         && missed
             .iter()
             .all(|each| SETTLED.contains(&each.action.prefix()));
-    let level = match (is_whole, statement.allows() || site.is_bucket_policy()) {
-        (true, true) if is_sure => Level::Error,
-        (false, false) => Level::Note,
-        _ => Level::Warning,
+    let claim = match (site.is_bucket_policy(), is_whole, statement.allows()) {
+        (true, ..) => Kind::Refused.proven_if(is_whole && is_sure),
+        (false, false, false) => Kind::Advice.assumed(),
+        (false, ..) => Kind::Broken.proven_if(is_whole && is_sure && statement.allows()),
     };
     report(
         site,
         statement,
         &missed,
-        level,
+        claim,
         is_whole && harmless.is_empty(),
     )
 }
@@ -267,7 +263,7 @@ fn report(
     site: Site,
     statement: &Statement,
     unmatched: &[UnmatchedAction],
-    level: Level,
+    claim: Claim,
     is_whole: bool,
 ) -> Option<Finding> {
     let first = unmatched.iter().min_by_key(|each| each.item.span().start)?;
@@ -290,13 +286,9 @@ fn report(
     };
     let resource = resources.items.first()?;
     let is_default = |item: &Item| item.value.origin().root_default().is_some();
-    let level = if resources.items.iter().any(is_default) {
-        level.min(Level::Warning)
-    } else {
-        level
-    };
+    let claim = claim.assumed_if(resources.items.iter().any(is_default));
     let finding = site.report(
-        level,
+        claim,
         &Location::item(statement, &actions.name, first.item),
         format!("{outcome}: {reason}"),
     );

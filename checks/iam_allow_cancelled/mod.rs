@@ -10,13 +10,13 @@ use crate::aws::iam::evaluate::InForce;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy};
 use crate::aws::iam::policy::{Policy, Statement};
 use crate::aws::iam::principal::Principal;
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::source::Span;
 use denies::Denies;
 
 pub static CHECK: Check =
-    Check::new("iam-allow-cancelled", include_str!("README.md"), run).at_most(Level::Warning);
+    Check::new("iam-allow-cancelled", include_str!("README.md"), run).never_proven();
 
 /// What leaves an Allow with nothing to grant.
 #[derive(Default)]
@@ -167,11 +167,12 @@ fn report(
         .actions
         .as_ref()
         .map_or(placed.span, |actions| actions.name.span());
-    let finding = Finding::warning(
+    let finding = Finding::broken(
         resource,
         place,
         format!("this Allow grants nothing: {cause}"),
     )
+    .assumed()
     .label("never allowed")
     .help(help);
     let denies = by.denies.iter().unique().map(|span| (*span, "denied here"));

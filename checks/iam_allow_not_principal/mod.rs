@@ -1,5 +1,5 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
-use crate::check::{Check, Deployment, Finding, Level, Severity};
+use crate::check::{Check, Deployment, Finding, Kind, Severity};
 
 pub static CHECK: Check = Check::new("iam-allow-not-principal", include_str!("README.md"), run)
     .security(Severity::Critical);
@@ -26,15 +26,15 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         if !takes_element || !statement.allows() || !is_there {
             continue;
         }
-        let (level, whom) = match (statement.conditions.is_empty(), placed.usage) {
-            (true, PolicyUse::Key | PolicyUse::Resource(_)) => (Level::Error, "anyone"),
-            _ => (Level::Warning, "anyone who meets its conditions"),
+        let (claim, whom) = match (statement.conditions.is_empty(), placed.usage) {
+            (true, PolicyUse::Key | PolicyUse::Resource(_)) => (Kind::Exposed.proven(), "anyone"),
+            _ => (Kind::Exposed.assumed(), "anyone who meets its conditions"),
         };
         let message = format!(
             "this statement admits {whom}: an Allow with NotPrincipal is for everyone who is not listed"
         );
         let finding = Finding::new(
-            level,
+            claim,
             deployment.config.resource(placed.resource),
             principals.name.span(),
             message,

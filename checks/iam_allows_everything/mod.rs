@@ -3,12 +3,12 @@ use rustc_hash::FxHashSet;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
 use crate::aws::iam::policy::{Clause, Item, Statement};
 use crate::aws::wiring::identifiers::Identifier;
-use crate::check::{Check, Deployment, Finding, Level, Severity};
+use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
 pub static CHECK: Check = Check::new("iam-allows-everything", include_str!("README.md"), run)
-    .at_most(Level::Warning)
+    .never_proven()
     .security(Severity::High)
     .same_as(&[
         "CKV_AWS_1",
@@ -23,7 +23,8 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     for (placed, statement) in Inventory::of(config).statements() {
         if let Some(action) = every_action(statement).filter(|_| grants(placed, config)) {
-            let finding = Finding::warning(config.resource(placed.resource), action.span(), "whoever holds this policy is an administrator: it allows every action on every resource")
+            let finding = Finding::exposed(config.resource(placed.resource), action.span(), "whoever holds this policy is an administrator: it allows every action on every resource")
+                .assumed()
                 .label("every action")
                 .related(placed.span, "the policy is applied here")
                 .trace_value(&action.value)

@@ -5,7 +5,7 @@ use crate::aws::iam::catalogue::{self, ConditionKey, KeyType};
 use crate::aws::iam::evaluate::parse_range;
 use crate::aws::iam::policy::{Comparison, Condition, Item, Operator, Statement};
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 
 pub static CHECK: Check = Check::new(
     "iam-condition-type-mismatch",
@@ -130,11 +130,7 @@ impl Test<'_, '_> {
             KeyType::Date => ("a date", "a Date operator"),
             KeyType::IpAddress => ("one address", "IpAddress or NotIpAddress"),
         };
-        let level = if self.is_global() && self.key.kind == KeyType::IpAddress {
-            Level::Error
-        } else {
-            Level::Warning
-        };
+        let claim = Kind::Broken.proven_if(self.is_global() && self.key.kind == KeyType::IpAddress);
         let message = format!(
             "{}: {} holds {holds}, which {} cannot match",
             self.outcome(),
@@ -142,7 +138,7 @@ impl Test<'_, '_> {
             self.operator
         );
         let finding = self.site.report(
-            level,
+            claim,
             &Location::at(self.condition.operator_name.origin()),
             message,
         );
@@ -204,7 +200,7 @@ impl Test<'_, '_> {
             value.text()
         );
         let finding = self.site.report(
-            Level::Warning,
+            Kind::Broken.assumed(),
             &Location::item(self.statement, &self.condition.key.value, value),
             message,
         );
@@ -222,7 +218,7 @@ impl Test<'_, '_> {
                 self.operator
             );
             let finding = self.site.report(
-                Level::Warning,
+                Kind::Broken.assumed(),
                 &Location::at(self.condition.operator_name.origin()),
                 message,
             );

@@ -18,7 +18,8 @@ fn repeated(policy: &Argument) -> Option<Finding> {
     let claimed = attachment.config().referent(&policy.value)?;
     (attachment.repeats_per_input() && !claimed.is_representative()).then(|| {
         let message = format!("if there are several of these, each apply undoes their work: each detaches {claimed} from all that it does not list");
-        Finding::warning(attachment, policy.span, message)
+        Finding::broken(attachment, policy.span, message)
+            .assumed()
             .label("the same for every instance")
             .help("use aws_iam_role_policy_attachment, or its like for users and groups")
     })
@@ -48,7 +49,7 @@ fn report(conflict: &Conflict) -> Finding {
             format!("add the policy to `{listing}`, or remove that"),
         ),
     };
-    Finding::error(
+    Finding::broken(
         *claimant,
         claimant.span_of(listing),
         format!("each apply undoes another resource's work: {cause}"),

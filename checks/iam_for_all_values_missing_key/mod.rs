@@ -1,13 +1,13 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{Comparison, Condition, Item, SetOperator, Statement};
-use crate::check::{Check, Deployment, Finding, Level, Severity};
+use crate::check::{Check, Deployment, Finding, Severity};
 
 pub static CHECK: Check = Check::new(
     "iam-for-all-values-missing-key",
     include_str!("README.md"),
     run,
 )
-.at_most(Level::Warning)
+.never_proven()
 .security(Severity::High);
 
 /// How the keys start that many requests lack, in lower case.
@@ -41,11 +41,12 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             let message = format!(
                 "a request without {key} is allowed: ForAllValues is true when the key is missing"
             );
-            let finding = Finding::warning(
+            let finding = Finding::exposed(
                 deployment.config.resource(placed.resource),
                 condition.operator_name.span(),
                 message,
             )
+            .assumed()
             .related(condition.key.span(), "a request may lack this key")
             .help(format!(
                 "also require `Null` of {key} to be false, or use ForAnyValue"

@@ -3,8 +3,9 @@ use crate::aws::iam::catalogue;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, PrincipalType};
 use crate::aws::iam::wildcard::has_wildcard;
+use crate::check::Certainty::{Assumed, Proven};
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Certainty, Check, Deployment, Finding, Kind};
 use crate::value::Text;
 
 pub static CHECK: Check = Check::new("iam-invalid-principal", include_str!("README.md"), run);
@@ -23,15 +24,15 @@ const MISNAMED: &[(&str, &str)] = &[
 const NOT_PRINCIPALS: &[&str] = &["group/", "instance-profile/", "policy/"];
 
 struct Fault {
-    level: Level,
+    certainty: Certainty,
     /// A clause that follows the principal's text.
     clause: &'static str,
     help: String,
 }
 
-fn fault(level: Level, clause: &'static str, help: impl Into<String>) -> Option<Fault> {
+fn fault(certainty: Certainty, clause: &'static str, help: impl Into<String>) -> Option<Fault> {
     Some(Fault {
-        level,
+        certainty,
         clause,
         help: help.into(),
     })
@@ -57,7 +58,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                 judge(*kind, item, site.usage()).or_else(|| own_role(site, item))?,
             ))
         });
-        if let Some((item, fault)) = faults.rev().max_by_key(|(_, fault)| fault.level) {
+        if let Some((item, fault)) = faults.rev().max_by_key(|(_, fault)| fault.certainty) {
             let location = Location::item(statement, &principals.name, item).blaming(item, "*");
             let message = format!(
                 "{}: the principal \"{}\" {}",
@@ -66,7 +67,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                 fault.clause
             );
             findings.push(
-                site.report(fault.level, &location, message)
+                site.report(Kind::Refused.with(fault.certainty), &location, message)
                     .label("not a valid principal")
                     .help(fault.help),
             );
@@ -79,33 +80,29 @@ fn judge(kind: PrincipalType, item: &Item, usage: PolicyUse) -> Option<Fault> {
     let text = shape.skeleton();
     match kind {
         PrincipalType::Everyone if usage == PolicyUse::Trust => fault(
-            Level::Error,
+            Proven,
             "needs a type in a trust policy",
             "name who may assume the role, under AWS, Service or Federated",
         ),
         PrincipalType::Everyone | PrincipalType::Unknown => None,
         _ if usage == PolicyUse::Unknown && is_left_out(shape) => None,
         _ if text.is_empty() => fault(
-            Level::Error,
+            Proven,
             "is empty",
             "leave the statement out when there is no principal",
         ),
         PrincipalType::Aws | PrincipalType::Federated if text == "*" => None,
         _ if has_wildcard(text) => fault(
-            Level::Error,
+            Proven,
             "holds a wildcard, which principals cannot",
             "list each principal, or name the account and test aws:PrincipalArn with ArnLike",
         ),
         PrincipalType::Aws => account_principal(item),
         PrincipalType::Service => service_principal(text),
         PrincipalType::Federated => federated_principal(shape),
-        PrincipalType::CanonicalUser => text.starts_with("arn:").then(|| {
-            fault(
-                Level::Error,
-                "is an ARN, not a canonical id",
-                "put it under AWS",
-            )
-        })?,
+        PrincipalType::CanonicalUser => text
+            .starts_with("arn:")
+            .then(|| fault(Proven, "is an ARN, not a canonical id", "put it under AWS"))?,
     }
 }
 
@@ -122,7 +119,7 @@ fn own_role(site: Site, item: &Item) -> Option<Fault> {
         return None;
     }
     fault(
-        Level::Warning,
+        Assumed,
         "is the role itself, which does not exist when it is first made",
         "name the account, and test aws:PrincipalArn for the role",
     )
@@ -150,7 +147,7 @@ fn account_principal(item: &Item) -> Option<Fault> {
     let is_unique_id = ["AIDA", "AROA"].iter().any(|start| text.starts_with(start));
     if text.ends_with(DOMAIN) {
         fault(
-            Level::Error,
+            Proven,
             "is a service, but is listed under AWS",
             "put it under Service",
         )
@@ -158,7 +155,7 @@ fn account_principal(item: &Item) -> Option<Fault> {
         None
     } else {
         fault(
-            Level::Error,
+            Proven,
             "is neither a whole ARN nor a 12-digit account",
             "use the role's or the user's `arn`",
         )
@@ -177,7 +174,7 @@ fn principal_arn(arn: &Arn) -> Option<Fault> {
         "sts" => &["assumed-role/", "federated-user/"],
         _ => {
             return fault(
-                Level::Error,
+                Proven,
                 "is not an account, a role or a user",
                 "name the service under Service, and test aws:SourceArn for the resource",
             );
@@ -186,13 +183,13 @@ fn principal_arn(arn: &Arn) -> Option<Fault> {
     let may_be = |kind: &&str| policy::may_start_with(resource, kind);
     if policy::is_filled(&arn.region) {
         fault(
-            Level::Error,
+            Proven,
             "has a region, which IAM ARNs do not",
             "leave the region's field empty",
         )
     } else if arn.account.skeleton().is_empty() {
         fault(
-            Level::Warning,
+            Assumed,
             "has no account",
             "put the account's id in the fifth field",
         )
@@ -202,25 +199,25 @@ fn principal_arn(arn: &Arn) -> Option<Fault> {
         .is_some_and(|account| !is_account(account) && account != "cloudfront")
     {
         fault(
-            Level::Error,
+            Proven,
             "has no 12-digit account",
             "put the account's id in the fifth field",
         )
     } else if NOT_PRINCIPALS.iter().any(|kind| known.starts_with(kind)) {
         fault(
-            Level::Error,
+            Proven,
             "is not an account, a role or a user",
             "name the roles or users themselves",
         )
     } else if known.contains("-provider/") {
         fault(
-            Level::Error,
+            Proven,
             "is an identity provider, but is listed under AWS",
             "put it under Federated",
         )
     } else if !kinds.iter().any(may_be) || known.contains("//") {
         fault(
-            Level::Error,
+            Proven,
             "is not the ARN of an account, a role, a user or a session",
             "end it with root, role/NAME or user/NAME",
         )
@@ -232,7 +229,7 @@ fn principal_arn(arn: &Arn) -> Option<Fault> {
 fn service_principal(text: &str) -> Option<Fault> {
     if text.starts_with("arn:") || is_account(text) {
         return fault(
-            Level::Error,
+            Proven,
             "is not a service, but is listed under Service",
             "put it under AWS",
         );
@@ -241,16 +238,12 @@ fn service_principal(text: &str) -> Option<Fault> {
         return None;
     }
     let Some((name, domain)) = text.split_once('.') else {
-        return fault(
-            Level::Error,
-            "lacks its domain",
-            format!("end it with .{DOMAIN}"),
-        );
+        return fault(Proven, "lacks its domain", format!("end it with .{DOMAIN}"));
     };
     if domain != DOMAIN {
         catalogue::nearest(domain, [DOMAIN, "amazon.com"], |domain| domain)?;
         return fault(
-            Level::Error,
+            Proven,
             "has a misspelled domain",
             format!("end it with .{DOMAIN}"),
         );
@@ -271,7 +264,7 @@ fn service_principal(text: &str) -> Option<Fault> {
     };
     let meant = misnamed.or_else(misspelled)?;
     fault(
-        Level::Warning,
+        Assumed,
         "is not a service that AWS is known to have",
         format!("write {meant}.{DOMAIN}"),
     )
@@ -286,13 +279,13 @@ fn federated_principal(shape: &Shape) -> Option<Fault> {
     };
     if shape.skeleton().contains("https://") {
         fault(
-            Level::Warning,
+            Assumed,
             "holds a URL's scheme",
             "use the `arn` of the aws_iam_openid_connect_provider",
         )
     } else if shape.arn().is_some_and(names_other) {
         fault(
-            Level::Warning,
+            Assumed,
             "is not an identity provider, but is listed under Federated",
             "name the provider's `arn`; an account, a role or a user goes under AWS",
         )

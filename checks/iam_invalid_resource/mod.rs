@@ -2,7 +2,7 @@ use crate::aws::arn::Shape;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Location, Refusal, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 
 pub static CHECK: Check = Check::new("iam-invalid-resource", include_str!("README.md"), run);
 
@@ -24,7 +24,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             }
         };
         let faults = clause.items.iter().rev().filter_map(judge);
-        findings.extend(faults.max_by_key(|finding| finding.level));
+        findings.extend(faults.max_by_key(|finding| finding.claim.level()));
     });
 }
 
@@ -52,31 +52,34 @@ fn report(
     {
         return None;
     }
-    let (level, help) = match refusal {
+    let (claim, help) = match refusal {
         Refusal::Empty if statement.present.is_yes() => (
-            Level::Error,
+            Kind::Refused.proven(),
             "leave the statement out when there is no resource",
         ),
         // An empty value leaves no trace in a template, so it may be a default that is meant to be overridden.
         Refusal::Empty | Refusal::Headless => (
-            Level::Warning,
+            Kind::Refused.assumed(),
             "leave the statement out when the ARN is empty",
         ),
         Refusal::NotAnArn => (
-            Level::Error,
+            Kind::Refused.proven(),
             "use the resource's `arn`, not its name, id or URL",
         ),
         Refusal::Region(_) | Refusal::BucketAccount => (
-            Level::Error,
+            Kind::Refused.proven(),
             "leave the field empty, as in arn:aws:iam::ACCOUNT:role/NAME and arn:aws:s3:::BUCKET",
         ),
-        Refusal::LikelyRegion(_) => (Level::Warning, "leave the region's field empty"),
-        Refusal::IamKind => (Level::Error, "write the kind and a slash before the name"),
+        Refusal::LikelyRegion(_) => (Kind::Refused.assumed(), "leave the region's field empty"),
+        Refusal::IamKind => (
+            Kind::Refused.proven(),
+            "write the kind and a slash before the name",
+        ),
         Refusal::LikelyShort
         | Refusal::WildcardService
         | Refusal::BadRegion
         | Refusal::BadAccount => (
-            Level::Warning,
+            Kind::Refused.assumed(),
             "an ARN reads arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE; count the colons",
         ),
     };
@@ -92,7 +95,7 @@ fn report(
         .take(usize::from(refusal == Refusal::NotAnArn))
         .collect();
     let finding = site.report(
-        level,
+        claim,
         &location.blaming(item, &start),
         format!("{}: {subject} {refusal}", site.refusal()),
     );
@@ -128,16 +131,19 @@ fn report_bucket(site: Site, statement: &Statement, item: &Item, location: &Loca
         .listed_resources()
         .iter()
         .any(|other| !is_of_another_bucket(site, other));
-    let (level, outcome) = if names_own_too {
-        (Level::Warning, "S3 will refuse or ignore this resource")
+    let (claim, outcome) = if names_own_too {
+        (
+            Kind::Refused.assumed(),
+            "S3 will refuse or ignore this resource",
+        )
     } else {
-        (Level::Error, site.refusal())
+        (Kind::Refused.proven(), site.refusal())
     };
     let message = format!(
         "{outcome}: \"{}\" is neither the policy's own bucket nor objects in it",
         item.text()
     );
-    site.report(level, location, message)
+    site.report(claim, location, message)
         .label("not this bucket")
         .related(
             site.owner.span_of("bucket"),

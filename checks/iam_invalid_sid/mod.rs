@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Fix, Level};
+use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::value::Text;
 
 pub static CHECK: Check = Check::new("iam-invalid-sid", include_str!("README.md"), run);
@@ -52,7 +52,7 @@ fn bad_character(site: Site, statement: &Statement, sid: &Item) -> Option<Findin
         sid.text()
     );
     let finding = site.report(
-        Level::Error,
+        Kind::Refused.proven(),
         &location(statement, sid)?.blaming(sid, &bad.to_string()),
         message,
     );
@@ -86,15 +86,15 @@ fn fix(site: Site, sid: &Item) -> Option<Fix> {
 }
 
 fn repeated(site: Site, statement: &Statement, sid: &Item, first: &Item) -> Option<Finding> {
-    let outcome = match site.usage() {
-        _ if site.is_document() => "the provider will refuse this document",
-        PolicyUse::Resource("sns") => "SNS will refuse this policy",
-        _ if is_for_iam(site) => site.refusal(),
+    let (kind, outcome) = match site.usage() {
+        _ if site.is_document() => (Kind::Invalid, "the provider will refuse this document"),
+        PolicyUse::Resource("sns") => (Kind::Refused, "SNS will refuse this policy"),
+        _ if is_for_iam(site) => (Kind::Refused, site.refusal()),
         _ => return None,
     };
     let message = format!("{outcome}: two statements have the Sid \"{}\"", sid.text());
     let finding = site
-        .report(Level::Error, &location(statement, sid)?, message)
+        .report(kind.proven(), &location(statement, sid)?, message)
         .help("give each statement a Sid of its own, or none");
     Some(if first.span() == sid.span() {
         finding.label("the same for each statement made here")

@@ -1,5 +1,6 @@
-use crate::aws::wiring::keys::{Blocked, Key, KeyUse};
-use crate::check::{Check, Deployment, Finding};
+use crate::aws::wiring::Service;
+use crate::aws::wiring::keys::{Blocked, Key, KeyUse, KeyUser};
+use crate::check::{Check, Deployment, Finding, Kind};
 
 pub static CHECK: Check =
     Check::new("iam-key-blocks-service", include_str!("README.md"), run).needs_whole_root();
@@ -13,8 +14,14 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 fn report(key_use: &KeyUse, blocked: &Blocked) -> Finding {
     let KeyUse { argument, user, .. } = key_use;
     let actions = blocked.actions.join(" and ");
+    // These two try the key when they are made.
+    let kind = match user {
+        KeyUser::Service(Service("cloudtrail" | "logs")) => Kind::Refused,
+        _ => Kind::Broken,
+    };
     let because = |cause: &str| {
-        Finding::error(
+        Finding::new(
+            kind.proven(),
             argument.owner,
             argument.value_span,
             format!("{user} cannot use this key: {cause}"),

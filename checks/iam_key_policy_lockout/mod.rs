@@ -52,19 +52,20 @@ fn report(placed: &PlacedPolicy, resource: Resource, decision: &Decision) -> Fin
         .flag("bypass_policy_lockout_safety_check", false)
         .is_no()
     {
-        Finding::error(
+        Finding::refused(
             resource,
             placed.span,
             format!("KMS will refuse this key policy: {cause}"),
         )
     } else {
-        Finding::warning(
+        Finding::broken(
             resource,
             placed.span,
             format!(
                 "with the safety check bypassed, only AWS Support can regain this key: {cause}"
             ),
         )
+        .assumed()
     };
     let finding = finding
         .label("nobody could change this policy again")

@@ -10,7 +10,7 @@ use crate::aws::iam::policy::{
 };
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Fix, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
 use crate::value::{Number, Text};
 
 pub static CHECK: Check = Check::new("iam-malformed-policy", include_str!("README.md"), run);
@@ -111,14 +111,15 @@ fn is_left_out(defect: &Defect) -> bool {
     )
 }
 
-fn level(site: Site, defect: &Defect) -> Level {
+fn claim(site: Site, defect: &Defect) -> Claim {
     match defect.kind {
+        DefectKind::NotJson(_) => Kind::Invalid.proven(),
         // A list that is computed does not show whether an input's default emptied it.
-        DefectKind::Empty(_) => Level::Warning,
-        _ if is_left_out(defect) && (site.is_document() || !site.owner.exists().is_yes()) => {
-            Level::Warning
+        DefectKind::Empty(_) => Kind::Refused.assumed(),
+        _ if is_left_out(defect) => {
+            Kind::Refused.proven_if(!site.is_document() && site.owner.exists().is_yes())
         }
-        _ => Level::Error,
+        _ => Kind::Refused.proven(),
     }
 }
 
@@ -139,9 +140,8 @@ fn miscased_effect(site: Site, defect: &Defect) -> Option<&'static str> {
 }
 
 fn report_defect(site: Site, defect: &Defect) -> Finding {
-    let level = level(site, defect);
     let finding = site.report(
-        level,
+        claim(site, defect),
         &Location::at(&defect.origin),
         format!("{}: {}", site.refusal(), defect.kind),
     );
@@ -180,8 +180,12 @@ fn old_version(site: Site) -> Option<Finding> {
     (site.usage() == PolicyUse::Managed && version.as_str() == Some("2008-10-17")).then(|| {
         let message =
             "IAM will refuse this policy: a new managed policy must have Version 2012-10-17";
-        site.report(Level::Warning, &Location::at(version.origin()), message)
-            .label("the older version")
+        site.report(
+            Kind::Refused.assumed(),
+            &Location::at(version.origin()),
+            message,
+        )
+        .label("the older version")
     })
 }
 
@@ -200,13 +204,11 @@ fn bad_action(site: Site, statement: &Statement) -> Option<Finding> {
         };
         let message = format!("{}: the action \"{}\" {fault}", site.refusal(), item.text());
         // An empty action is a way to write a file system's policy that allows nothing.
-        let level = if text.is_empty() && site.usage() == PolicyUse::Resource("elasticfilesystem") {
-            Level::Warning
-        } else {
-            Level::Error
-        };
+        let may_be_meant =
+            text.is_empty() && site.usage() == PolicyUse::Resource("elasticfilesystem");
+        let claim = Kind::Refused.proven_if(!may_be_meant);
         let finding = site.report(
-            level,
+            claim,
             &Location::item(statement, &clause.name, item),
             message,
         );
@@ -233,7 +235,7 @@ fn bad_condition(site: Site, statement: &Statement, condition: &Condition) -> Op
         );
         let location = Location::item(statement, &condition.operator_name, key);
         return Some(
-            site.report(Level::Error, &location, message)
+            site.report(Kind::Refused.proven(), &location, message)
                 .label("not `service:Key`"),
         );
     }
@@ -258,11 +260,11 @@ fn bad_condition(site: Site, statement: &Statement, condition: &Condition) -> Op
         .iter()
         .find(|value| value.present.is_yes() && is_invalid(value.shape.skeleton()))?;
     let is_refused = site.is_bucket_policy() && operator.comparison == Comparison::IpAddress;
-    let (level, outcome) = if is_refused {
-        (Level::Error, site.refusal())
+    let (claim, outcome) = if is_refused {
+        (Kind::Refused.proven(), site.refusal())
     } else {
         (
-            Level::Warning,
+            Kind::Broken.assumed(),
             "AWS will refuse this value, or never match it",
         )
     };
@@ -272,7 +274,7 @@ fn bad_condition(site: Site, statement: &Statement, condition: &Condition) -> Op
     );
     Some(
         site.report(
-            level,
+            claim,
             &Location::item(statement, &key.value, value),
             message,
         )

@@ -2,7 +2,7 @@
 
 use crate::aws::arn::Shape;
 use crate::check::policy::{Location, Site};
-use crate::check::{Finding, Level};
+use crate::check::{Finding, Kind};
 use crate::value::{Origin, Piece, PieceKind, Text};
 
 pub fn judge(site: Site) -> Option<Finding> {
@@ -27,7 +27,11 @@ pub fn judge(site: Site) -> Option<Finding> {
         ),
     };
     let message = format!("{}: it is not JSON: {arn} {fault}", site.refusal());
-    let finding = site.report(Level::Error, &Location::at(&Origin::at(place)), message);
+    let finding = site.report(
+        Kind::Refused.proven(),
+        &Location::at(&Origin::at(place)),
+        message,
+    );
     Some(
         finding
             .label("not JSON")

@@ -1,7 +1,7 @@
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 
 pub static CHECK: Check = Check::new("iam-misplaced-element", include_str!("README.md"), run);
 
@@ -52,7 +52,7 @@ fn principal(site: Site, statement: &Statement) -> Option<Finding> {
     );
     Some(
         site.report(
-            Level::Error,
+            Kind::Refused.proven(),
             &Location::at(principals.name.origin()),
             message,
         )
@@ -64,15 +64,17 @@ fn principal(site: Site, statement: &Statement) -> Option<Finding> {
 fn resource(site: Site, statement: &Statement) -> Option<Finding> {
     let clause = statement.resources.as_ref()?;
     let names_one = |item: &Item| is_present(item) && item.shape.skeleton().starts_with("arn:");
-    let (level, kind) = match site.usage() {
-        PolicyUse::Trust if clause.items.iter().any(is_present) => (Level::Error, "a trust policy"),
+    let (claim, kind) = match site.usage() {
+        PolicyUse::Trust if clause.items.iter().any(is_present) => {
+            (Kind::Refused.proven(), "a trust policy")
+        }
         _ if site.owner.is("aws_ecr_repository_policy") && clause.items.iter().any(names_one) => {
-            (Level::Warning, "a repository policy")
+            (Kind::Refused.assumed(), "a repository policy")
         }
         _ => return None,
     };
     let message = format!("{}: {kind} cannot have a Resource", site.refusal());
-    let finding = site.report(level, &Location::at(clause.name.origin()), message);
+    let finding = site.report(claim, &Location::at(clause.name.origin()), message);
     Some(
         finding
             .label("not allowed here")
@@ -109,14 +111,10 @@ fn action(site: Site, statement: &Statement) -> Option<Finding> {
         &statement.actions.as_ref()?.name,
         foreign.first()?,
     );
-    let level = if matches!(service, "sts" | "s3") {
-        Level::Error
-    } else {
-        Level::Warning
-    };
+    let claim = Kind::Refused.proven_if(matches!(service, "sts" | "s3"));
     let message = format!("{}: {rule}, not {}", site.refusal(), policy::list(foreign));
     Some(
-        site.report(level, &location, message)
+        site.report(claim, &location, message)
             .label("not allowed here"),
     )
 }

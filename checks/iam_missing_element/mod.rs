@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{DefectKind, Statement};
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::{Entry, StepKind};
@@ -36,14 +36,16 @@ fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {
     {
         return None;
     }
-    let (level, outcome) = match site.usage() {
-        usage if usage.is_identity() => (Level::Error, site.refusal()),
-        PolicyUse::Resource("s3") => (Level::Error, site.refusal()),
-        PolicyUse::Key => (Level::Warning, "KMS will ignore this statement"),
+    let (claim, outcome) = match site.usage() {
+        usage if usage.is_identity() => (Kind::Refused.proven(), site.refusal()),
+        PolicyUse::Resource("s3") => (Kind::Refused.proven(), site.refusal()),
+        PolicyUse::Key => (Kind::Broken.assumed(), "KMS will ignore this statement"),
         PolicyUse::Scp
         | PolicyUse::Rcp
         | PolicyUse::Iot
-        | PolicyUse::Resource("secretsmanager" | "sns") => (Level::Warning, site.refusal()),
+        | PolicyUse::Resource("secretsmanager" | "sns") => {
+            (Kind::Refused.assumed(), site.refusal())
+        }
         _ => return None,
     };
     let Some(Entry { key, value }) = empty_list(site, statement) else {
@@ -51,7 +53,7 @@ fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {
             "{outcome}: each statement of {} needs a Resource",
             site.usage().noun()
         );
-        let finding = site.report(level, &Location::at(statement.value.origin()), message);
+        let finding = site.report(claim, &Location::at(statement.value.origin()), message);
         return Some(
             finding
                 .label("has no Resource")
@@ -64,14 +66,10 @@ fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {
         .steps()
         .iter()
         .any(|step| step.kind == StepKind::ModuleDefault);
-    let level = if is_left_at_default {
-        level
-    } else {
-        Level::Warning
-    };
+    let claim = claim.assumed_if(!is_left_at_default);
     let message = format!("{outcome}: a statement's list of resources is empty");
     let finding = site.report(
-        level,
+        claim,
         &Location::value(statement, &key, value.origin()),
         message,
     );
@@ -115,12 +113,12 @@ impl EmptyLists {
 }
 
 fn missing_principal(site: Site, statement: &Statement) -> Option<Finding> {
-    let level = match site.usage() {
+    let claim = match site.usage() {
         _ if statement.principals.is_some() => return None,
         PolicyUse::Trust | PolicyUse::Key | PolicyUse::Rcp | PolicyUse::Resource("s3") => {
-            Level::Error
+            Kind::Refused.proven()
         }
-        PolicyUse::Resource(_) | PolicyUse::Endpoint => Level::Warning,
+        PolicyUse::Resource(_) | PolicyUse::Endpoint => Kind::Refused.assumed(),
         _ => return None,
     };
     let message = format!(
@@ -128,7 +126,7 @@ fn missing_principal(site: Site, statement: &Statement) -> Option<Finding> {
         site.refusal(),
         site.usage().noun()
     );
-    let finding = site.report(level, &Location::at(statement.value.origin()), message);
+    let finding = site.report(claim, &Location::at(statement.value.origin()), message);
     Some(finding.label("has no Principal").help(
         "say whom the statement is for; a role's own permissions belong in aws_iam_role_policy",
     ))

@@ -25,7 +25,7 @@ fn report(passing: &Passing) -> Option<Finding> {
         "{} cannot be given its role: the caller is not allowed iam:PassRole on the {names}",
         first.to
     );
-    let mut finding = Finding::error(passing.owner, passing.span, message)
+    let mut finding = Finding::broken(passing.owner, passing.span, message)
         .label(format!("called as {}", passing.role))
         .related(passing.role.span(), "the caller")
         .help(format!(

@@ -1,5 +1,5 @@
 use crate::aws::wiring::identifiers::{Form, Identifier};
-use crate::check::{Check, Deployment, Finding, Fix, Level};
+use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::value::Encoding;
 
 pub static CHECK: Check = Check::new("iam-name-or-arn", include_str!("README.md"), run);
@@ -28,10 +28,10 @@ fn wrong_kind(identifier: &Identifier) -> Option<Finding> {
         _ => identifier.stranger()?.to_string(),
     };
     // Something of the right type and the same name may exist outside the scan.
-    let (level, outcome) = match identifier.wanted {
-        Form::Arn => (Level::Error, "this is refused"),
+    let (claim, outcome) = match identifier.wanted {
+        Form::Arn => (Kind::Refused.proven(), "this is refused"),
         Form::Name => (
-            Level::Warning,
+            Kind::Refused.assumed(),
             "this is refused, unless the two share a name",
         ),
     };
@@ -39,7 +39,7 @@ fn wrong_kind(identifier: &Identifier) -> Option<Finding> {
         "{outcome}: `{}` identifies an {type_name}, and is given {given}",
         argument.name
     );
-    let finding = Finding::new(level, argument.owner, argument.value_span, message)
+    let finding = Finding::new(claim, argument.owner, argument.value_span, message)
         .label(format!("takes an {type_name}"))
         .trace_value(&argument.value);
     Some(finding.only_if(&argument.present))
@@ -54,15 +54,20 @@ fn report(identifier: &Identifier) -> Finding {
         Form::Arn => ("an ARN", "a name or an id", "arn"),
     };
     let cause = format!("`{}` takes {wanted}, and is given {given}", argument.name);
-    let (level, message) = if identifier.may_be_imported_arn() {
+    // The provider checks the form of an ARN as soon as it is known.
+    let kind = match identifier.wanted {
+        Form::Arn if argument.value.is_known() => Kind::Invalid,
+        _ => Kind::Refused,
+    };
+    let (claim, message) = if identifier.may_be_imported_arn() {
         (
-            Level::Warning,
+            Kind::Refused.assumed(),
             format!("this is refused, unless the key was imported by its ARN: {cause}"),
         )
     } else {
-        (Level::Error, format!("this is refused: {cause}"))
+        (kind.proven(), format!("this is refused: {cause}"))
     };
-    Finding::new(level, argument.owner, argument.value_span, message)
+    Finding::new(claim, argument.owner, argument.value_span, message)
         .label(format!("takes {wanted}"))
         .trace_value(&argument.value)
         .help(format!(

@@ -1,6 +1,6 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{Comparison, Condition, Item, PrincipalType, Statement};
-use crate::check::{Check, Deployment, Finding, Level, Severity};
+use crate::check::{Check, Deployment, Finding, Kind, Severity};
 use crate::eval::Resource;
 use crate::value::Text;
 
@@ -81,21 +81,17 @@ fn report(role: Resource, statement: &Statement, provider: &Item) -> Option<Find
         .flat_map(|condition| &condition.values)
         .find(|pattern| issuer.narrowing_to(pattern) == narrowing);
     let holders = issuer.holders;
-    let (level, message) = match (narrowing, widest) {
+    let (claim, message) = match (narrowing, widest) {
         (Narrowing::Enough, _) => return None,
-        (Narrowing::SimilarOwners, _) => (Level::Warning, "a stranger who registers a similar name can assume this role: the subject has a wildcard in its owner".to_owned()),
-        (Narrowing::Nothing, Some(_)) => (Level::Error, format!("{holders} can assume this role: the subject names no owner")),
-        (Narrowing::Nothing, None) => (Level::Error, format!("{holders} can assume this role: no condition limits the token's subject")),
+        (Narrowing::SimilarOwners, _) => (Kind::Exposed.assumed(), "a stranger who registers a similar name can assume this role: the subject has a wildcard in its owner".to_owned()),
+        (Narrowing::Nothing, Some(_)) => (Kind::Exposed.proven(), format!("{holders} can assume this role: the subject names no owner")),
+        (Narrowing::Nothing, None) => (Kind::Exposed.proven(), format!("{holders} can assume this role: no condition limits the token's subject")),
     };
     let at_fault = widest.map_or(&statement.principals.as_ref()?.name, |pattern| {
         &pattern.value
     });
-    let level = if issuer.is_shared {
-        level
-    } else {
-        Level::Warning
-    };
-    let finding = Finding::new(level, role, at_fault.span(), message)
+    let claim = claim.assumed_if(!issuer.is_shared);
+    let finding = Finding::new(claim, role, at_fault.span(), message)
         .related(statement.span(), "in this statement")
         .related(role.span_of("assume_role_policy"), "the trust policy");
     Some(finding.trace_value(at_fault).help(format!(

@@ -7,7 +7,7 @@ use crate::aws::iam::catalogue;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Comparison, Condition, Item, PrincipalType, Statement};
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::value::Text;
 use subject::{GITHUB_HOST, Issuer};
 
@@ -49,7 +49,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             findings.extend(
                 trust
                     .wrong_action()
-                    .or_else(|| in_conditions.max_by_key(|finding| finding.level))
+                    .or_else(|| in_conditions.max_by_key(|finding| finding.claim.level()))
                     .or_else(|| trust.rival_subjects()),
             );
         }
@@ -92,9 +92,11 @@ impl Trust<'_, '_> {
         let actions = self.statement.actions.as_ref().filter(|_| is_wrong)?;
         let message =
             format!("no token can assume this role: {noun} provider's tokens need {action}");
-        let finding = self
-            .site
-            .report(Level::Error, &Location::at(actions.name.origin()), message);
+        let finding = self.site.report(
+            Kind::Broken.proven(),
+            &Location::at(actions.name.origin()),
+            message,
+        );
         Some(
             finding
                 .label("lacks that action")
@@ -128,7 +130,7 @@ impl Trust<'_, '_> {
             return None;
         }
         let location = Location::item(self.statement, &second.operator_name, &second.key);
-        let finding = self.site.report(Level::Warning, &location, "no token will match: its one subject would have to pass two tests that exclude each other");
+        let finding = self.site.report(Kind::Broken.assumed(), &location, "no token will match: its one subject would have to pass two tests that exclude each other");
         Some(
             finding
                 .label("this must hold")
@@ -142,7 +144,7 @@ impl Trust<'_, '_> {
             .operator
             .filter(|operator| operator.comparison != Comparison::Null)?;
         let key = &condition.key.shape;
-        let (host, claim) = key.skeleton().rsplit_once(':')?;
+        let (host, name) = key.skeleton().rsplit_once(':')?;
         let prefix = host.split(':').next().unwrap_or_default().to_lowercase();
         if matches!(prefix.as_str(), "aws" | "saml") || catalogue::service(&prefix).is_some() {
             return None;
@@ -152,31 +154,31 @@ impl Trust<'_, '_> {
             (false, true) => "this Deny never applies",
             (false, false) => "no token can assume the role by this statement",
         };
-        if let Some((level, reason, help)) = self.wrong_key(&key.slice(0..host.len()), claim) {
+        if let Some((claim, reason, help)) = self.wrong_key(&key.slice(0..host.len()), name) {
             // A test of a further claim that is written to pass without it does no harm.
-            let level = if level < Level::Error && operator.holds_when_absent() {
-                Level::Note
+            let claim = if !claim.is_proven() && operator.holds_when_absent() {
+                Kind::Advice.assumed()
             } else {
-                level
+                claim
             };
             let location = Location::item(self.statement, &condition.operator_name, &condition.key)
                 .blaming(&condition.key, "://");
             let finding = self.site.report(
-                level,
+                claim,
                 &location,
                 format!("{outcome}: the key \"{}\" {reason}", condition.key.text()),
             );
             return Some(finding.label("no token has this key").help(help));
         }
-        match claim {
+        match name {
             "sub" => self.wrong_subject(condition, host),
             "aud" if !operator.negated => self.wrong_audience(condition),
             _ => None,
         }
     }
 
-    /// The level, the reason and the fix.
-    fn wrong_key(&self, host: &Shape, claim: &str) -> Option<(Level, &'static str, &'static str)> {
+    /// The claim, the reason and the fix.
+    fn wrong_key(&self, host: &Shape, claim: &str) -> Option<(Claim, &'static str, &'static str)> {
         let text = host.skeleton();
         let lower = |shape: &Shape| without_last_slash(shape).map_known(str::to_lowercase);
         let differs = |provider: &&Item| {
@@ -187,25 +189,25 @@ impl Trust<'_, '_> {
             || catalogue::condition_key(&format!("{text}:{claim}")).is_some();
         if text.starts_with("https://") {
             Some((
-                Level::Error,
+                Kind::Broken.proven(),
                 "keeps the issuer's `https://`",
                 "remove the scheme: replace(ISSUER, \"https://\", \"\")",
             ))
         } else if text.starts_with("arn:") {
             Some((
-                Level::Error,
+                Kind::Broken.proven(),
                 "starts with the provider's ARN",
                 "start it with the provider's `url`, without `https://`",
             ))
         } else if self.providers.iter().all(differs) {
             Some((
-                Level::Error,
+                Kind::Broken.proven(),
                 "is not of the provider that the statement trusts",
                 "start it with the provider's `url`, without `https://`",
             ))
         } else if !is_claim && (text == GITHUB_HOST || text.starts_with("oidc.eks.")) {
             Some((
-                Level::Warning,
+                Kind::Broken.assumed(),
                 "names a claim that STS is not known to pass on",
                 "test `sub` or `aud`",
             ))
@@ -229,7 +231,7 @@ impl Trust<'_, '_> {
             issuer.name
         );
         let finding = self.site.report(
-            Level::Warning,
+            Kind::Broken.assumed(),
             &Location::item(self.statement, &condition.key.value, value),
             message,
         );
@@ -275,7 +277,7 @@ impl Trust<'_, '_> {
             value.text()
         );
         let finding = self.site.report(
-            Level::Warning,
+            Kind::Broken.assumed(),
             &Location::item(self.statement, &condition.key.value, value),
             message,
         );
@@ -304,7 +306,7 @@ fn without_provider(site: Site, statement: &Statement) -> Option<Finding> {
             "no token can assume the role by this statement: {ACTION} needs a Federated principal"
         );
         site.report(
-            Level::Warning,
+            Kind::Broken.assumed(),
             &Location::at(principals.name.origin()),
             message,
         )

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use crate::aws::iam::inventory::Inventory;
 use crate::aws::wiring::argument::Argument;
 use crate::aws::wiring::attachments::coexist;
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::{Piece, PieceKind, Text, Value};
 
@@ -122,7 +122,8 @@ impl Slot {
         let varies = outline(writer).iter().any(|text| text.contains(Text::GAP));
         (is_one_place && varies).then(|| {
             let message = format!("if there are several of these, they erase each other: each writes the same policy of {holder}");
-            Finding::warning(writer, writer.span(), message)
+            Finding::broken(writer, writer.span(), message)
+                .assumed()
                 .label("each instance replaces the whole policy")
                 .related(target.span, "the same for every instance")
                 .help("make one policy, with a statement for each member")
@@ -150,15 +151,15 @@ impl Slot {
         } else {
             "merge the statements into one policy, as with source_policy_documents"
         };
-        let (level, message) = if outline(earlier) == outline(later) {
+        let (claim, message) = if outline(earlier) == outline(later) {
             (
-                Level::Warning,
+                Kind::Broken.assumed(),
                 format!("{message} (unless their unknown parts are the same)"),
             )
         } else {
-            (Level::Error, message)
+            (Kind::Broken.proven(), message)
         };
-        let finding = Finding::new(level, later, later.span(), message)
+        let finding = Finding::new(claim, later, later.span(), message)
             .label("replaces the whole policy")
             .related(earlier.span(), format!("so does {earlier}"))
             .help(help);

@@ -4,7 +4,7 @@ use crate::aws::arn::{Meaning, Shape};
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::principal::PrincipalKind;
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
 use crate::value::{Origin, Text, Value};
 
@@ -135,20 +135,20 @@ fn least_length<'c>(value: &Value, config: &'c Configuration<'c>) -> usize {
 }
 
 fn report(site: Site, excess: String) -> Finding {
-    let (level, outcome, help) = match site.usage() {
+    let (claim, outcome, help) = match site.usage() {
         PolicyUse::Trust => (
-            Level::Warning,
+            Kind::Refused.assumed(),
             "IAM will refuse this policy unless the account's quota was raised",
             "merge statements, or have the quota raised",
         ),
         _ => (
-            Level::Error,
+            Kind::Refused.proven(),
             "AWS will refuse this policy",
             "split it into several policies, or shorten its lists with wildcards",
         ),
     };
     let mut finding = site.report(
-        level,
+        claim,
         &Location::at(&Origin::at(site.placed.span)),
         format!("{outcome}: {excess}"),
     );

@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
 use crate::aws::iam::policy::{Condition, Item, Policy, PrincipalType, Statement};
-use crate::check::{Check, Deployment, Finding, Level, Severity};
+use crate::check::{Check, Claim, Deployment, Finding, Kind, Severity};
 use crate::eval::{Configuration, Resource};
 
 pub static CHECK: Check = Check::new("iam-public-principal", include_str!("README.md"), run)
@@ -60,10 +60,10 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             continue;
         };
         let resource = config.resource(placed.resource);
-        let Some((level, message)) = consequence(placed, statement, resource) else {
+        let Some((claim, message)) = consequence(placed, statement, resource) else {
             continue;
         };
-        let finding = Finding::new(level, resource, anyone.span(), message)
+        let finding = Finding::new(claim, resource, anyone.span(), message)
             .label("anyone")
             .related(placed.span, "the policy is applied here");
         findings.push(finding.trace_value(&anyone.value).help(HELP));
@@ -126,24 +126,27 @@ fn consequence(
     placed: &PlacedPolicy,
     statement: &Statement,
     resource: Resource,
-) -> Option<(Level, &'static str)> {
+) -> Option<(Claim, &'static str)> {
     const READ: &str =
         "anyone can read this: the policy allows every principal, with no condition on who calls";
     Some(match placed.usage {
         PolicyUse::Trust => (
-            Level::Error,
+            Kind::Exposed.proven(),
             "anyone with an AWS account can assume this role",
         ),
-        PolicyUse::Key => (Level::Error, "anyone with an AWS account can use this key"),
+        PolicyUse::Key => (
+            Kind::Exposed.proven(),
+            "anyone with an AWS account can use this key",
+        ),
         PolicyUse::Resource(service) if OPEN_BY_DESIGN.contains(&service) => return None,
         PolicyUse::Resource("es") if may_be_guarded(resource) => return None,
         PolicyUse::Resource(_) if only_reads(statement) && is_published(resource) => return None,
-        PolicyUse::Resource(_) if only_reads(statement) => (Level::Warning, READ),
+        PolicyUse::Resource(_) if only_reads(statement) => (Kind::Exposed.assumed(), READ),
         PolicyUse::Resource("s3") if resource.first_at("vpc_configuration").is_some() => {
             return None;
         }
         PolicyUse::Resource(_) => (
-            Level::Error,
+            Kind::Exposed.proven(),
             "this is open to anyone: the policy allows every principal, with no condition on who calls",
         ),
         _ => return None,
@@ -223,7 +226,7 @@ fn public_permissions<'c>(
     });
     unlimited
         .map(|principal| {
-            Finding::error(principal.owner, principal.span, message)
+            Finding::exposed(principal.owner, principal.span, message)
                 .trace_value(&principal.value)
                 .help("name the account or the service that may call")
         })

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::aws::iam::policy::{DefectKind, Level as Nesting, Statement};
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::value::{Entry, Text, Value};
 
 pub static CHECK: Check = Check::new("iam-repeated-key", include_str!("README.md"), run);
@@ -49,10 +49,14 @@ fn report(site: Site, nesting: Nesting, dropped: &Entry, kept: &Entry) -> Option
         ),
     };
     let is_label = matches!(kept.name(), "Sid" | "Id" | "Version");
-    let level = if is_label { Level::Note } else { Level::Error };
+    let claim = if is_label {
+        Kind::Advice.proven()
+    } else {
+        Kind::Broken.proven()
+    };
     let message =
         format!("{lost} never reaches AWS: `{key}` is given twice, and only the last counts");
-    let finding = site.report(level, &Location::at(dropped.key.origin()), message);
+    let finding = site.report(claim, &Location::at(dropped.key.origin()), message);
     Some(
         finding
             .label("this is dropped")
@@ -81,7 +85,11 @@ fn lost_in_merge(site: Site, statement: &Statement) -> Option<Finding> {
         let operator = dropped.name();
         let message =
             format!("the test of {lost} never reaches AWS: merge keeps only the last `{operator}`");
-        let finding = site.report(Level::Warning, &Location::at(dropped.key.origin()), message);
+        let finding = site.report(
+            Kind::Broken.assumed(),
+            &Location::at(dropped.key.origin()),
+            message,
+        );
         Some(
             finding
                 .label("this is dropped")

@@ -2,7 +2,7 @@
 
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Finding, Level};
+use crate::check::{Finding, Kind};
 use crate::value::{Piece, PieceKind, Text};
 
 /// Each type, the separators that cannot follow its ARN, and the fix.
@@ -34,7 +34,7 @@ pub fn judge(site: Site, statement: &Statement) -> Option<Finding> {
         item.text()
     );
     Some(
-        site.report(Level::Warning, &location, message)
+        site.report(Kind::Broken.assumed(), &location, message)
             .label("matches no request")
             .help(help),
     )

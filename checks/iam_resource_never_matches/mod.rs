@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Location, Refusal, Site, Unmatchable};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 
 pub static CHECK: Check = Check::new("iam-resource-never-matches", include_str!("README.md"), run);
 
@@ -41,12 +41,12 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
         .or(flawed.first())?;
     let is_whole = flawed.len() == clause.items.len() && !clause.negated;
     let is_sure = matches!(flaw, Unmatchable::ParameterSlashes | Unmatchable::Nested);
-    let level = if has_sound_twin(item, &clause.items) {
-        Level::Note
+    let claim = if has_sound_twin(item, &clause.items) {
+        Kind::Advice.proven()
     } else if is_whole && is_sure {
-        Level::Error
+        Kind::Broken.proven()
     } else {
-        Level::Warning
+        Kind::Broken.assumed()
     };
     let outcome = if is_whole {
         format!("this statement {} nothing", statement.verb())
@@ -56,7 +56,7 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
     let (reason, needle, help) = explain(flaw);
     let location = Location::item(statement, &clause.name, item).blaming(item, needle);
     let finding = site.report(
-        level,
+        claim,
         &location,
         format!("{outcome}: \"{}\" {reason}", item.text()),
     );

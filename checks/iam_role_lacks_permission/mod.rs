@@ -1,6 +1,6 @@
 use crate::aws::iam::evaluate::{Decision, Layer};
 use crate::aws::wiring::needs::{Lack, Need};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Kind};
 
 pub static CHECK: Check =
     Check::new("iam-role-lacks-permission", include_str!("README.md"), run).needs_whole_root();
@@ -20,7 +20,14 @@ fn report(need: &Need, lack: Lack) -> Finding {
     } = need;
     let actions = lack.actions.join(", ");
     let message = format!("the role cannot use {object}: it is not allowed {actions}");
-    let finding = Finding::error(argument.owner, argument.span, message)
+    // Lambda tries a role when it is given one. Others accept any.
+    let is_tried = argument.owner.type_name().contains("_lambda_");
+    let kind = if is_tried {
+        Kind::Refused
+    } else {
+        Kind::Broken
+    };
+    let finding = Finding::new(kind.proven(), argument.owner, argument.span, message)
         .label(format!("needs {actions}"))
         .related(role.span(), "the role");
     let finding = match &lack.decision {

@@ -3,12 +3,12 @@ use crate::aws::iam::evaluate::{Caller, Deciding, Decision, Policies, Request};
 use crate::aws::iam::policy::Item;
 use crate::aws::iam::principal::{Principal, PrincipalKind};
 use crate::aws::iam::wildcard;
-use crate::check::{Check, Deployment, Finding, Level, Severity};
+use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 
 pub static CHECK: Check = Check::new("iam-self-escalation", include_str!("README.md"), run)
-    .at_most(Level::Warning)
+    .never_proven()
     .security(Severity::High)
     .same_as(&["CKV_AWS_110", "CKV_AWS_286"]);
 
@@ -212,7 +212,8 @@ fn report(resource: Resource, principal: &Principal, by: &Deciding, route: &Rout
         .unwrap_or(by.source.span);
     let (noun, action, effect) = (principal.kind.noun(), route.action, route.effect);
     let message = format!("a {noun} can make itself an administrator: {action} lets it {effect}");
-    let finding = Finding::warning(resource, place, message)
+    let finding = Finding::exposed(resource, place, message)
+        .assumed()
         .label(format!("allows {action}"))
         .related(
             resource.span(),

@@ -1,7 +1,7 @@
 use crate::aws::wiring::Service;
 use crate::aws::wiring::admission::{Mismatch, Refusal};
 use crate::aws::wiring::deliveries::{Delivery, Receiver};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 
 pub static CHECK: Check =
     Check::new("iam-trigger-not-admitted", include_str!("README.md"), run).needs_whole_root();
@@ -46,7 +46,13 @@ fn report(delivery: &Delivery, refusal: &Refusal) -> Finding {
             format!("allow {action} to the Service principal \"{service}\" in the {noun}'s policy")
         }
     };
-    let finding = Finding::error(
+    // These two test the permission when they are told where to send.
+    let kind = match service {
+        Service("logs" | "s3") => Kind::Refused,
+        _ => Kind::Broken,
+    };
+    let finding = Finding::new(
+        kind.proven(),
         argument.owner,
         argument.span,
         format!("{service} cannot reach this {noun}: {cause}"),
@@ -69,11 +75,9 @@ fn report(delivery: &Delivery, refusal: &Refusal) -> Finding {
     };
     if matches!(refusal, Refusal::Permission(_, Mismatch::Source)) && *service == Service("logs") {
         // Before version 3 of the provider, a group's `arn` had the ending already.
-        let finding = finding.help("the source_arn must be the log group's ARN followed by `:*`");
-        return Finding {
-            level: Level::Warning,
-            ..finding
-        };
+        return finding
+            .help("the source_arn must be the log group's ARN followed by `:*`")
+            .assumed();
     }
     finding.only_if(&argument.present)
 }

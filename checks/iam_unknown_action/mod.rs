@@ -3,7 +3,7 @@ mod meant;
 use crate::aws::iam::policy::{Clause, Item, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Edit, Finding, Fix, Level};
+use crate::check::{Check, Claim, Deployment, Edit, Finding, Fix, Kind};
 use meant::Meant;
 
 pub static CHECK: Check = Check::new("iam-unknown-action", include_str!("README.md"), run);
@@ -22,7 +22,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 struct UnknownAction<'a> {
     item: &'a Item,
     meant: Meant,
-    level: Level,
+    claim: Claim,
 }
 
 fn judge(site: Site, statement: &Statement, clause: &Clause) -> Option<Finding> {
@@ -33,18 +33,23 @@ fn judge(site: Site, statement: &Statement, clause: &Clause) -> Option<Finding> 
         .collect();
     let is_whole = unknown.len() == clause.items.len() && !clause.negated;
     let rate = |(item, meant)| UnknownAction {
-        level: level(site, statement, item, &meant, is_whole),
+        claim: claim(site, statement, item, &meant, is_whole),
         item,
         meant,
     };
     let mut actions: Vec<UnknownAction> = unknown.into_iter().map(rate).collect();
-    if actions.iter().any(|action| action.level > Level::Note) {
-        actions.retain(|action| action.level > Level::Note);
+    if actions.iter().any(|action| !action.claim.is_advice()) {
+        actions.retain(|action| !action.claim.is_advice());
     }
-    actions.sort_by_key(|action| (std::cmp::Reverse(action.level), action.item.span().start));
+    actions.sort_by_key(|action| {
+        (
+            std::cmp::Reverse(action.claim.level()),
+            action.item.span().start,
+        )
+    });
     let (first, rest) = actions.split_first()?;
     let names = policy::list(actions.iter().map(|action| action.item));
-    let outcome = if site.is_bucket_policy() && first.level > Level::Note {
+    let outcome = if site.is_bucket_policy() && first.claim.kind == Kind::Refused {
         site.refusal().to_owned()
     } else if clause.negated {
         "NotAction exempts less than it seems to".to_owned()
@@ -60,7 +65,7 @@ fn judge(site: Site, statement: &Statement, clause: &Clause) -> Option<Finding> 
     };
     let location = Location::item(statement, &clause.name, first.item);
     let mut finding = site
-        .report(first.level, &location, format!("{outcome}: {names} {fact}"))
+        .report(first.claim, &location, format!("{outcome}: {names} {fact}"))
         .label(label(&first.meant));
     for other in rest {
         finding = finding.related(other.item.span(), label(&other.meant));
@@ -76,7 +81,7 @@ fn judge(site: Site, statement: &Statement, clause: &Clause) -> Option<Finding> 
     )
 }
 
-fn level(site: Site, statement: &Statement, item: &Item, meant: &Meant, is_whole: bool) -> Level {
+fn claim(site: Site, statement: &Statement, item: &Item, meant: &Meant, is_whole: bool) -> Claim {
     let is_covered = |action: &str| {
         let mut alike = site
             .placed
@@ -88,15 +93,15 @@ fn level(site: Site, statement: &Statement, item: &Item, meant: &Meant, is_whole
             .any(|other| !other.listed_actions().is_empty() && other.covers_action(action).is_yes())
     };
     match meant {
-        Meant::Typo(_) if site.is_bucket_policy() => Level::Error,
-        _ if site.is_bucket_policy() => Level::Warning,
-        Meant::NewService => Level::Note,
-        Meant::NewAction if is_spare_pattern(statement, item) => Level::Note,
+        Meant::Typo(_) if site.is_bucket_policy() => Kind::Refused.proven(),
+        _ if site.is_bucket_policy() => Kind::Refused.assumed(),
+        Meant::NewService => Kind::Advice.assumed(),
+        Meant::NewAction if is_spare_pattern(statement, item) => Kind::Advice.assumed(),
         _ if meant.action().is_some_and(is_covered) && !statement.listed_actions().is_empty() => {
-            Level::Note
+            Kind::Advice.proven()
         }
-        Meant::Typo(_) if is_whole => Level::Error,
-        _ => Level::Warning,
+        Meant::Typo(_) if is_whole => Kind::Broken.proven(),
+        _ => Kind::Broken.assumed(),
     }
 }
 

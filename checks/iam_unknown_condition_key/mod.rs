@@ -2,7 +2,7 @@ use crate::aws::iam::catalogue;
 use crate::aws::iam::policy::{Comparison, Condition, Statement};
 use crate::aws::iam::wildcard;
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Fix, Level};
+use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::value::Text;
 
 pub static CHECK: Check = Check::new("iam-unknown-condition-key", include_str!("README.md"), run);
@@ -35,11 +35,11 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
     let is_typo = meant
         .as_ref()
         .is_some_and(|meant| strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase()) == 1);
-    let level = match catalogue::service(prefix) {
-        _ if is_typo && is_global => Level::Error,
-        _ if meant.is_some() || is_global => Level::Warning,
-        Some(service) if !service.name.is_empty() => Level::Warning,
-        _ => Level::Note,
+    let claim = match catalogue::service(prefix) {
+        _ if is_typo && is_global => Kind::Broken.proven(),
+        _ if meant.is_some() || is_global => Kind::Broken.assumed(),
+        Some(service) if !service.name.is_empty() => Kind::Broken.assumed(),
+        _ => Kind::Advice.assumed(),
     };
     let outcome = outcome(statement, condition);
     let message = format!(
@@ -47,7 +47,7 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
         condition.key.text()
     );
     let finding = site.report(
-        level,
+        claim,
         &Location::item(statement, &condition.operator_name, &condition.key),
         message,
     );
@@ -60,7 +60,7 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
     };
     let repeats = statement.conditions.iter().any(|other| other.is_on(&meant));
     let fix = Fix::replace_literal(condition.key.value.origin(), &meant)
-        .filter(|_| level == Level::Error && !repeats);
+        .filter(|_| claim.is_proven() && !repeats);
     let widens = condition.operator.is_none_or(|operator| {
         operator.comparison == Comparison::Null
             || operator.holds_when_absent() == statement.denies()

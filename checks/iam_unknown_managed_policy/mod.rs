@@ -1,7 +1,7 @@
 use crate::aws::iam::catalogue::{self, ManagedPolicy};
 use crate::aws::wiring::argument::Argument;
 use crate::aws::wiring::identifiers::Identifier;
-use crate::check::{Check, Deployment, Finding, Fix, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
 
 pub static CHECK: Check = Check::new("iam-unknown-managed-policy", include_str!("README.md"), run);
 
@@ -35,7 +35,8 @@ fn in_own_account(argument: &Argument) -> Option<Finding> {
             "no policy has this ARN, unless the account has a copy: {} is one of AWS's",
             policy.name
         );
-        Finding::warning(argument.owner, argument.value_span, message)
+        Finding::refused(argument.owner, argument.value_span, message)
+            .assumed()
             .trace_value(&argument.value)
             .help("write `aws` in place of the account")
     })
@@ -48,7 +49,7 @@ fn report(argument: &Argument) -> Option<Finding> {
         .filter(|_| shape.skeleton().contains(BEFORE_PATH))?;
     let written = arn.resource.as_str()?.strip_prefix("policy")?;
     let (path, name) = written.split_at(written.rfind('/')? + 1);
-    let (level, cause, meant) = match catalogue::managed_policy(name) {
+    let (claim, cause, meant) = match catalogue::managed_policy(name) {
         Some(policy) => judge_known(policy, path, argument)?,
         None => judge_unknown(name),
     };
@@ -57,8 +58,8 @@ fn report(argument: &Argument) -> Option<Finding> {
         .partition
         .as_str()
         .is_some_and(|partition| partition != "aws");
-    let level = if is_elsewhere { Level::Warning } else { level };
-    let finding = Finding::new(level, argument.owner, argument.value_span, cause)
+    let claim = claim.assumed_if(is_elsewhere);
+    let finding = Finding::new(claim, argument.owner, argument.value_span, cause)
         .trace_value(&argument.value);
     let Some(meant) = meant else {
         return Some(finding.help("choose a policy from AWS's current list, or write your own"));
@@ -69,8 +70,8 @@ fn report(argument: &Argument) -> Option<Finding> {
     Some(finding.help(format!("use policy{fixed}")).fix(fix))
 }
 
-/// The level, the message, and the policy that was meant.
-type Verdict = (Level, String, Option<ManagedPolicy>);
+/// The claim, the message, and the policy that was meant.
+type Verdict = (Claim, String, Option<ManagedPolicy>);
 
 fn judge_known(policy: ManagedPolicy, path: &str, argument: &Argument) -> Option<Verdict> {
     let name = policy.name;
@@ -78,7 +79,7 @@ fn judge_known(policy: ManagedPolicy, path: &str, argument: &Argument) -> Option
         !argument.owner.is_data("aws_iam_policy") && argument.name != "permissions_boundary";
     if policy.deprecated {
         Some((
-            Level::Warning,
+            Kind::Refused.assumed(),
             format!(
                 "AWS has retired {name}: it works where it is attached, but cannot be attached anew"
             ),
@@ -86,14 +87,14 @@ fn judge_known(policy: ManagedPolicy, path: &str, argument: &Argument) -> Option
         ))
     } else if policy.path == SERVICE_LINKED && is_attached {
         Some((
-            Level::Error,
+            Kind::Refused.proven(),
             format!("{name} cannot be attached: it is only for a service-linked role"),
             None,
         ))
     } else {
         (policy.path != path).then(|| {
             (
-                Level::Error,
+                Kind::Refused.proven(),
                 format!(
                     "no policy has this ARN: the path of {name} is {}",
                     policy.path
@@ -110,7 +111,7 @@ fn judge_unknown(name: &str) -> Verdict {
     let may_be_newer = name.ends_with(|last: char| last.is_ascii_digit());
     match near {
         Some(policy) if policy.name.eq_ignore_ascii_case(name) => (
-            Level::Warning,
+            Kind::Broken.assumed(),
             format!(
                 "AWS spells this policy {}, and Terraform compares ARNs exactly",
                 policy.name
@@ -118,12 +119,12 @@ fn judge_unknown(name: &str) -> Verdict {
             near,
         ),
         Some(_) if !may_be_newer => (
-            Level::Error,
+            Kind::Refused.proven(),
             "AWS manages no policy of this name".to_owned(),
             near,
         ),
         _ => (
-            Level::Warning,
+            Kind::Refused.assumed(),
             "AWS lists no policy of this name, unless it is newer than tfscan's catalogue"
                 .to_owned(),
             near,

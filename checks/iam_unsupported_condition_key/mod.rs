@@ -2,14 +2,14 @@ use crate::aws::iam::catalogue::{self, Action};
 use crate::aws::iam::policy::{Comparison, Condition, Item, Statement};
 use crate::aws::iam::wildcard;
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 
 pub static CHECK: Check = Check::new(
     "iam-unsupported-condition-key",
     include_str!("README.md"),
     run,
 )
-.at_most(Level::Warning);
+.never_proven();
 
 /// Keys that AWS's reference lists for some of a service's actions, but that all its requests carry.
 const SERVICE_WIDE: &[&str] = &[
@@ -30,7 +30,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             .iter()
             .rev()
             .filter_map(|condition| judge(site, statement, condition));
-        findings.extend(found.max_by_key(|finding| finding.level));
+        findings.extend(found.max_by_key(|finding| finding.claim.level()));
     });
 }
 
@@ -91,12 +91,12 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
         statement.allows()
             && (is_granted_elsewhere(site, statement, item) || is_key_description(item, key))
     };
-    let level = if lacking.iter().all(is_harmless) {
-        Level::Note
+    let claim = if lacking.iter().all(is_harmless) {
+        Kind::Advice.proven()
     } else {
-        Level::Warning
+        Kind::Broken.assumed()
     };
-    lacking.retain(|item| level == Level::Note || !is_harmless(item));
+    lacking.retain(|item| claim.is_advice() || !is_harmless(item));
     let first = lacking.first()?.span();
     let message = format!(
         "this statement {outcome} {}: such requests have no key {}",
@@ -104,7 +104,7 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
         condition.key.text()
     );
     let finding = site.report(
-        level,
+        claim,
         &Location::item(statement, &condition.operator_name, &condition.key),
         message,
     );

@@ -4,7 +4,7 @@ use crate::aws::iam::policy::{
     Comparison, Condition, Effect, Item, Operator, SetOperator, Statement,
 };
 use crate::aws::iam::wildcard;
-use crate::check::{Check, Deployment, Finding, Fix, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
 use crate::value::{Encoding, Origin};
 
 pub static CHECK: Check = Check::new("iam-wildcard-under-equals", include_str!("README.md"), run);
@@ -64,7 +64,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                 .filter_map(|value| Star::find(condition, value))
                 .collect();
             let is_every_value = stars.len() == condition.values.len();
-            let gravest = stars.iter().rev().max_by_key(|star| star.level);
+            let gravest = stars.iter().rev().max_by_key(|star| star.claim.level());
             findings.extend(gravest.map(|star| test.report(deployment, star, is_every_value)));
         }
     }
@@ -82,7 +82,7 @@ struct Star<'a> {
     value: &'a Item,
     character: char,
     origin: Origin,
-    level: Level,
+    claim: Claim,
 }
 
 impl<'a> Star<'a> {
@@ -101,18 +101,18 @@ impl<'a> Star<'a> {
             (character == '*' || (character == '?' && !is_url)) && !in_variable(at)
         };
         let (at, character) = skeleton.char_indices().find(is_wildcard)?;
-        let level = level(condition.key.shape.skeleton(), value.shape.skeleton())?;
+        let claim = claim(condition.key.shape.skeleton(), value.shape.skeleton())?;
         Some(Star {
             value,
             character,
             origin: text.origin_at(at..at + 1)?,
-            level,
+            claim,
         })
     }
 }
 
-/// An error only where no request can hold the character itself, and nothing where it is meant.
-fn level(key: &str, value: &str) -> Option<Level> {
+/// Proven only where no request can hold the character itself, and nothing where it is meant.
+fn claim(key: &str, value: &str) -> Option<Claim> {
     let is_among = |patterns: &[&str]| {
         patterns
             .iter()
@@ -134,16 +134,12 @@ fn level(key: &str, value: &str) -> Option<Level> {
     } else if is_among(AMBIGUOUS_KEYS) {
         let is_folder = key.eq_ignore_ascii_case("s3:prefix") && value.ends_with("/*");
         Some(if is_folder {
-            Level::Warning
+            Kind::Broken.assumed()
         } else {
-            Level::Note
+            Kind::Advice.assumed()
         })
     } else {
-        Some(if is_plain {
-            Level::Error
-        } else {
-            Level::Warning
-        })
+        Some(Kind::Broken.proven_if(is_plain))
     }
 }
 
@@ -161,7 +157,7 @@ impl Test<'_> {
             comparison: Comparison::StringLike,
             ..operator
         };
-        let assumption = if star.level == Level::Error {
+        let assumption = if star.claim.is_proven() {
             String::new()
         } else {
             format!(", unless the key really holds a `{character}`")
@@ -182,7 +178,7 @@ impl Test<'_> {
             format!("use {like}")
         };
         Finding::new(
-            star.level,
+            star.claim,
             deployment.config.resource(self.placed.resource),
             place,
             message,
@@ -190,7 +186,7 @@ impl Test<'_> {
         .label(format!("compares \"{}\" exactly", star.value.text()))
         .trace(&star.origin, format!("the `{character}` is written here"))
         .help(help)
-        .fix(self.fix(like).filter(|_| star.level == Level::Error))
+        .fix(self.fix(like).filter(|_| star.claim.is_proven()))
     }
 
     fn consequence(&self, star: &Star, is_every_value: bool) -> &'static str {

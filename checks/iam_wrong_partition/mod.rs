@@ -3,7 +3,7 @@ use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::aws::region::Partition;
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::Resource;
 use crate::value::Value;
 
@@ -81,16 +81,10 @@ impl Mismatch {
     }
 
     /// Whoever applies may override a default.
-    fn level(&self) -> Level {
-        let is_default = self
-            .region
+    fn rests_on_default(&self) -> bool {
+        self.region
             .as_ref()
-            .is_some_and(|region| region.origin().root_default().is_some());
-        if is_default {
-            Level::Warning
-        } else {
-            Level::Error
-        }
+            .is_some_and(|region| region.origin().root_default().is_some())
     }
 
     fn explain(self, finding: Finding) -> Finding {
@@ -111,11 +105,11 @@ fn in_statement(site: Site, statement: &Statement) -> Option<Finding> {
         .principals
         .iter()
         .flat_map(|all| all.items.iter().map(|(_, item)| (&all.name, item)));
-    let find = |(element, item): (&Value, &Item), outcome: &str, at_most: Level| {
+    let find = |(element, item): (&Value, &Item), outcome: &str, claim: Claim| {
         let mismatch = Mismatch::find(&item.shape, site.owner).filter(|_| item.present.is_yes())?;
         let message = format!("{outcome}: \"{}\" {}", item.text(), mismatch.reason);
         let finding = site.report(
-            mismatch.level().min(at_most),
+            claim.assumed_if(mismatch.rests_on_default()),
             &Location::item(statement, element, item),
             message,
         );
@@ -123,7 +117,7 @@ fn in_statement(site: Site, statement: &Statement) -> Option<Finding> {
     };
     let refused = resources
         .chain(principals)
-        .find_map(|entry| find(entry, site.refusal(), Level::Error));
+        .find_map(|entry| find(entry, site.refusal(), Kind::Refused.proven()));
     // A test may list one ARN for each partition.
     let mut tests = statement.conditions.iter().filter(|test| {
         test.values
@@ -135,7 +129,7 @@ fn in_statement(site: Site, statement: &Statement) -> Option<Finding> {
             find(
                 (&test.key.value, test.values.first()?),
                 "no request will match this value",
-                Level::Warning,
+                Kind::Broken.assumed(),
             )
         })
     })
@@ -149,13 +143,10 @@ fn in_argument(resource: Resource, argument: &str) -> Option<Finding> {
             arn.text()?,
             mismatch.reason
         );
-        let level = if arn.origin().root_default().is_some() {
-            Level::Warning
-        } else {
-            mismatch.level()
-        };
+        let is_default = arn.origin().root_default().is_some() || mismatch.rests_on_default();
+        let claim = Kind::Refused.proven_if(!is_default);
         Some(mismatch.explain(
-            Finding::new(level, resource, resource.value_span(argument), message).trace_value(arn),
+            Finding::new(claim, resource, resource.value_span(argument), message).trace_value(arn),
         ))
     })
 }

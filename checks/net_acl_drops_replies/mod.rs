@@ -24,7 +24,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             "connections on {} will time out",
             blockage.question.port
         ));
-        let finding = Finding::new(blockage.level(), acl, blockage.stop.span, message)
+        let finding = Finding::new(blockage.claim(), acl, blockage.stop.span, message)
             .label("lets the request through, but not the reply");
         findings.push(blockage.with_evidence(config, finding));
         reported.insert(acl.id());
@@ -85,11 +85,12 @@ fn unanswered<'c>(
         request.range,
         back.name()
     );
-    let finding = Finding::warning(
+    let finding = Finding::broken(
         config.resource(request.written.resource),
         request.written.span(),
         message,
     )
+    .assumed()
     .label("lets the request through")
     .related(
         config.resource(acl.resource).span(),

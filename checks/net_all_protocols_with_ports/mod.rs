@@ -1,5 +1,5 @@
 use crate::aws::network::{Form, Network, Protocol, Traffic, Written};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::value::Value;
 
 pub static CHECK: Check = Check::new(
@@ -15,10 +15,10 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             continue;
         }
         let noun = filter.noun();
-        let (level, message, fix) = if written.form == Form::Inline && names_other_than(traffic, 0)
+        let (claim, message, fix) = if written.form == Form::Inline && names_other_than(traffic, 0)
         {
             (
-                Level::Error,
+                Kind::Refused.proven(),
                 format!(
                     "the apply will stop: an inline {noun} for all protocols must have 0 as both ports"
                 ),
@@ -26,13 +26,13 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             )
         } else if is_narrow(traffic) {
             (
-                Level::Warning,
+                Kind::Exposed.assumed(),
                 format!("this {noun} covers every port: AWS ignores the ports of all protocols"),
                 "drop the range",
             )
         } else if has_optional_ports(written) && names_other_than(traffic, -1) {
             (
-                Level::Warning,
+                Kind::Refused.assumed(),
                 format!(
                     "AWS will refuse any update of this {noun}: it names all protocols, and ports too"
                 ),
@@ -42,7 +42,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             continue;
         };
         let finding = Finding::new(
-            level,
+            claim,
             config.resource(written.resource),
             written.place_of(config, "to_port"),
             message,

@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 
 use crate::aws::layout::Exit;
 use crate::aws::network::{Host, HostKind, Network, PublicAddress, Subnet};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::{ResourceId, Truth};
 
@@ -73,18 +73,11 @@ fn check<'c>(
         ),
         Exit::InternetGateway(_) | Exit::Unknown => return None,
     };
-    let (level, unless) = doubt.map_or((Level::Error, String::new()), |why| {
-        (
-            Level::Warning,
-            format!(", unless one is added elsewhere ({why})"),
-        )
-    });
     let balancer = config.resource(host.id);
-    let message = format!(
-        "clients of this internet-facing balancer will time out: a subnet of it has no route to an internet gateway{unless}"
-    );
+    let message = "clients of this internet-facing balancer will time out: a subnet of it has no route to an internet gateway";
     Some(
-        Finding::new(level, balancer, balancer.span_of("subnets"), message)
+        Finding::broken(balancer, balancer.span_of("subnets"), message)
+                .unless(doubt.map(|why| format!("one is added elsewhere ({why})")))
             .related(config.resource(subnet.id).span(), "it is in this subnet")
             .related(span, label)
             .help("list only subnets that route 0.0.0.0/0 to an internet gateway, or set internal = true"),

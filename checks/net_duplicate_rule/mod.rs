@@ -63,7 +63,7 @@ impl<'n, 'c, K: Eq + Hash> Firsts<'n, 'c, K> {
             self.config.resource(first.resource),
             self.config.resource(second.resource),
         );
-        let finding = Finding::error(other, second.span(), message);
+        let finding = Finding::refused(other, second.span(), message);
         if first.form == Form::Implied {
             return finding.related(first.span(), "AWS makes the first along with this VPC");
         }
@@ -250,7 +250,7 @@ fn check_local_route<'c>(
         "AWS will refuse this route: {} lies in its own VPC, which the table's local route covers",
         route.destination
     );
-    Some(Finding::error(config.resource(route.written.resource), route.written.span(), message)
+    Some(Finding::refused(config.resource(route.written.resource), route.written.span(), message)
 .related(local.value.span(), "the VPC's range")
 .trace_value(&route.destination.value)
 .help("the destination is where packets go, not where they come from: write 0.0.0.0/0, or the peer's range"))
@@ -269,7 +269,7 @@ fn check_associations<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Find
         let (first, its_table) = firsts.entry(subnet).or_insert((association, table.clone()));
         if table.same_as(its_table).is_no() && coexist(association, *first) {
             let message = "AWS will refuse this association: its subnet already has another table";
-            let finding = Finding::error(association, association.span_of("subnet_id"), message);
+            let finding = Finding::refused(association, association.span_of("subnet_id"), message);
             findings.push(
                 finding
                     .related(first.span(), "the first")

@@ -4,7 +4,7 @@ use crate::aws::layout::Exit;
 use crate::aws::network::{
     Blockage, BlockageKind, Blockages, Gate, HostKind, Intentions, Link, Network, Part,
 };
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::ResourceId;
@@ -46,9 +46,9 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         if need.is_none() && (has_other_use || has_ipv6(function)) {
             continue;
         }
-        let level = need.map_or(Level::Warning, |(level, _)| *level);
+        let claim = need.map_or(Kind::Broken.assumed(), |(claim, _)| *claim);
         let message = "this function's calls to the internet and to AWS will time out: its subnet routes to an internet gateway, and a function has no public address";
-        let finding = Finding::new(level, function, function.span_of("vpc_config"), message)
+        let finding = Finding::new(claim, function, function.span_of("vpc_config"), message)
             .related(config.resource(subnet.id).span(), "it is in this subnet")
             .related(route.written.span(), "this route serves only hosts with a public address")
             .help("move the function to subnets that route to a NAT gateway, or add endpoints for the services that it calls");
@@ -61,7 +61,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 /// What is known of why functions are in their VPCs.
 struct Uses {
     /// For each host that lacks a public address which it needs: how sure that is, and what calls for it.
-    stranded: FxHashMap<ResourceId, (Level, Span)>,
+    stranded: FxHashMap<ResourceId, (Claim, Span)>,
     calls_inside: FxHashSet<ResourceId>,
     with_endpoints: FxHashSet<ResourceId>,
 }
@@ -83,7 +83,7 @@ impl Uses {
                 .filter_map(|blockage| {
                     Some((
                         blockage.question.from.host()?,
-                        (blockage.level(), blockage.connection.span()),
+                        (blockage.claim(), blockage.connection.span()),
                     ))
                 })
                 .collect(),

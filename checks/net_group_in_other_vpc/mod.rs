@@ -3,7 +3,7 @@ use rustc_hash::FxHashSet;
 use crate::aws::network::{
     Group, Host, Link, Network, Part, PeerKind, Rule, Target, names_default_vpc,
 };
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Certainty, Check, Deployment, Finding};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
@@ -87,14 +87,14 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 
 impl Vpc {
     /// How sure it is that the two differ. An id that is handed in may be that of an earlier apply.
-    fn differs_from(self, other: Vpc) -> Option<Level> {
+    fn differs_from(self, other: Vpc) -> Option<Certainty> {
         match (self, other) {
             (Vpc::Own(_), Vpc::Existing | Vpc::Chosen)
             | (Vpc::Existing | Vpc::Chosen, Vpc::Own(_))
             | (Vpc::Default, Vpc::Chosen)
-            | (Vpc::Chosen, Vpc::Default) => Some(Level::Warning),
+            | (Vpc::Chosen, Vpc::Default) => Some(Certainty::Assumed),
             (Vpc::Existing | Vpc::Chosen, _) | (_, Vpc::Existing) => None,
-            _ => (self != other).then_some(Level::Error),
+            _ => (self != other).then_some(Certainty::Proven),
         }
     }
 
@@ -167,15 +167,11 @@ impl<'n> Placements<'n, '_> {
             .iter()
             .filter(|group| group.present.is_yes() && !group.is_fallback);
         let mut groups = named.filter_map(|group| self.group(&group.link));
-        let (group, other, level) =
+        let (group, other, certainty) =
             groups.find_map(|(group, other)| Some((group, other, vpc.differs_from(other)?)))?;
-        let unless = if level == Level::Error {
-            ""
-        } else {
-            ", unless the two are one"
-        };
+        let exception = (certainty == Certainty::Assumed).then_some("the two are one");
         let message = format!(
-            "AWS will refuse this {}: it is in {}, and its group is in {}{unless}",
+            "AWS will refuse this {}: it is in {}, and its group is in {}",
             host.kind.noun(),
             vpc.name(self.config),
             other.name(self.config)
@@ -186,7 +182,7 @@ impl<'n> Placements<'n, '_> {
         );
         Some(
             self.with_group(
-                Finding::new(level, resource, host.groups_span, message),
+                Finding::refused(resource, host.groups_span, message).unless(exception),
                 group,
             )
             .help(help),
@@ -207,27 +203,19 @@ impl<'n> Placements<'n, '_> {
                     Vpc::Own(id) => self.config.resource(id).exposure(),
                     Vpc::Default | Vpc::Existing | Vpc::Chosen => None,
                 };
-                let (level, unless) = match (
-                    vpc.differs_from(other)?,
-                    exposure(vpc).or_else(|| exposure(other)),
-                ) {
-                    (Level::Error, None) => (Level::Error, ""),
-                    _ => (
-                        Level::Warning,
-                        ", unless the two are one or are peered elsewhere",
-                    ),
-                };
+                let is_open = vpc.differs_from(other)? == Certainty::Assumed
+                    || exposure(vpc).or_else(|| exposure(other)).is_some();
                 let message = format!(
-                    "AWS will refuse this rule: it joins groups in {} and in {}{unless}",
+                    "AWS will refuse this rule: it joins groups in {} and in {}",
                     vpc.name(self.config),
                     other.name(self.config)
                 );
-                let finding = Finding::new(
-                    level,
+                let finding = Finding::refused(
                     self.config.resource(rule.written.resource),
                     rule.written.arguments.span_of(peer.argument),
                     message,
-                );
+                )
+                .unless(is_open.then_some("the two are one or are peered elsewhere"));
                 Some(
                     self.with_group(self.with_group(finding, own), group)
                         .help("give both groups the same vpc_id, or name a range instead"),

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::aws::network::{Form, Link, Network, Written};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{ResourceId, Truth};
@@ -85,16 +85,16 @@ fn claim(owner: Resource, block: &str) -> Option<Span> {
     (is_claimed && !owner.ignores_changes(block)).then(|| owner.span_of(block))
 }
 
-fn finding(owner: Resource, claim: Span, item: &Item) -> Option<Finding> {
+fn finding(owner: Resource, inline: Span, item: &Item) -> Option<Finding> {
     let Item { block, written, .. } = item;
     let has_unknown_direction = ["type", "egress"]
         .iter()
         .filter_map(|name| written.get(name))
         .any(|direction| !direction.is_known());
-    let (level, when) = match written.present {
-        Truth::Yes => (Level::Error, ""),
+    let (claim, when) = match written.present {
+        Truth::Yes => (Kind::Broken.proven(), ""),
         _ if has_unknown_direction => return None,
-        _ => (Level::Warning, "if it is switched on, "),
+        _ => (Kind::Broken.assumed(), "if it is switched on, "),
     };
     let (noun, holder) = match (*block, owner.type_name().ends_with("acl")) {
         ("route", _) => ("route", "table"),
@@ -106,13 +106,13 @@ fn finding(owner: Resource, claim: Span, item: &Item) -> Option<Finding> {
     );
     Some(
         Finding::new(
-            level,
+            claim,
             owner.config().resource(written.resource),
             written.span(),
             message,
         )
         .related(
-            claim,
+            inline,
             format!("removes every {noun} that is not listed here"),
         )
         .help(format!(

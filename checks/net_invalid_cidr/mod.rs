@@ -3,7 +3,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::aws::network::{Family, Network, PeerKind, Range, Written};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::{Reference, Value};
@@ -50,7 +50,7 @@ const LENIENT_ON_HOST_BITS: [&str; 7] = [
 ];
 
 struct Defect {
-    level: Level,
+    claim: Claim,
     message: String,
     help: String,
 }
@@ -125,7 +125,7 @@ fn check(resource: Resource, span: Span, value: &Value, wanted: Wanted) -> Optio
                 .to_owned();
     }
     Some(
-        Finding::new(defect.level, resource, span, defect.message)
+        Finding::new(defect.claim, resource, span, defect.message)
             .label("takes a CIDR block")
             .trace_value(value)
             .help(defect.help),
@@ -134,21 +134,30 @@ fn check(resource: Resource, span: Span, value: &Value, wanted: Wanted) -> Optio
 
 fn refused(cause: String, help: impl Into<String>) -> Defect {
     Defect {
-        level: Level::Error,
+        claim: Kind::Refused.proven(),
         message: format!("this range will be refused: {cause}"),
         help: help.into(),
     }
 }
 
+/// The provider checks the form of a known range for most types.
+fn malformed(defect: Defect, resource: Resource) -> Defect {
+    if LENIENT_ON_HOST_BITS.contains(&resource.type_name()) {
+        return defect;
+    }
+    Defect {
+        claim: Kind::Invalid.proven(),
+        ..defect
+    }
+}
+
 fn in_text(text: &str, wanted: Wanted, resource: Resource) -> Option<Defect> {
     let Ok(net) = text.parse::<IpNet>() else {
-        return Some(refused(
-            format!("{text:?} is not a CIDR block"),
-            help_for_unparsed(text),
-        ));
+        let cause = format!("{text:?} is not a CIDR block");
+        return Some(malformed(refused(cause, help_for_unparsed(text)), resource));
     };
     if let Some(defect) = in_family(text, Family::of(net), wanted) {
-        return Some(defect);
+        return Some(malformed(defect, resource));
     }
     if wanted == Wanted::Block && !(16..=28).contains(&net.prefix_len()) {
         let cause = format!(
@@ -169,12 +178,13 @@ fn in_text(text: &str, wanted: Wanted, resource: Resource) -> Option<Defect> {
         let message =
             format!("{text} has host bits set, so AWS will refuse it or store another range");
         return Some(Defect {
-            level: Level::Warning,
+            claim: Kind::Refused.assumed(),
             message,
             help,
         });
     }
-    Some(refused(format!("{text} has host bits set"), help))
+    let cause = format!("{text} has host bits set");
+    Some(malformed(refused(cause, help), resource))
 }
 
 fn help_for_unparsed(text: &str) -> String {

@@ -44,7 +44,7 @@ fn is_allowed(c: char) -> bool {
 fn check(resource: Resource, span: Span, what: &str, value: &Value) -> Option<Finding> {
     let text = value.text()?;
     let refuse = |cause: &str| {
-        Finding::error(
+        Finding::refused(
             resource,
             span,
             format!("EC2 will refuse this {what}: {cause}"),
@@ -85,7 +85,7 @@ fn check_reserved_name(group: Resource) -> Option<Finding> {
         .into_iter()
         .find_map(|argument| Some((argument, group.get(argument)?)))?;
     name.text()?.known_prefix().starts_with("sg-").then(|| {
-        Finding::error(
+        Finding::refused(
             group,
             group.span_of(argument),
             "EC2 will refuse this group's name: only ids may start with sg-",

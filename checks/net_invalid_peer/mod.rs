@@ -35,12 +35,13 @@ fn check_missing<'c>(config: &'c Configuration<'c>, rule: &Rule) -> Option<Findi
         Direction::Egress => "destination",
     };
     let finding = match written.form {
-        Form::Inline => Finding::warning(
+        Form::Inline => Finding::broken(
             resource,
             written.span(),
             format!("this rule will let nothing through: it names no {role}"),
-        ),
-        _ => Finding::error(
+        )
+        .assumed(),
+        _ => Finding::refused(
             resource,
             written.span(),
             format!("this rule will be refused: it names no {role}"),
@@ -62,7 +63,7 @@ fn check_group<'c>(config: &'c Configuration<'c>, rule: &Rule, peer: &Peer) -> O
             "AWS will refuse this rule: `{}` takes groups, and is given a CIDR block",
             peer.argument
         );
-        Finding::error(
+        Finding::refused(
             config.resource(rule.written.resource),
             rule.written.place_of(config, peer.argument),
             message,

@@ -34,7 +34,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             continue;
         };
         let message = format!("AWS will refuse this {}: {cause}", filter.noun());
-        let finding = Finding::error(
+        let finding = Finding::refused(
             config.resource(written.resource),
             written.place_of(config, argument),
             message,

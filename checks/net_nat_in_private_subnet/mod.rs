@@ -1,6 +1,6 @@
 use crate::aws::layout::Exit;
 use crate::aws::network::{NatGateway, Network};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
 pub static CHECK: Check =
@@ -24,37 +24,29 @@ fn check<'c>(
     gateway: &NatGateway,
 ) -> Option<Finding> {
     let subnet = network.subnet(&gateway.subnet)?;
-    let (level, cause, span, label) = match network.exit_of(config, subnet) {
+    let (cause, doubt, span, label) = match network.exit_of(config, subnet) {
         Exit::Nat(route, _) if goes_in_circles(config, network, gateway) => (
-            Level::Error,
-            "its own subnet routes to a NAT gateway".to_owned(),
+            "its own subnet routes to a NAT gateway",
+            None,
             route.written.span(),
             "that subnet's default route",
         ),
-        Exit::Nowhere { table, doubt } => {
-            let (level, unless) = doubt.map_or((Level::Error, String::new()), |why| {
-                (
-                    Level::Warning,
-                    format!(", unless one is added elsewhere ({why})"),
-                )
-            });
-            (
-                level,
-                format!("its subnet has no route to an internet gateway{unless}"),
-                config.resource(table.resource).span(),
-                "that subnet uses this one's routes",
-            )
-        }
+        Exit::Nowhere { table, doubt } => (
+            "its subnet has no route to an internet gateway",
+            doubt,
+            config.resource(table.resource).span(),
+            "that subnet uses this one's routes",
+        ),
         _ => return None,
     };
     let resource = config.resource(gateway.id);
     Some(
-        Finding::new(
-            level,
+        Finding::broken(
             resource,
             resource.span_of("subnet_id"),
             format!("nothing behind this NAT gateway will reach the internet: {cause}"),
         )
+        .unless(doubt.map(|why| format!("one is added elsewhere ({why})")))
         .related(config.resource(subnet.id).span(), "it is in this subnet")
         .related(span, label)
         .help("put the gateway in a subnet that routes 0.0.0.0/0 to an internet gateway"),

@@ -65,11 +65,12 @@ fn unrouted_gateway<'c>(config: &'c Configuration<'c>, network: &Network) -> Opt
     })?;
     let resource = config.resource(gateway.id);
     Some(
-        Finding::warning(
+        Finding::broken(
             resource,
             resource.span(),
             "this NAT gateway will carry nothing: no route leads to it",
         )
+        .assumed()
         .related(subnet.span(), "this subnet has no way out")
         .related(table.span(), "its table has no default route")
         .help("route 0.0.0.0/0 to the gateway in the tables of the private subnets"),

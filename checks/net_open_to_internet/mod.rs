@@ -81,7 +81,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             .peers
             .iter()
             .filter_map(|peer| check(config, &network, rule, peer, hosts));
-        findings.extend(found.min_by_key(|finding| Reverse(finding.level)));
+        findings.extend(found.min_by_key(|finding| Reverse(finding.claim.level())));
     }
 }
 
@@ -110,12 +110,13 @@ fn check<'c>(
                 host.kind.noun()
             );
             let label = "has this group, a public address, and a route to an internet gateway";
-            Finding::error(resource, span, message).related(config.resource(host.id).span(), label)
+            Finding::exposed(resource, span, message)
+                .related(config.resource(host.id).span(), label)
         }
         None => {
             let message =
                 format!("any public host with this group is open to the internet on {what}");
-            Finding::warning(resource, span, message)
+            Finding::exposed(resource, span, message).assumed()
         }
     };
     let finding = finding.label(format!("admits {} from {range}", rule.traffic));

@@ -2,9 +2,9 @@ use itertools::Itertools;
 
 use crate::aws::layout::{TableUse, overlap};
 use crate::aws::network::{Link, Network, NextHop, Peering, Range, Route, RouteTable};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
-use crate::value::{ResourceId, Unknown};
+use crate::value::ResourceId;
 
 pub static CHECK: Check =
     Check::new("net-peering-one-way", include_str!("README.md"), run).needs_whole_root();
@@ -86,17 +86,12 @@ impl Peerings<'_, '_> {
             .find_map(|table| table.hidden_routes(self.config))
             .or_else(|| vpc.exposure())
             .or_else(|| resource.exposure());
-        let hedge = |why: Unknown| {
-            (
-                Level::Warning,
-                format!(", unless one is added elsewhere ({why})"),
-            )
-        };
-        let (level, unless) = doubt.map_or((Level::Error, String::new()), hedge);
+
         let message = format!(
-            "connections over this peering will time out: no subnet of {vpc} has a route back{unless}"
+            "connections over this peering will time out: no subnet of {vpc} has a route back"
         );
-        let mut finding = Finding::new(level, resource, resource.span(), message)
+        let mut finding = Finding::broken(resource, resource.span(), message)
+            .unless(doubt.map(|why| format!("one is added elsewhere ({why})")))
             .related(inbound.written.span(), "the other VPC routes over it here");
         for span in in_use
             .iter()
@@ -150,11 +145,12 @@ impl Peerings<'_, '_> {
         if !has_subnets || resource.exposure().is_some() {
             return None;
         }
-        let finding = Finding::warning(
+        let finding = Finding::broken(
             resource,
             resource.span(),
             "this peering will carry nothing: neither VPC has a route over it",
         )
+        .assumed()
         .help("in the tables of each VPC, route the other's range to the peering");
         let spans = tables
             .iter()

@@ -22,7 +22,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             continue;
         };
         let resource = config.resource(peering.id);
-        let finding = Finding::error(
+        let finding = Finding::refused(
             resource,
             resource.span_of("peer_vpc_id"),
             format!("this peering will fail: the VPCs' ranges {one} and {other} overlap"),

@@ -1,8 +1,8 @@
 use crate::aws::network::{Network, Protocol};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check =
-    Check::new("net-port-zero", include_str!("README.md"), run).at_most(Level::Warning);
+    Check::new("net-port-zero", include_str!("README.md"), run).never_proven();
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
@@ -17,11 +17,12 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             "this {} matches no real traffic: {transport} from 0 to 0 is port 0 alone",
             filter.noun()
         );
-        let finding = Finding::warning(
+        let finding = Finding::broken(
             config.resource(written.resource),
             written.place_of(config, "to_port"),
             message,
         )
+        .assumed()
         .label("0 means every port only where the protocol is -1")
         .help("name the ports that are needed, or write to_port = 65535 for all of them");
         findings.push(traffic.to_port.iter().fold(finding, Finding::trace_value));

@@ -1,6 +1,6 @@
 use crate::aws::layout::Exit;
 use crate::aws::network::{Host, HostKind, Link, Member, Network, Part, PublicAddress};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::{ResourceId, Truth};
 
@@ -19,7 +19,7 @@ const CALLED_BY_OWN_NAME: [&str; 4] = [".s3", ".dynamodb", ".execute-api", ".dat
 struct Need<'c> {
     resource: Resource<'c>,
     vpc: Option<ResourceId>,
-    level: Level,
+    claim: Claim,
     outcome: &'static str,
 }
 
@@ -57,7 +57,7 @@ fn zones<'c>(config: &'c Configuration<'c>) -> Vec<Need<'c>> {
     let need = |resource, id: Option<_>| Need {
         resource,
         vpc: id.and_then(|id| Link::new(config, id, Part::Vpc).id()),
-        level: Level::Warning,
+        claim: Kind::Broken.assumed(),
         outcome: "names in this private zone may not resolve",
     };
     let mut needs = Vec::new();
@@ -95,7 +95,7 @@ fn need_of_cluster<'c>(network: &Network, cluster: Resource<'c>) -> Option<Need<
             vpc: subnets
                 .iter()
                 .find_map(|subnet| network.subnet(&subnet.link)?.vpc.id()),
-            level: Level::Warning,
+            claim: Kind::Broken.assumed(),
             outcome: "nodes may not find this cluster's private endpoint",
         })
 }
@@ -108,17 +108,20 @@ fn need_of_host<'c>(
     let resource = config.resource(host.id);
     let mut vpc = network.vpc_of(host).and_then(Link::id);
     let is_public = matches!(host.public_address, PublicAddress::Stated(Truth::Yes, _));
-    let (level, outcome) = match resource.type_name() {
+    let (claim, outcome) = match resource.type_name() {
         "aws_vpc_endpoint" if resource.flag("private_dns_enabled", false).is_yes() => {
             vpc = Link::required(resource, "vpc_id", Part::Vpc).id();
-            (Level::Error, "AWS will refuse this endpoint's private DNS")
+            (
+                Kind::Refused.proven(),
+                "AWS will refuse this endpoint's private DNS",
+            )
         }
         "aws_db_instance" | "aws_rds_cluster" if is_public => (
-            Level::Error,
+            Kind::Refused.proven(),
             "RDS will refuse this publicly accessible database",
         ),
         "aws_efs_mount_target" => (
-            Level::Warning,
+            Kind::Broken.assumed(),
             "this file system cannot be mounted by its name",
         ),
         _ => return None,
@@ -126,7 +129,7 @@ fn need_of_host<'c>(
     Some(Need {
         resource,
         vpc,
-        level,
+        claim,
         outcome,
     })
 }
@@ -143,7 +146,7 @@ fn check(need: Need) -> Option<Finding> {
     };
     Some(
         Finding::new(
-            need.level,
+            need.claim,
             need.resource,
             need.resource.span(),
             format!("{}: its VPC has {switch} off", need.outcome),
@@ -174,6 +177,6 @@ fn check_endpoint<'c>(
         && !CALLED_BY_OWN_NAME.iter().any(|name| suffix.ends_with(name));
     (is_bypassed && has_no_other_way).then(|| {
         let message = "calls to this service will time out, unless clients are given the endpoint's own name: its private DNS is off, and its subnet has no way to the public one";
-        Finding::warning(endpoint, endpoint.span_of("private_dns_enabled"), message).help("set private_dns_enabled = true")
+        Finding::broken(endpoint, endpoint.span_of("private_dns_enabled"), message).assumed().help("set private_dns_enabled = true")
     })
 }

@@ -1,5 +1,5 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 
 pub static CHECK: Check = Check::new(
     "net-public-host-unreachable",
@@ -7,7 +7,7 @@ pub static CHECK: Check = Check::new(
     run,
 )
 .needs_whole_root()
-.at_most(Level::Warning);
+.never_proven();
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for blockage in Blockages::of(deployment.config).of_kind(BlockageKind::Visitors) {
@@ -15,6 +15,11 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             "the internet cannot reach this {}",
             Blockage::noun(deployment.config, blockage.question.to)
         );
-        findings.push(blockage.finding(deployment.config, &outcome, "is to be public"));
+        // That the host is meant to take visitors is never sure.
+        findings.push(
+            blockage
+                .finding(deployment.config, &outcome, "is to be public")
+                .assumed(),
+        );
     }
 }

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::aws::layout::{Exit, TableUse};
 use crate::aws::network::{Network, RouteTable, Subnet};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::{Configuration, Resource};
 
 pub static CHECK: Check = Check::new(
@@ -10,7 +10,7 @@ pub static CHECK: Check = Check::new(
     include_str!("README.md"),
     run,
 )
-.at_most(Level::Warning)
+.never_proven()
 .needs_whole_root();
 
 const HELP: &str = "add an aws_route_table_association for each subnet that should use the table";
@@ -82,11 +82,12 @@ fn check_endpoint(network: &Network, endpoint: Resource) -> Option<Finding> {
             .next()
             .is_some();
     (is_gateway && !has_tables && endpoint.exposure().is_none()).then(|| {
-        Finding::warning(
+        Finding::broken(
             endpoint,
             endpoint.span(),
             "this gateway endpoint will carry nothing: no route table is associated with it",
         )
+        .assumed()
         .help("list the tables of its clients' subnets in route_table_ids")
     })
 }
@@ -109,7 +110,8 @@ fn check_table<'c>(
     };
     let message =
         format!("this table's routes will never apply: no subnet is associated with it{unless}");
-    let finding = Finding::warning(resource, resource.span(), message)
+    let finding = Finding::broken(resource, resource.span(), message)
+        .assumed()
         .label("is used by no subnet")
         .help(HELP);
     Some(match subnet {
@@ -154,7 +156,8 @@ fn check_subnets<'c>(
         let message = "this subnet will have no way out: unlike others of its block, it is associated with no route table";
         let is_stranded = matches!(network.exit_of(config, subnet), Exit::Nowhere { .. });
         is_stranded.then(|| {
-            Finding::warning(resource, resource.span(), message)
+            Finding::broken(resource, resource.span(), message)
+                .assumed()
                 .label(format!("{sibling} has a table"))
                 .help(HELP)
         })

@@ -1,12 +1,12 @@
 use crate::aws::network::{Network, Written};
-use crate::check::{Check, Deployment, Finding, Fix};
+use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::Value;
 
 pub static CHECK: Check = Check::new("net-route-target-argument", include_str!("README.md"), run);
 
-struct Kind {
+struct Target {
     noun: &'static str,
     /// With the same name, or followed by `_accepter`.
     type_name: &'static str,
@@ -14,13 +14,13 @@ struct Kind {
     argument: &'static str,
 }
 
-const fn kind(
+const fn target(
     noun: &'static str,
     type_name: &'static str,
     id_prefix: &'static str,
     argument: &'static str,
-) -> Kind {
-    Kind {
+) -> Target {
+    Target {
         noun,
         type_name,
         id_prefix,
@@ -29,16 +29,16 @@ const fn kind(
 }
 
 #[rustfmt::skip]
-const KINDS: [Kind; 9] = [
-    kind("an internet gateway", "aws_internet_gateway", "igw-", "gateway_id"),
-    kind("a virtual private gateway", "aws_vpn_gateway", "vgw-", "gateway_id"),
-    kind("a NAT gateway", "aws_nat_gateway", "nat-", "nat_gateway_id"),
-    kind("an egress-only gateway", "aws_egress_only_internet_gateway", "eigw-", "egress_only_gateway_id"),
-    kind("a peering connection", "aws_vpc_peering_connection", "pcx-", "vpc_peering_connection_id"),
-    kind("a transit gateway", "aws_ec2_transit_gateway", "tgw-", "transit_gateway_id"),
-    kind("an endpoint", "aws_vpc_endpoint", "vpce-", "vpc_endpoint_id"),
-    kind("a network interface", "aws_network_interface", "eni-", "network_interface_id"),
-    kind("an instance", "aws_instance", "i-", "instance_id"),
+const TARGETS: [Target; 9] = [
+    target("an internet gateway", "aws_internet_gateway", "igw-", "gateway_id"),
+    target("a virtual private gateway", "aws_vpn_gateway", "vgw-", "gateway_id"),
+    target("a NAT gateway", "aws_nat_gateway", "nat-", "nat_gateway_id"),
+    target("an egress-only gateway", "aws_egress_only_internet_gateway", "eigw-", "egress_only_gateway_id"),
+    target("a peering connection", "aws_vpc_peering_connection", "pcx-", "vpc_peering_connection_id"),
+    target("a transit gateway", "aws_ec2_transit_gateway", "tgw-", "transit_gateway_id"),
+    target("an endpoint", "aws_vpc_endpoint", "vpce-", "vpc_endpoint_id"),
+    target("a network interface", "aws_network_interface", "eni-", "network_interface_id"),
+    target("an instance", "aws_instance", "i-", "instance_id"),
 ];
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
@@ -47,24 +47,26 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         let Some((argument, id)) = &route.target else {
             continue;
         };
-        if let Some(kind) = kind_of(config, id).filter(|kind| kind.argument != *argument) {
-            findings.push(finding(config, &route.written, argument, id, kind));
+        if let Some(target) = target_of(config, id).filter(|target| target.argument != *argument) {
+            findings.push(finding(config, &route.written, argument, id, target));
         }
     }
 }
 
-fn kind_of<'c>(config: &'c Configuration<'c>, id: &Value) -> Option<&'static Kind> {
+fn target_of<'c>(config: &'c Configuration<'c>, id: &Value) -> Option<&'static Target> {
     if let Some(text) = id.as_str() {
-        return KINDS.iter().find(|kind| text.starts_with(kind.id_prefix));
+        return TARGETS
+            .iter()
+            .find(|target| text.starts_with(target.id_prefix));
     }
     let owner = config.resource(
         id.reference()
             .filter(|to| to.attribute() == "id")?
             .resource(),
     );
-    KINDS
+    TARGETS
         .iter()
-        .find(|kind| owner.type_name().trim_end_matches("_accepter") == kind.type_name)
+        .find(|target| owner.type_name().trim_end_matches("_accepter") == target.type_name)
 }
 
 fn finding<'c>(
@@ -72,31 +74,35 @@ fn finding<'c>(
     written: &Written,
     argument: &str,
     id: &Value,
-    kind: &Kind,
+    target: &Target,
 ) -> Finding {
     // EC2 takes any target as a gateway, and then reports it under its proper name.
-    let outcome = if argument == "gateway_id" {
-        "this route will show as changed in every plan"
+    let (kind, outcome) = if argument == "gateway_id" {
+        (
+            Kind::Broken,
+            "this route will show as changed in every plan",
+        )
     } else {
-        "this route will be refused, or never settle"
+        (Kind::Refused, "this route will be refused, or never settle")
     };
     let span = written.arguments.span_of(argument);
-    let finding = Finding::error(
+    let finding = Finding::new(
+        kind.proven(),
         config.resource(written.resource),
         written.place_of(config, argument),
-        format!("{outcome}: `{argument}` is given {}", kind.noun),
+        format!("{outcome}: `{argument}` is given {}", target.noun),
     )
     .trace_value(id);
     // Version 5 of the provider dropped `instance_id`.
-    if kind.argument == "instance_id" {
+    if target.argument == "instance_id" {
         return finding
             .help("give the instance's primary_network_interface_id in network_interface_id");
     }
-    let is_free = written.arguments.span_of(kind.argument) == written.span();
+    let is_free = written.arguments.span_of(target.argument) == written.span();
     let is_certain = is_free && is_assigned_directly(config, span, argument, id);
     finding
-        .help(format!("use {}", kind.argument))
-        .fix(is_certain.then(|| Fix::replace(span, kind.argument)))
+        .help(format!("use {}", target.argument))
+        .fix(is_certain.then(|| Fix::replace(span, target.argument)))
 }
 
 /// Behind a condition or a variable, the same argument may rightly get another kind of id.

@@ -1,5 +1,5 @@
 use crate::aws::network::{Attachment, Host, HostKind, Link, Member, Network, Part};
-use crate::check::{Check, Deployment, Finding, Fix, Level};
+use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::StepKind;
 
@@ -69,7 +69,7 @@ fn check_ids<'c>(config: &'c Configuration<'c>, host: &Host) -> Option<Finding> 
         host.kind.noun()
     );
     Some(
-        Finding::error(resource, host.groups_span, message)
+        Finding::refused(resource, host.groups_span, message)
             .label("takes ids")
             .trace_value(&group.link.value)
             .help("use the group's id attribute"),
@@ -81,7 +81,8 @@ fn check_template(template: Resource) -> Option<Finding> {
     let is_set = |argument| !template.each(argument).certain.is_empty();
     (is_set("network_interfaces") && is_set(FOR_IDS)).then(|| {
 let message = format!("EC2 will refuse to launch this template as it stands: `{FOR_IDS}` cannot be used beside `network_interfaces`");
-Finding::warning(template, template.span_of(FOR_IDS), message)
+Finding::broken(template, template.span_of(FOR_IDS), message)
+            .assumed()
 .related(template.span_of("network_interfaces"), "the groups belong here")
 .help("move the ids to the interface's security_groups") })
 }
@@ -105,27 +106,27 @@ fn check(resource: Resource, argument: &str) -> Option<Finding> {
     let culprit = groups.iter().find(|group| is_id(group)).or_else(certain)?;
     let subnet = Link::read(resource, "subnet_id", Part::Subnet);
     let in_own_subnet = subnet.as_ref().and_then(Link::id).is_some();
-    let (level, message) = match subnet {
+    let (claim, message) = match subnet {
         None if is_id(culprit) => (
-            Level::Error,
+            Kind::Refused.proven(),
             format!("EC2 will not find this group: `{argument}` takes names, and is given an id"),
         ),
         None => return None,
         Some(_) if is_name(culprit) && in_own_subnet => (
-            Level::Error,
+            Kind::Refused.proven(),
             format!(
                 "EC2 will refuse this instance: the names in `{argument}` cannot be used with a subnet"
             ),
         ),
         Some(_) if resource.ignores_changes(argument) => return None,
         Some(_) if is_id(culprit) || in_own_subnet => (
-            Level::Error,
+            Kind::Broken.proven(),
             format!(
                 "every apply will replace this instance: ids in `{argument}` are never read back"
             ),
         ),
         Some(_) => (
-            Level::Warning,
+            Kind::Broken.assumed(),
             format!(
                 "this instance will be refused, or replaced by every apply: `{argument}` does not work with a subnet"
             ),
@@ -147,7 +148,7 @@ fn check(resource: Resource, argument: &str) -> Option<Finding> {
         && resource.argument_names().all(|name| name != FOR_IDS)
         && resource.config().sources().snippet(span) == argument;
     Some(
-        Finding::new(level, resource, span, message)
+        Finding::new(claim, resource, span, message)
             .label("takes the names of groups in the default VPC")
             .help(format!("give the groups' ids in {FOR_IDS}"))
             .fix(is_certain.then(|| Fix::replace(span, FOR_IDS))),

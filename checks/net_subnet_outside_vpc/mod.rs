@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use crate::aws::network::{Family, Network, Subnet};
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
 pub static CHECK: Check =
@@ -35,15 +35,12 @@ fn check<'c>(config: &'c Configuration<'c>, network: &Network, subnet: &Subnet) 
         "AWS will refuse this subnet: {range} is not within its VPC's {}",
         blocks.format(" or ")
     );
-    let (level, message) = match vpc.exposure() {
-        None => (Level::Error, message),
-        Some(why) => (
-            Level::Warning,
-            format!("{message}, unless the VPC gets another block elsewhere ({why})"),
-        ),
-    };
+    let other_block = vpc
+        .exposure()
+        .map(|why| format!("the VPC gets another block elsewhere ({why})"));
     Some(
-        Finding::new(level, subnet, subnet.span_of("cidr_block"), message)
+        Finding::refused(subnet, subnet.span_of("cidr_block"), message)
+            .unless(other_block)
             .related(vpc.span_of("cidr_block"), "the VPC's range")
             .trace_value(&range.value)
             .help("derive the range from the VPC's with cidrsubnet(), or add a secondary block to the VPC"),

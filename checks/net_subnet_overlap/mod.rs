@@ -37,7 +37,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                     "AWS will refuse this subnet: {} overlaps {}, another subnet of its VPC",
                     block.range, outer.range
                 );
-                let finding = Finding::error(subnet, subnet.span_of(block.argument), message)
+                let finding = Finding::refused(subnet, subnet.span_of(block.argument), message)
                     .related(other.span_of(outer.argument), format!("{other} has {}", outer.range))
                     .trace_value(&block.range.value)
                     .help("give each subnet its own range; cidrsubnets() lays out ranges of different sizes");

@@ -212,7 +212,7 @@ impl<'n, 'c> Placement<'n, 'c> {
     }
 
     fn refusal(&self, cause: &str, subnets: &[&Link]) -> Finding {
-        let finding = Finding::error(
+        let finding = Finding::refused(
             self.resource,
             self.span,
             format!("AWS will refuse this {}: {cause}", self.noun),

@@ -8,7 +8,7 @@ use crate::aws::network::{
     Direction, End, Gate, Host, HostKind, Link, Network, Part, Path, Port, Protocol, Question,
     Rule, Transport, Verdict,
 };
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
@@ -97,11 +97,12 @@ fn check_rule<'c>(
         "{service} will not pass, if that is what this rule is for: it uses UDP {number}, and the group has a rule only for TCP"
     );
     Some(
-        Finding::warning(
+        Finding::broken(
             config.resource(rule.written.resource),
             rule.written.arguments.span_of("from_port"),
             message,
         )
+        .assumed()
         .help(format!("add the same rule for UDP {number}")),
     )
 }
@@ -155,7 +156,7 @@ fn check_resolvers<'c>(
         .all()
         .map(|server| server.as_str()?.parse().ok())
         .collect::<Option<_>>()?;
-    let (mut level, mut stop) = (Level::Error, None);
+    let (mut is_proven, mut stop) = (true, None);
     for server in servers {
         // Nothing filters Amazon's own resolver, which is link-local or the third address of a VPC.
         if server.is_link_local() || (server.is_private() && server.octets()[3] % 16 == 2) {
@@ -175,13 +176,11 @@ fn check_resolvers<'c>(
         if !over_udp.verdict().is_against() || ask(Port::tcp(DNS)).verdict().is_against() {
             return None;
         }
-        if !matches!(over_udp.verdict(), Verdict::Blocked) {
-            level = Level::Warning;
-        }
+        is_proven &= matches!(over_udp.verdict(), Verdict::Blocked);
         stop = over_udp.paths.iter().find_map(Path::stop).cloned();
     }
     let stop = stop?;
-    let hedge = if level == Level::Error {
+    let hedge = if is_proven {
         ""
     } else {
         ", as far as can be seen"
@@ -195,7 +194,8 @@ fn check_resolvers<'c>(
     } else {
         "allow UDP 53, and its replies, wherever TCP is allowed"
     };
-    let finding = Finding::new(level, config.resource(host.id), stop.span, message)
+    let claim = Kind::Broken.proven_if(is_proven);
+    let finding = Finding::new(claim, config.resource(host.id), stop.span, message)
         .label(stop.text)
         .related(
             options.span_of("domain_name_servers"),

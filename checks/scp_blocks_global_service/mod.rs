@@ -6,7 +6,7 @@ use crate::aws::iam::global::{GLOBAL_SERVICES, GlobalService};
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{Condition, Item, Statement};
 use crate::aws::region::Partition;
-use crate::check::{Check, Deployment, Finding, Level};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Resource;
 use crate::value::Truth;
 
@@ -78,10 +78,10 @@ fn report(policy: Resource, statement: &Statement, cut_off: &[&GlobalService]) -
         statement.actions.as_ref()?,
     );
     let exempts_nobody = region_tests(statement).count() == statement.conditions.len();
-    let level = match first.prefix() {
-        "iam" if exempts_nobody => Level::Error,
-        prefix if ESSENTIAL.contains(&prefix) => Level::Warning,
-        _ => Level::Note,
+    let claim = match first.prefix() {
+        "iam" if exempts_nobody => Kind::Broken.proven(),
+        prefix if ESSENTIAL.contains(&prefix) => Kind::Broken.assumed(),
+        _ => Kind::Advice.assumed(),
     };
     let whom = if exempts_nobody {
         ""
@@ -101,7 +101,7 @@ fn report(policy: Resource, statement: &Statement, cut_off: &[&GlobalService]) -
         .iter()
         .map(|service| format!("\"{}:*\"", service.prefix()))
         .join(", ");
-    let finding = Finding::new(level, policy, actions.name.span(), message)
+    let finding = Finding::new(claim, policy, actions.name.span(), message)
         .label("global services are not exempt")
         .related(test.key.span(), format!("denies {homes}"))
         .help(format!("exempt them with NotAction: {patterns}"));

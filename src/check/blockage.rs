@@ -1,6 +1,6 @@
 //! How the checks about blocked connections word a finding.
 
-use super::{Finding, Level};
+use super::{Claim, Finding, Kind};
 use crate::aws::network::{Blockage, Certainty, End, Family, Gate, HostKind, Network, Via};
 use crate::eval::Configuration;
 use crate::source::Span;
@@ -24,7 +24,7 @@ impl Blockage {
     ) -> Finding {
         let owner = config.resource(self.connection.owner);
         let finding = Finding::new(
-            self.level(),
+            self.claim(),
             owner,
             self.connection.span(),
             self.message(outcome),
@@ -33,13 +33,8 @@ impl Blockage {
         self.with_evidence(config, finding)
     }
 
-    pub fn level(&self) -> Level {
-        match self.certainty {
-            Certainty::Proven => Level::Error,
-            Certainty::Assuming(_) | Certainty::Unless(_) | Certainty::OnceNarrowed => {
-                Level::Warning
-            }
-        }
+    pub fn claim(&self) -> Claim {
+        Kind::Broken.proven_if(matches!(self.certainty, Certainty::Proven))
     }
 
     pub fn message(&self, outcome: &str) -> String {

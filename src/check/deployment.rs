@@ -1,25 +1,25 @@
 //! Findings about what a deployment needs.
 
-use super::{Finding, Level};
+use super::{Finding, Kind};
 use crate::aws::deploy::{Certainty, Consumer};
 use crate::eval::Configuration;
 
 impl Finding {
-    /// At a resource's header, or at the backend's, and as severe as the need is certain.
+    /// At a resource's header, or at the backend's, and as certain as the need is.
     pub fn at_consumer<'c>(
         certainty: Certainty,
         consumer: &Consumer,
         config: &'c Configuration<'c>,
         message: String,
     ) -> Finding {
-        let level = match certainty {
-            Certainty::Must => Level::Error,
-            Certainty::Likely => Level::Warning,
-            Certainty::May => Level::Note,
+        let claim = match certainty {
+            Certainty::Must => Kind::Refused.proven(),
+            Certainty::Likely => Kind::Refused.assumed(),
+            Certainty::May => Kind::Advice.assumed(),
         };
         match consumer.resource {
-            Some(id) => Finding::new(level, config.resource(id), consumer.span, message),
-            None => Finding::outside_resources(level, &consumer.address, consumer.span, message),
+            Some(id) => Finding::new(claim, config.resource(id), consumer.span, message),
+            None => Finding::outside_resources(claim, &consumer.address, consumer.span, message),
         }
     }
 }

@@ -1,32 +1,11 @@
 //! A finding: what will happen, where to edit, where the value came from, and how to fix it.
 
-use serde::{Deserialize, Serialize};
+use std::fmt::Display;
 
-use super::Fix;
+use super::{Claim, Fix, Kind};
 use crate::eval::Resource;
 use crate::source::Span;
-use crate::value::{Origin, StepKind, Value};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// Advice.
-    Note,
-    /// Holds unless something outside the scan supplies what is missing, or under a stated assumption.
-    Warning,
-    /// Proven from the source and the inputs given.
-    Error,
-}
-
-impl Level {
-    pub fn name(self) -> &'static str {
-        match self {
-            Level::Note => "note",
-            Level::Warning => "warning",
-            Level::Error => "error",
-        }
-    }
-}
+use crate::value::{Origin, StepKind, Truth, Unknown, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Label {
@@ -38,7 +17,7 @@ pub struct Label {
 /// scan merges them and lists the instances. So report every instance, and keep addresses out of the message.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub level: Level,
+    pub claim: Claim,
     /// What will happen, then why. One line that starts in lower case.
     pub message: String,
     /// The place to edit. Keep it tight: a pull request shows an alert only if all its lines changed.
@@ -60,7 +39,7 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(
-        level: Level,
+        claim: Claim,
         resource: Resource,
         span: Span,
         message: impl Into<String>,
@@ -69,19 +48,19 @@ impl Finding {
             instance: resource.address().to_owned(),
             block: resource.span(),
             callers: resource.callers().map(|call| call.header).collect(),
-            ..Finding::outside_resources(level, "", span, message)
+            ..Finding::outside_resources(claim, "", span, message)
         }
     }
 
     /// For what belongs to no resource, such as the backend.
     pub fn outside_resources(
-        level: Level,
+        claim: Claim,
         instance: &str,
         span: Span,
         message: impl Into<String>,
     ) -> Finding {
         Finding {
-            level,
+            claim,
             message: message.into(),
             primary: Label {
                 span,
@@ -98,12 +77,50 @@ impl Finding {
         }
     }
 
-    pub fn error(resource: Resource, span: Span, message: impl Into<String>) -> Finding {
-        Finding::new(Level::Error, resource, span, message)
+    pub fn refused(resource: Resource, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(Kind::Refused.proven(), resource, span, message)
     }
 
-    pub fn warning(resource: Resource, span: Span, message: impl Into<String>) -> Finding {
-        Finding::new(Level::Warning, resource, span, message)
+    pub fn broken(resource: Resource, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(Kind::Broken.proven(), resource, span, message)
+    }
+
+    pub fn exposed(resource: Resource, span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(Kind::Exposed.proven(), resource, span, message)
+    }
+
+    /// For a finding that is not proven, and whose message needs no more words for that.
+    pub fn assumed(mut self) -> Finding {
+        self.claim = self.claim.kind.assumed();
+        self
+    }
+
+    /// If there is an exception, the finding is only assumed, and its message ends with it.
+    pub fn unless(self, exception: Option<impl Display>) -> Finding {
+        self.assuming(exception.map(|clause| format!(", unless {clause}")))
+    }
+
+    /// For what is missing: `outside` is why something beyond the scan may supply it.
+    pub fn unless_supplied(self, outside: Option<Unknown>) -> Finding {
+        self.assuming(
+            outside.map(|why| format!(" (unless that is granted outside the scan: {why})")),
+        )
+    }
+
+    /// For a fault in something that may be switched off. One assumption is enough for a message.
+    pub fn only_if(self, present: &Truth) -> Finding {
+        match present {
+            Truth::Depends(why) if self.claim.is_proven() => {
+                self.assuming(Some(format!(" (if this is in use: {why})")))
+            }
+            _ => self,
+        }
+    }
+
+    fn assuming(mut self, caveat: Option<String>) -> Finding {
+        let Some(caveat) = caveat else { return self };
+        self.message.push_str(&caveat);
+        self.assumed()
     }
 
     /// A few words under the primary place.

@@ -1,13 +1,14 @@
 //! What a check is, what it is shown, and what it reports.
 
 mod blockage;
+mod claim;
 mod deployment;
-mod doubt;
 mod finding;
 mod fix;
 pub mod policy;
 
-pub use finding::{Finding, Label, Level};
+pub use claim::{Certainty, Claim, Kind, Level};
+pub use finding::{Finding, Label};
 pub use fix::{Edit, Fix};
 
 pub use crate::aws::deploy::Deployer;
@@ -18,8 +19,10 @@ pub struct Check {
     /// Markdown: a heading with the id, a one-sentence summary, what breaks, and how to fix it.
     pub page: &'static str,
     pub run: fn(&Deployment, &mut Vec<Finding>),
-    /// The highest level that the check reports. Findings above it are lowered to it.
-    pub level: Level,
+    /// The most that any of its findings claims, for the lists of checks.
+    pub certainty: Certainty,
+    /// A house rule's own level, which stands in for that of its findings' claims.
+    pub declared_level: Option<Level>,
     pub evidence: Evidence,
     /// Whether the user has said enough of the deployer for the check to report anything.
     pub can_run: fn(&Deployer) -> bool,
@@ -54,7 +57,8 @@ impl Check {
             id,
             page,
             run,
-            level: Level::Error,
+            certainty: Certainty::Proven,
+            declared_level: None,
             evidence: Evidence::Written,
             can_run: |_| true,
             severity: None,
@@ -62,8 +66,11 @@ impl Check {
         }
     }
 
-    pub const fn at_most(self, level: Level) -> Check {
-        Check { level, ..self }
+    pub const fn never_proven(self) -> Check {
+        Check {
+            certainty: Certainty::Assumed,
+            ..self
+        }
     }
 
     pub const fn needs_whole_root(self) -> Check {
@@ -89,6 +96,15 @@ impl Check {
             equivalents,
             ..self
         }
+    }
+
+    /// The level of one of its findings, unless the user sets another.
+    pub fn level_of(&self, claim: Claim) -> Level {
+        self.declared_level.unwrap_or(claim.level())
+    }
+
+    pub fn highest_level(&self) -> Level {
+        self.level_of(Kind::Invalid.with(self.certainty))
     }
 
     /// The page's paragraphs after its heading, each on one line.

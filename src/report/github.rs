@@ -61,7 +61,7 @@ impl Writer<'_> {
         );
         self.command(
             out,
-            finding.level,
+            fault.level,
             Some(span),
             fault.check.id,
             &lines.join("\n"),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{View, problems};
-use crate::check::{self, Label, Level};
+use crate::check::{self, Claim, Label, Level};
 use crate::scan::{Entry, Fault, Outcome, Unresolved};
 use crate::source::{Place, Problem, Span};
 use crate::value::Reason;
@@ -26,6 +26,8 @@ struct Report {
 struct Finding {
     check: &'static str,
     level: Level,
+    #[serde(flatten)]
+    claim: Claim,
     message: String,
     location: Labelled,
     related: Vec<Labelled>,
@@ -158,7 +160,8 @@ fn finding(fault: &Fault, view: &View) -> Finding {
     let instances = fault.instances.iter();
     Finding {
         check: fault.check.id,
-        level: fault.finding.level,
+        level: fault.level,
+        claim: fault.finding.claim,
         message: view.line(&fault.finding.message),
         location: labelled(&fault.finding.primary),
         related: fault.finding.related.iter().map(labelled).collect(),

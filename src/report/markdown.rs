@@ -55,7 +55,7 @@ fn section(fault: &Fault, view: &View, repository: &Path) -> io::Result<String> 
     let details = captured(|out| text::write_details(out, fault, view, false))?;
     Ok(format!(
         "**{}** `{}` at {}\n\n> {}\n\n<details><summary>Source and remedy</summary>\n\n{}\n</details>\n",
-        finding.level.name(),
+        fault.level.name(),
         fault.check.id,
         code_span(&view.place_from(repository, finding.primary.span)),
         code_span(&view.line(&finding.message)),

@@ -37,7 +37,7 @@ fn gravity(fault: &Fault) -> (Level, u8) {
         Some(Severity::High) => 1,
         None => 0,
     };
-    (fault.finding.level, rank)
+    (fault.level, rank)
 }
 
 /// "1 file", "2 files".

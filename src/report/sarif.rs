@@ -114,7 +114,7 @@ fn by_rule_and_line<'f>(faults: &'f [Fault], view: &View) -> Vec<Vec<&'f Fault>>
     let mut groups = groups.into_values().collect_vec();
     groups
         .iter_mut()
-        .for_each(|group| group.sort_by_key(|fault| Reverse(fault.finding.level)));
+        .for_each(|group| group.sort_by_key(|fault| Reverse(fault.level)));
     groups.sort_by_key(|group| Reverse(group.first().map(|fault| gravity(fault))));
     groups
 }
@@ -140,7 +140,7 @@ fn rule(check: &Check) -> Json {
         "shortDescription": { "text": check.summary() },
         "fullDescription": { "text": description },
         "help": { "text": check.page, "markdown": check.page },
-        "defaultConfiguration": { "level": check.level.name() },
+        "defaultConfiguration": { "level": check.highest_level().name() },
         "properties": properties,
     })
 }
@@ -172,10 +172,11 @@ impl Writer<'_> {
         let mut result = json!({
             "ruleId": lead.check.id,
             "ruleIndex": checks.iter().position(|check| check.id == lead.check.id)?,
-            "level": lead.finding.level.name(),
+            "level": lead.level.name(),
             "message": { "text": self.message(group, &related) },
             "locations": [{ "physicalLocation": self.physical(span) }],
             "partialFingerprints": { "primaryLocationLineHash": self.line_hash(span) },
+            "properties": lead.finding.claim,
         });
         if !related.is_empty() {
             let numbered = related.iter().zip(1..).map(|(label, id)| {

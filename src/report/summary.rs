@@ -166,7 +166,7 @@ pub(super) fn findings(outcome: &Outcome) -> String {
         outcome
             .faults
             .iter()
-            .filter(|fault| fault.finding.level == level)
+            .filter(|fault| fault.level == level)
             .count()
     };
     let present = [Level::Error, Level::Warning, Level::Note]

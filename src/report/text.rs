@@ -32,11 +32,11 @@ fn tint(level: Level) -> Color {
 
 fn write_fault(out: &mut dyn Write, fault: &Fault, view: &View, colour: bool) -> io::Result<()> {
     let finding = &fault.finding;
-    let heading = format!("{}[{}]", finding.level.name(), fault.check.id);
+    let heading = format!("{}[{}]", fault.level.name(), fault.check.id);
     writeln!(
         out,
         "{}: {}",
-        heading.fg(colour.then_some(tint(finding.level))),
+        heading.fg(colour.then_some(tint(fault.level))),
         view.line(&finding.message)
     )?;
     write_details(out, fault, view, colour)?;
@@ -78,7 +78,7 @@ pub(super) fn write_details(
             labels.push(
                 shown
                     .with_color(if is_primary {
-                        tint(finding.level)
+                        tint(fault.level)
                     } else {
                         Color::Blue
                     })

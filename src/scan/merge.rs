@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::run::Occurrence;
-use crate::check::{Check, Finding};
+use crate::check::{Check, Finding, Level};
 use crate::source::Sources;
 
 pub struct Fault {
     pub check: &'static Check,
     /// As the first of the most severe instances reported it.
     pub finding: Finding,
+    pub level: Level,
     pub instances: BTreeSet<Instance>,
 }
 
@@ -51,6 +52,7 @@ pub fn merge(occurrences: Vec<Occurrence>, sources: &Sources) -> Vec<Fault> {
         let Occurrence {
             check,
             finding,
+            level,
             root,
             environment,
             ..
@@ -66,10 +68,11 @@ pub fn merge(occurrences: Vec<Occurrence>, sources: &Sources) -> Vec<Fault> {
                 faults.push(Fault {
                     check,
                     finding,
+                    level,
                     instances: BTreeSet::from([instance]),
                 });
             }
-            Entry::Occupied(slot) => faults[*slot.get()].absorb(finding, instance),
+            Entry::Occupied(slot) => faults[*slot.get()].absorb(finding, level, instance),
         }
     }
     faults.sort_by_key(|fault| (sources.order(fault.finding.primary.span), fault.check.id));
@@ -77,9 +80,9 @@ pub fn merge(occurrences: Vec<Occurrence>, sources: &Sources) -> Vec<Fault> {
 }
 
 impl Fault {
-    fn absorb(&mut self, finding: Finding, instance: Instance) {
-        if finding.level > self.finding.level {
-            self.finding = finding;
+    fn absorb(&mut self, finding: Finding, level: Level, instance: Instance) {
+        if level > self.level {
+            (self.finding, self.level) = (finding, level);
         }
         self.instances.insert(instance);
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{RootInputs, Selection, Unresolved, place};
 use crate::aws::computed::Providers;
-use crate::check::{Check, Deployment, Evidence, Finding};
+use crate::check::{Check, Deployment, Evidence, Finding, Level};
 use crate::eval::{Configuration, Inputs, Secrets, Setup, evaluate};
 use crate::load::{Loader, Mode, Module};
 use crate::source::{Problem, Span};
@@ -22,6 +22,7 @@ pub struct Job<'a> {
 pub struct Occurrence {
     pub check: &'static Check,
     pub finding: Finding,
+    pub level: Level,
     pub root: PathBuf,
     /// Seen in a called module that was evaluated without its callers.
     pub standalone: bool,
@@ -93,10 +94,10 @@ impl Job<'_> {
             let mut findings = Vec::new();
             (check.run)(&deployment, &mut findings);
             occurrences.extend(findings.into_iter().map(|mut finding| {
-                finding.level = selection.level(check, finding.level);
                 place::in_own_file(&mut finding, config.sources());
                 Occurrence {
                     check,
+                    level: selection.level(check, finding.claim),
                     finding,
                     root: self.module.dir.clone(),
                     standalone: self.standalone,

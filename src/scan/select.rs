@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use super::run::Occurrence;
-use crate::check::{Check, Level};
+use crate::check::{Check, Claim, Level};
 use crate::checks;
 
 /// One check's id, or a family such as `iam-`. It matches at least one check.
@@ -93,7 +93,9 @@ impl Selection {
             (selected, ignored) => selected > ignored,
         };
         let checks: Vec<&Check> = checks::ALL.iter().copied().filter(runs).collect();
-        let advice = checks.iter().filter(|check| check.level == Level::Note);
+        let advice = checks
+            .iter()
+            .filter(|check| check.highest_level() == Level::Note);
         let wanted = advice.filter(|check| select.contains(&Selector::Id(check.id.to_owned())));
         Selection {
             wanted_notes: wanted.map(|check| check.id).collect(),
@@ -125,9 +127,9 @@ impl Selection {
         &self.checks
     }
 
-    /// The level of a finding that `check` reported at `reported`.
-    pub(super) fn level(&self, check: &Check, reported: Level) -> Level {
-        let own = reported.min(check.level);
+    /// The level of a finding that `check` reported, with the user's settings.
+    pub(super) fn level(&self, check: &Check, claim: Claim) -> Level {
+        let own = check.level_of(claim);
         let mut settings = self.levels.iter();
         match settings.rfind(|(selector, _)| selector.matches(check)) {
             // Lowering a family to warnings must not bring out all its advice.
@@ -138,8 +140,7 @@ impl Selection {
     }
 
     pub(super) fn shows(&self, occurrence: &Occurrence) -> bool {
-        occurrence.finding.level >= self.min_level
-            || self.wanted_notes.contains(&occurrence.check.id)
+        occurrence.level >= self.min_level || self.wanted_notes.contains(&occurrence.check.id)
     }
 }
 

@@ -1,9 +1,9 @@
-//! Places a finding in a policy, traces its value, and lowers an error that rests on an assumption.
+//! Places a finding in a policy, traces its value, and notes where its proof rests on an assumption.
 
 use super::Site;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::{Finding, Level};
+use crate::check::{Claim, Finding};
 use crate::source::Span;
 use crate::value::{Encoding, Origin, Value};
 
@@ -74,7 +74,7 @@ impl Location {
 }
 
 impl Site<'_, '_> {
-    pub fn report(self, level: Level, location: &Location, message: impl Into<String>) -> Finding {
+    pub fn report(self, claim: Claim, location: &Location, message: impl Into<String>) -> Finding {
         let mut message = message.into();
         let default = location.culprit.root_default();
         if let Some(default) = default {
@@ -86,12 +86,8 @@ impl Site<'_, '_> {
         let is_proven = default.is_none()
             && self.usage() != PolicyUse::Unknown
             && (is_sure_to_apply || !location.is_remote);
-        let level = if is_proven {
-            level
-        } else {
-            level.min(Level::Warning)
-        };
-        let mut finding = Finding::new(level, self.owner, location.place, message);
+        let claim = claim.assumed_if(!is_proven);
+        let mut finding = Finding::new(claim, self.owner, location.place, message);
         if location.is_remote {
             finding = finding.trace(&location.culprit, "the value is written here");
         }

@@ -41,7 +41,7 @@ fn write_list(out: &mut dyn Write) -> io::Result<()> {
     let width = checks::ALL.iter().map(|check| check.id.len()).max();
     let width = width.unwrap_or(0);
     for check in checks::ALL {
-        let (id, level) = (check.id, check.level.name());
+        let (id, level) = (check.id, check.highest_level().name());
         writeln!(out, "{id:width$}  {level:7}  {}", check.summary())?;
     }
     Ok(())

@@ -58,7 +58,7 @@ pub fn run(args: ScanArgs) -> Outcome {
         pass.loader.repository_root(),
     )?;
     pass.confirm_deployers(&settings)?;
-    let mut levels = outcome.faults.iter().map(|fault| fault.finding.level);
+    let mut levels = outcome.faults.iter().map(|fault| fault.level);
     let status = if is_troubled || !outcome.problems.is_empty() {
         Status::Trouble
     } else if levels.any(|level| settings.fail_on.is_some_and(|failing| level >= failing)) {
