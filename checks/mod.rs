@@ -1,6 +1,6 @@
-//! The list of checks. Each folder beside this file is the whole of one check.
+//! The built-in checks. Each folder beside this file is the whole of one check.
 
-use crate::check::Check;
+use crate::check::{DuplicateId, Registry};
 
 mod deployer_denied_by_scp;
 mod deployer_missing_permission;
@@ -72,76 +72,11 @@ mod net_target_unreachable;
 mod net_tcp_instead_of_udp;
 mod scp_blocks_global_service;
 
-/// Every check, sorted by id.
-#[rustfmt::skip]
-pub static ALL: &[&Check] = &[
-    &deployer_denied_by_scp::CHECK,
-    &deployer_missing_permission::CHECK,
-    &iam_account_wide_attachment::CHECK,
-    &iam_action_resource_mismatch::CHECK,
-    &iam_allow_cancelled::CHECK,
-    &iam_allow_not_principal::CHECK,
-    &iam_allows_everything::CHECK,
-    &iam_condition_type_mismatch::CHECK,
-    &iam_exclusive_attachment::CHECK,
-    &iam_for_all_values_missing_key::CHECK,
-    &iam_invalid_principal::CHECK,
-    &iam_invalid_resource::CHECK,
-    &iam_invalid_sid::CHECK,
-    &iam_key_blocks_service::CHECK,
-    &iam_key_policy_lockout::CHECK,
-    &iam_malformed_policy::CHECK,
-    &iam_misplaced_element::CHECK,
-    &iam_missing_element::CHECK,
-    &iam_missing_pass_role::CHECK,
-    &iam_name_or_arn::CHECK,
-    &iam_oidc_any_subject::CHECK,
-    &iam_oidc_never_matches::CHECK,
-    &iam_policy_overwritten::CHECK,
-    &iam_policy_too_large::CHECK,
-    &iam_public_principal::CHECK,
-    &iam_repeated_key::CHECK,
-    &iam_resource_never_matches::CHECK,
-    &iam_role_lacks_permission::CHECK,
-    &iam_self_escalation::CHECK,
-    &iam_service_not_trusted::CHECK,
-    &iam_trigger_not_admitted::CHECK,
-    &iam_unknown_action::CHECK,
-    &iam_unknown_condition_key::CHECK,
-    &iam_unknown_managed_policy::CHECK,
-    &iam_unsupported_condition_key::CHECK,
-    &iam_wildcard_under_equals::CHECK,
-    &iam_wrong_partition::CHECK,
-    &net_acl_drops_replies::CHECK,
-    &net_all_protocols_with_ports::CHECK,
-    &net_balancer_in_private_subnet::CHECK,
-    &net_duplicate_rule::CHECK,
-    &net_function_in_public_subnet::CHECK,
-    &net_group_in_other_vpc::CHECK,
-    &net_inline_and_standalone::CHECK,
-    &net_invalid_cidr::CHECK,
-    &net_invalid_description::CHECK,
-    &net_invalid_peer::CHECK,
-    &net_invalid_ports::CHECK,
-    &net_listener_unreachable::CHECK,
-    &net_nat_in_private_subnet::CHECK,
-    &net_no_internal_route::CHECK,
-    &net_no_way_out::CHECK,
-    &net_open_to_internet::CHECK,
-    &net_peering_one_way::CHECK,
-    &net_peering_overlap::CHECK,
-    &net_port_zero::CHECK,
-    &net_private_dns_off::CHECK,
-    &net_provisioner_unreachable::CHECK,
-    &net_public_host_unreachable::CHECK,
-    &net_route_table_not_associated::CHECK,
-    &net_route_target_argument::CHECK,
-    &net_security_groups_argument::CHECK,
-    &net_service_unreachable::CHECK,
-    &net_subnet_outside_vpc::CHECK,
-    &net_subnet_overlap::CHECK,
-    &net_subnet_zones::CHECK,
-    &net_target_unreachable::CHECK,
-    &net_tcp_instead_of_udp::CHECK,
-    &scp_blocks_global_service::CHECK,
-];
+pub fn built_in() -> Result<Registry, DuplicateId> {
+    let mut registry = Registry::default();
+    // `build.rs` lists the `define()` of each module above.
+    for check in include!(concat!(env!("OUT_DIR"), "/checks.rs")) {
+        registry.add(check)?;
+    }
+    Ok(registry)
+}

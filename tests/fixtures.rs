@@ -22,13 +22,10 @@ fn every_check_is_listed_and_agrees_with_its_fixtures() {
         if !id.starts_with(&wanted) {
             return Ok(());
         }
-        if !listed
-            .lines()
-            .any(|line| line.split(' ').next() == Some(&id))
-        {
-            return Err(format!("{id} is not in checks/mod.rs"));
-        }
-        judge_check(&id, folder).map_err(|why| format!("{id}: {why}"))
+        let mut rows = listed.lines().map(str::split_whitespace);
+        let level = rows.find_map(|mut row| (row.next()? == id).then(|| row.next())?);
+        let level = level.ok_or(format!("{id} is not in checks/mod.rs"))?;
+        judge_check(&id, level, folder).map_err(|why| format!("{id}: {why}"))
     };
     let failures: Vec<String> = folders
         .par_iter()
@@ -37,7 +34,7 @@ fn every_check_is_listed_and_agrees_with_its_fixtures() {
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
-fn judge_check(id: &str, folder: &Path) -> Result<(), String> {
+fn judge_check(id: &str, listed_level: &str, folder: &Path) -> Result<(), String> {
     let page = std::fs::read_to_string(folder.join("README.md")).unwrap();
     if !page.starts_with(&format!("# {id}\n\n")) {
         return Err("the page must start with its id as a heading".into());
@@ -64,6 +61,9 @@ fn judge_check(id: &str, folder: &Path) -> Result<(), String> {
             }
             report.extend(findings);
         }
+    }
+    if listed_level != "error" && report.contains(": error, ") {
+        return Err("it is declared `never_proven`, but proves a finding".into());
     }
     matches_snapshot(&folder.join("fixtures/expected.txt"), &report)
 }
@@ -106,8 +106,9 @@ fn scan(id: &str, fixture: &Path) -> Result<Vec<String>, String> {
             &finding["location"]["line"],
         );
         format!(
-            "{folder}{path}:{line}: {}: {}\n",
+            "{folder}{path}:{line}: {}, {}: {}\n",
             text(&finding["level"]),
+            text(&finding["kind"]),
             text(&finding["message"])
         )
     };

@@ -8,9 +8,11 @@ use crate::aws::iam::evaluate::Deciding;
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
-pub static CHECK: Check = Check::new("deployer-denied-by-scp", include_str!("README.md"), run)
-    .needs_whole_root()
-    .only_if(|deployer| !deployer.scps.is_empty());
+pub fn define() -> Check {
+    Check::new("deployer-denied-by-scp", include_str!("README.md"), run)
+        .needs_whole_root()
+        .only_if(|deployer| !deployer.scps.is_empty())
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let Some(applicant) = Applicant::by_organization(deployment.deployer, deployment.config) else {

@@ -7,15 +7,19 @@ use crate::aws::iam::evaluate::Layer;
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
-pub static CHECK: Check = Check::new(
-    "deployer-missing-permission",
-    include_str!("README.md"),
-    run,
-)
-.needs_whole_root()
-.only_if(|deployer| {
-    deployer.address.is_some() || !deployer.policies.is_empty() || !deployer.boundaries.is_empty()
-});
+pub fn define() -> Check {
+    Check::new(
+        "deployer-missing-permission",
+        include_str!("README.md"),
+        run,
+    )
+    .needs_whole_root()
+    .only_if(|deployer| {
+        deployer.address.is_some()
+            || !deployer.policies.is_empty()
+            || !deployer.boundaries.is_empty()
+    })
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let Some(applicant) = Applicant::by_own_policies(deployment.deployer, deployment.config) else {

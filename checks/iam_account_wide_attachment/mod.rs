@@ -1,11 +1,13 @@
 use crate::check::{Check, Deployment, Finding};
 
-pub static CHECK: Check = Check::new(
-    "iam-account-wide-attachment",
-    include_str!("README.md"),
-    run,
-)
-.never_proven();
+pub fn define() -> Check {
+    Check::new(
+        "iam-account-wide-attachment",
+        include_str!("README.md"),
+        run,
+    )
+    .never_proven()
+}
 
 const MESSAGE: &str = "this detaches one of AWS's policies from every other role, user and group in the account that has it";
 

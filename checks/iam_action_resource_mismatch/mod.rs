@@ -6,16 +6,18 @@ use crate::aws::arn::{Extent, Shape};
 use crate::aws::iam::catalogue::Action;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::policy::{self, Location, Refusal, Site, Unmatchable};
+use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::value::{Piece, PieceKind, Reason, StepKind, Text};
 use formats::Resources;
 
-pub static CHECK: Check = Check::new(
-    "iam-action-resource-mismatch",
-    include_str!("README.md"),
-    run,
-);
+pub fn define() -> Check {
+    Check::new(
+        "iam-action-resource-mismatch",
+        include_str!("README.md"),
+        run,
+    )
+}
 
 /// Services whose ARNs are so settled that a mismatch is proof.
 const SETTLED: &[&str] = &[
@@ -120,11 +122,7 @@ fn judge(site: Site, statement: &Statement, reading: Reading) -> Option<Finding>
         .iter()
         .filter_map(find_unmatched)
         .collect();
-    // Other checks say what is wrong with such a resource.
-    let is_faulty = |item: &Item| {
-        Refusal::of(item).is_some() || Unmatchable::of(item, &site.placed.policy).is_some()
-    };
-    if unmatched.is_empty() || resources.iter().any(is_faulty) {
+    if unmatched.is_empty() {
         return None;
     }
     // A filter that could not be decided may be there to drop other services' ARNs.
@@ -298,6 +296,7 @@ fn report(
         "none of these is of that kind".to_owned()
     };
     let finding = finding
+        .cause(site.resources_of(statement))
         .label(needs(first.action))
         .related(resources.name.span(), shown)
         .help(help(first.action));

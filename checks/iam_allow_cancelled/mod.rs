@@ -15,8 +15,9 @@ use crate::eval::Resource;
 use crate::source::Span;
 use denies::Denies;
 
-pub static CHECK: Check =
-    Check::new("iam-allow-cancelled", include_str!("README.md"), run).never_proven();
+pub fn define() -> Check {
+    Check::new("iam-allow-cancelled", include_str!("README.md"), run).never_proven()
+}
 
 /// What leaves an Allow with nothing to grant.
 #[derive(Default)]

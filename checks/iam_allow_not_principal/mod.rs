@@ -1,12 +1,14 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::check::{Check, Deployment, Finding, Kind, Severity};
 
-pub static CHECK: Check = Check::new("iam-allow-not-principal", include_str!("README.md"), run)
-    .security(Severity::Critical);
+pub fn define() -> Check {
+    Check::new("iam-allow-not-principal", include_str!("README.md"), run)
+        .security(Severity::Critical)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for (placed, statement) in Inventory::of(deployment.config).statements() {
-        // Any other kind of policy is refused for having the element at all.
+        // Only a resource's policy admits anyone by this element.
         let takes_element = matches!(
             placed.usage,
             PolicyUse::Key | PolicyUse::Resource(_) | PolicyUse::Unknown

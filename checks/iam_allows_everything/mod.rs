@@ -7,17 +7,19 @@ use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
-pub static CHECK: Check = Check::new("iam-allows-everything", include_str!("README.md"), run)
-    .never_proven()
-    .security(Severity::High)
-    .same_as(&[
-        "CKV_AWS_1",
-        "CKV_AWS_49",
-        "CKV_AWS_62",
-        "CKV_AWS_63",
-        "AVD-AWS-0057",
-        "aws-iam-no-policy-wildcards",
-    ]);
+pub fn define() -> Check {
+    Check::new("iam-allows-everything", include_str!("README.md"), run)
+        .never_proven()
+        .security(Severity::High)
+        .same_as(&[
+            "CKV_AWS_1",
+            "CKV_AWS_49",
+            "CKV_AWS_62",
+            "CKV_AWS_63",
+            "AVD-AWS-0057",
+            "aws-iam-no-policy-wildcards",
+        ])
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

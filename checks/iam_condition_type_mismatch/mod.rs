@@ -7,11 +7,13 @@ use crate::aws::iam::policy::{Comparison, Condition, Item, Operator, Statement};
 use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Deployment, Finding, Kind};
 
-pub static CHECK: Check = Check::new(
-    "iam-condition-type-mismatch",
-    include_str!("README.md"),
-    run,
-);
+pub fn define() -> Check {
+    Check::new(
+        "iam-condition-type-mismatch",
+        include_str!("README.md"),
+        run,
+    )
+}
 
 /// Keys, how each of their values starts, and what such a value is.
 const PREFIXES: &[(&str, &str, &str)] = &[

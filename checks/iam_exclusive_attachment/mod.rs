@@ -2,7 +2,9 @@ use crate::aws::wiring::argument::Argument;
 use crate::aws::wiring::attachments::{Claim, Conflict};
 use crate::check::{Check, Deployment, Finding};
 
-pub static CHECK: Check = Check::new("iam-exclusive-attachment", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-exclusive-attachment", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     findings.extend(Conflict::all(deployment.config).iter().map(report));

@@ -2,13 +2,15 @@ use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{Comparison, Condition, Item, SetOperator, Statement};
 use crate::check::{Check, Deployment, Finding, Severity};
 
-pub static CHECK: Check = Check::new(
-    "iam-for-all-values-missing-key",
-    include_str!("README.md"),
-    run,
-)
-.never_proven()
-.security(Severity::High);
+pub fn define() -> Check {
+    Check::new(
+        "iam-for-all-values-missing-key",
+        include_str!("README.md"),
+        run,
+    )
+    .never_proven()
+    .security(Severity::High)
+}
 
 /// How the keys start that many requests lack, in lower case.
 const OFTEN_MISSING: [&str; 13] = [

@@ -8,7 +8,9 @@ use crate::check::policy::{self, Location, Site};
 use crate::check::{Certainty, Check, Deployment, Finding, Kind};
 use crate::value::Text;
 
-pub static CHECK: Check = Check::new("iam-invalid-principal", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-invalid-principal", include_str!("README.md"), run)
+}
 
 const DOMAIN: &str = "amazonaws.com";
 
@@ -40,6 +42,7 @@ fn fault(certainty: Certainty, clause: &'static str, help: impl Into<String>) ->
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     policy::each_statement(deployment.config, |site, statement| {
+        // An identity policy has no principals, so AWS never looks these up.
         let Some(principals) = statement
             .principals
             .as_ref()

@@ -4,7 +4,9 @@ use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Location, Refusal, Site};
 use crate::check::{Check, Deployment, Finding, Kind};
 
-pub static CHECK: Check = Check::new("iam-invalid-resource", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-invalid-resource", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     policy::each_statement(deployment.config, |site, statement| {
@@ -101,6 +103,7 @@ fn report(
     );
     Some(
         finding
+            .cause(site.resource_of(statement, item))
             .label(if refusal == Refusal::Empty {
                 "an empty string"
             } else {

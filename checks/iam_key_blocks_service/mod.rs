@@ -2,8 +2,9 @@ use crate::aws::wiring::Service;
 use crate::aws::wiring::keys::{Blocked, Key, KeyUse, KeyUser};
 use crate::check::{Check, Deployment, Finding, Kind};
 
-pub static CHECK: Check =
-    Check::new("iam-key-blocks-service", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("iam-key-blocks-service", include_str!("README.md"), run).needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for key_use in KeyUse::all(deployment.config) {

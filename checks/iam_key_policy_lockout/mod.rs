@@ -5,7 +5,9 @@ use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::value::Unknown;
 
-pub static CHECK: Check = Check::new("iam-key-policy-lockout", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-key-policy-lockout", include_str!("README.md"), run)
+}
 
 const ANY_KEY: &str = "arn:${Partition}:kms:${Region}:${Account}:key/${KeyId}";
 
@@ -18,6 +20,7 @@ const SERVICE_KEYS: [&str; 3] = [
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let inventory = Inventory::of(deployment.config);
+    // A malformed element is not read, and may be the very one that admits an administrator.
     let is_sound =
         |placed: &&PlacedPolicy| placed.usage == PolicyUse::Key && placed.policy.defects.is_empty();
     for placed in inventory.all().iter().filter(is_sound) {

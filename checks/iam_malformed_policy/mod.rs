@@ -10,10 +10,12 @@ use crate::aws::iam::policy::{
 };
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
+use crate::check::{Cause, Check, Claim, Deployment, Finding, Fix, Kind};
 use crate::value::{Number, Text};
 
-pub static CHECK: Check = Check::new("iam-malformed-policy", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-malformed-policy", include_str!("README.md"), run)
+}
 
 const PRINCIPAL_KEYS: &[&str] = &["AWS", "Service", "Federated", "CanonicalUser"];
 
@@ -59,8 +61,10 @@ fn is_fault(site: Site, defect: &Defect) -> bool {
             })
     };
     match defect.kind {
-        // Other checks report these.
-        DefectKind::RepeatedKey { .. } | DefectKind::Empty("Resource" | "NotResource") => false,
+        // AWS is sent only the last of a repeated key.
+        DefectKind::RepeatedKey { .. } => false,
+        // Whether a statement needs a resource depends on the policy's use, not on the grammar.
+        DefectKind::Empty("Resource" | "NotResource") => false,
         // AWS takes a test with no values, which nothing passes.
         DefectKind::Empty(element) if element.contains("condition") => false,
         // Only in a trust policy does IAM let this pass.
@@ -151,12 +155,15 @@ fn report_defect(site: Site, defect: &Defect) -> Finding {
         finding.trace(&defect.origin, "written here")
     };
     match &defect.kind {
-        DefectKind::UnknownKey { level, key } => match suggestion(*level, key) {
-            Some(meant) => finding
-                .label(format!("probably meant as {meant}"))
-                .help(format!("write {meant}")),
-            None => finding.label("not in the policy grammar"),
-        },
+        DefectKind::UnknownKey { level, key } => {
+            let finding = finding.cause(part_of_statement(site, defect));
+            match suggestion(*level, key) {
+                Some(meant) => finding
+                    .label(format!("probably meant as {meant}"))
+                    .help(format!("write {meant}")),
+                None => finding.label("not in the policy grammar"),
+            }
+        }
         DefectKind::BadValue { .. } => {
             let fix = miscased_effect(site, defect)
                 .and_then(|word| Fix::replace_literal(&defect.origin, word));
@@ -173,6 +180,13 @@ fn report_defect(site: Site, defect: &Defect) -> Finding {
         DefectKind::Missing(element) => finding.label(format!("has no {element}")),
         _ => finding.label("not allowed here"),
     }
+}
+
+fn part_of_statement(site: Site, defect: &Defect) -> Option<Cause> {
+    let part = defect.origin.span();
+    let mut statements = site.placed.policy.statements.iter().map(Statement::span);
+    let statement = statements.find(|span| span.contains(part))?;
+    Some(Cause::at(statement).part(part))
 }
 
 fn old_version(site: Site) -> Option<Finding> {

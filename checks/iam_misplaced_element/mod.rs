@@ -3,7 +3,9 @@ use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Deployment, Finding, Kind};
 
-pub static CHECK: Check = Check::new("iam-misplaced-element", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-misplaced-element", include_str!("README.md"), run)
+}
 
 /// Actions of SNS that are not about one topic. SNS takes its own `*` to include them.
 const BEYOND_A_TOPIC: &[&str] = &[

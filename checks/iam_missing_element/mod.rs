@@ -1,31 +1,26 @@
 use rustc_hash::FxHashMap;
 
 use crate::aws::iam::inventory::PolicyUse;
-use crate::aws::iam::policy::{DefectKind, Statement};
+use crate::aws::iam::policy::Statement;
 use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Cause, Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::{Entry, StepKind};
 
-pub static CHECK: Check = Check::new("iam-missing-element", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-missing-element", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     policy::each_statement(deployment.config, |site, statement| {
-        if statement.doubt.is_none() && !has_unknown_element(site, statement) {
-            findings.extend(missing_resource(site, statement));
-            findings.extend(missing_principal(site, statement));
+        if statement.doubt.is_none() {
+            let missing = missing_resource(site, statement)
+                .into_iter()
+                .chain(missing_principal(site, statement));
+            findings.extend(missing.map(|finding| finding.cause(Cause::at(statement.span()))));
         }
     });
-}
-
-/// A misspelled element is reported as malformed.
-fn has_unknown_element(site: Site, statement: &Statement) -> bool {
-    let mut defects = site.placed.policy.defects.iter();
-    defects.any(|defect| {
-        matches!(defect.kind, DefectKind::UnknownKey { .. })
-            && statement.span().contains(defect.origin.span())
-    })
 }
 
 fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {

@@ -6,8 +6,9 @@ use crate::aws::wiring::passing::Passing;
 use crate::check::{Check, Deployment, Finding};
 use crate::value::Truth;
 
-pub static CHECK: Check =
-    Check::new("iam-missing-pass-role", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("iam-missing-pass-role", include_str!("README.md"), run).needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     findings.extend(Passing::all(deployment.config).iter().filter_map(report));

@@ -2,7 +2,9 @@ use crate::aws::wiring::identifiers::{Form, Identifier};
 use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::value::Encoding;
 
-pub static CHECK: Check = Check::new("iam-name-or-arn", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-name-or-arn", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for identifier in Identifier::all(deployment.config) {

@@ -4,9 +4,11 @@ use crate::check::{Check, Deployment, Finding, Kind, Severity};
 use crate::eval::Resource;
 use crate::value::Text;
 
-pub static CHECK: Check = Check::new("iam-oidc-any-subject", include_str!("README.md"), run)
-    .security(Severity::Critical)
-    .same_as(&["CKV_AWS_358", "CKV_AWS_393"]);
+pub fn define() -> Check {
+    Check::new("iam-oidc-any-subject", include_str!("README.md"), run)
+        .security(Severity::Critical)
+        .same_as(&["CKV_AWS_358", "CKV_AWS_393"])
+}
 
 /// An issuer of tokens.
 #[derive(Clone, Copy)]

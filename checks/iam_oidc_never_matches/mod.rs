@@ -11,7 +11,9 @@ use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::value::Text;
 use subject::{GITHUB_HOST, Issuer};
 
-pub static CHECK: Check = Check::new("iam-oidc-never-matches", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-oidc-never-matches", include_str!("README.md"), run)
+}
 
 const ACTION: &str = "sts:AssumeRoleWithWebIdentity";
 

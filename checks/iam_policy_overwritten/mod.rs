@@ -7,7 +7,9 @@ use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::{Piece, PieceKind, Text, Value};
 
-pub static CHECK: Check = Check::new("iam-policy-overwritten", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-policy-overwritten", include_str!("README.md"), run)
+}
 
 /// A place that holds one policy, which each write replaces.
 struct Slot {

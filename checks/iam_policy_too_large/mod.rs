@@ -8,7 +8,9 @@ use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
 use crate::value::{Origin, Text, Value};
 
-pub static CHECK: Check = Check::new("iam-policy-too-large", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-policy-too-large", include_str!("README.md"), run)
+}
 
 const SHORTEST_REGION: &str = "us-east-1";
 const ACCOUNT_DIGITS: usize = 12;

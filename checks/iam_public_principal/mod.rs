@@ -5,21 +5,23 @@ use crate::aws::iam::policy::{Condition, Item, Policy, PrincipalType, Statement}
 use crate::check::{Check, Claim, Deployment, Finding, Kind, Severity};
 use crate::eval::{Configuration, Resource};
 
-pub static CHECK: Check = Check::new("iam-public-principal", include_str!("README.md"), run)
-    .security(Severity::Critical)
-    .same_as(&[
-        "CKV_AWS_32",
-        "CKV_AWS_33",
-        "CKV_AWS_60",
-        "CKV_AWS_70",
-        "CKV_AWS_167",
-        "CKV_AWS_168",
-        "CKV_AWS_169",
-        "CKV_AWS_283",
-        "CKV_AWS_301",
-        "AVD-AWS-0032",
-        "aws-ecr-no-public-access",
-    ]);
+pub fn define() -> Check {
+    Check::new("iam-public-principal", include_str!("README.md"), run)
+        .security(Severity::Critical)
+        .same_as(&[
+            "CKV_AWS_32",
+            "CKV_AWS_33",
+            "CKV_AWS_60",
+            "CKV_AWS_70",
+            "CKV_AWS_167",
+            "CKV_AWS_168",
+            "CKV_AWS_169",
+            "CKV_AWS_283",
+            "CKV_AWS_301",
+            "AVD-AWS-0032",
+            "aws-ecr-no-public-access",
+        ])
+}
 
 /// Keys that say how a request is made, which anyone can satisfy.
 const KEYS_OF_MANNER: [&str; 5] = [

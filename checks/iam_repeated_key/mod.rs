@@ -5,7 +5,9 @@ use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Deployment, Finding, Kind};
 use crate::value::{Entry, Text, Value};
 
-pub static CHECK: Check = Check::new("iam-repeated-key", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-repeated-key", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     policy::each_policy(deployment.config, |site| {

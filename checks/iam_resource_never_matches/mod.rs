@@ -4,10 +4,12 @@ use rustc_hash::FxHashSet;
 
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::policy::{self, Location, Refusal, Site, Unmatchable};
+use crate::check::policy::{self, Location, Site, Unmatchable};
 use crate::check::{Check, Deployment, Finding, Kind};
 
-pub static CHECK: Check = Check::new("iam-resource-never-matches", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-resource-never-matches", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     policy::each_statement(deployment.config, |site, statement| {
@@ -20,12 +22,7 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
         .resources
         .as_ref()
         .filter(|_| site.usage() != PolicyUse::Trust)?;
-    let flaw_of = |item| {
-        Some((
-            item,
-            Unmatchable::of(item, &site.placed.policy).filter(|_| Refusal::of(item).is_none())?,
-        ))
-    };
+    let flaw_of = |item| Some((item, Unmatchable::of(item, &site.placed.policy)?));
     let mut flawed: Vec<(&Item, Unmatchable)> = clause.items.iter().filter_map(flaw_of).collect();
     flawed
         .retain(|&(item, flaw)| flaw != Unmatchable::SecretSuffix || !is_requested_so(site, item));
@@ -60,7 +57,12 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
         &location,
         format!("{outcome}: \"{}\" {reason}", item.text()),
     );
-    Some(finding.label("the ARN of nothing").help(help))
+    Some(
+        finding
+            .cause(site.resource_of(statement, item))
+            .label("the ARN of nothing")
+            .help(help),
+    )
 }
 
 /// The partial ARNs by which ECS tasks ask for secrets.

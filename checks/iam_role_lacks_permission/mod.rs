@@ -2,8 +2,9 @@ use crate::aws::iam::evaluate::{Decision, Layer};
 use crate::aws::wiring::needs::{Lack, Need};
 use crate::check::{Check, Deployment, Finding, Kind};
 
-pub static CHECK: Check =
-    Check::new("iam-role-lacks-permission", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("iam-role-lacks-permission", include_str!("README.md"), run).needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for need in Need::all(deployment.config) {

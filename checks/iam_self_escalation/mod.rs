@@ -7,10 +7,12 @@ use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 
-pub static CHECK: Check = Check::new("iam-self-escalation", include_str!("README.md"), run)
-    .never_proven()
-    .security(Severity::High)
-    .same_as(&["CKV_AWS_110", "CKV_AWS_286"]);
+pub fn define() -> Check {
+    Check::new("iam-self-escalation", include_str!("README.md"), run)
+        .never_proven()
+        .security(Severity::High)
+        .same_as(&["CKV_AWS_110", "CKV_AWS_286"])
+}
 
 /// Each service that runs its caller's code under a role, and the calls that make it do so.
 const RUNNERS: [(&str, &[&str]); 4] = [

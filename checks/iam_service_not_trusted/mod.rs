@@ -5,7 +5,9 @@ use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Resource;
 use crate::source::Span;
 
-pub static CHECK: Check = Check::new("iam-service-not-trusted", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-service-not-trusted", include_str!("README.md"), run)
+}
 
 /// Services that assume a role as soon as they are given it. Others fail only when they use it.
 #[rustfmt::skip]

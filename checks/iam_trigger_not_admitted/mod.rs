@@ -3,8 +3,9 @@ use crate::aws::wiring::admission::{Mismatch, Refusal};
 use crate::aws::wiring::deliveries::{Delivery, Receiver};
 use crate::check::{Check, Deployment, Finding, Kind};
 
-pub static CHECK: Check =
-    Check::new("iam-trigger-not-admitted", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("iam-trigger-not-admitted", include_str!("README.md"), run).needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for delivery in Delivery::all(deployment.config) {

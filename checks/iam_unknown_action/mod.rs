@@ -6,7 +6,9 @@ use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Claim, Deployment, Edit, Finding, Fix, Kind};
 use meant::Meant;
 
-pub static CHECK: Check = Check::new("iam-unknown-action", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-unknown-action", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     policy::each_statement(deployment.config, |site, statement| {
@@ -98,7 +100,7 @@ fn claim(site: Site, statement: &Statement, item: &Item, meant: &Meant, is_whole
         Meant::NewService => Kind::Advice.assumed(),
         Meant::NewAction if is_spare_pattern(statement, item) => Kind::Advice.assumed(),
         _ if meant.action().is_some_and(is_covered) && !statement.listed_actions().is_empty() => {
-            Kind::Advice.proven()
+            Kind::Advice.assumed()
         }
         Meant::Typo(_) if is_whole => Kind::Broken.proven(),
         _ => Kind::Broken.assumed(),

@@ -5,7 +5,9 @@ use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::value::Text;
 
-pub static CHECK: Check = Check::new("iam-unknown-condition-key", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-unknown-condition-key", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     policy::each_statement(deployment.config, |site, statement| {

@@ -3,7 +3,9 @@ use crate::aws::wiring::argument::Argument;
 use crate::aws::wiring::identifiers::Identifier;
 use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
 
-pub static CHECK: Check = Check::new("iam-unknown-managed-policy", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-unknown-managed-policy", include_str!("README.md"), run)
+}
 
 const BEFORE_PATH: &str = ":iam::aws:policy";
 const SERVICE_LINKED: &str = "/aws-service-role/";

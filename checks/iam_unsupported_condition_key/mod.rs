@@ -4,12 +4,14 @@ use crate::aws::iam::wildcard;
 use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Deployment, Finding, Kind};
 
-pub static CHECK: Check = Check::new(
-    "iam-unsupported-condition-key",
-    include_str!("README.md"),
-    run,
-)
-.never_proven();
+pub fn define() -> Check {
+    Check::new(
+        "iam-unsupported-condition-key",
+        include_str!("README.md"),
+        run,
+    )
+    .never_proven()
+}
 
 /// Keys that AWS's reference lists for some of a service's actions, but that all its requests carry.
 const SERVICE_WIDE: &[&str] = &[

@@ -7,7 +7,9 @@ use crate::aws::iam::wildcard;
 use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
 use crate::value::{Encoding, Origin};
 
-pub static CHECK: Check = Check::new("iam-wildcard-under-equals", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-wildcard-under-equals", include_str!("README.md"), run)
+}
 
 /// Keys for which a `*` is a proper value.
 const LITERAL_KEYS: &[&str] = &[

@@ -7,7 +7,9 @@ use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::Resource;
 use crate::value::Value;
 
-pub static CHECK: Check = Check::new("iam-wrong-partition", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("iam-wrong-partition", include_str!("README.md"), run)
+}
 
 const HELP: &str = "build the ARN with data.aws_partition.current.partition";
 

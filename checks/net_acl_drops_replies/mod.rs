@@ -7,8 +7,9 @@ use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
-pub static CHECK: Check =
-    Check::new("net-acl-drops-replies", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-acl-drops-replies", include_str!("README.md"), run).needs_whole_root()
+}
 
 /// Every kind of client may pick its own port from here on.
 const FIRST_CLIENT_PORT: u16 = 32768;

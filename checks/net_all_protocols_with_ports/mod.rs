@@ -2,11 +2,13 @@ use crate::aws::network::{Form, Network, Protocol, Traffic, Written};
 use crate::check::{Check, Deployment, Finding, Kind};
 use crate::value::Value;
 
-pub static CHECK: Check = Check::new(
-    "net-all-protocols-with-ports",
-    include_str!("README.md"),
-    run,
-);
+pub fn define() -> Check {
+    Check::new(
+        "net-all-protocols-with-ports",
+        include_str!("README.md"),
+        run,
+    )
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

@@ -6,12 +6,14 @@ use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::{ResourceId, Truth};
 
-pub static CHECK: Check = Check::new(
-    "net-balancer-in-private-subnet",
-    include_str!("README.md"),
-    run,
-)
-.needs_whole_root();
+pub fn define() -> Check {
+    Check::new(
+        "net-balancer-in-private-subnet",
+        include_str!("README.md"),
+        run,
+    )
+    .needs_whole_root()
+}
 
 /// What reaches a balancer without the internet, and the argument that names it.
 const PRIVATE_FRONTS: [(&str, &str); 4] = [

@@ -13,7 +13,9 @@ use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::Value;
 
-pub static CHECK: Check = Check::new("net-duplicate-rule", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-duplicate-rule", include_str!("README.md"), run)
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Packets {
@@ -30,7 +32,7 @@ enum Party {
 }
 
 /// The first of each kind that is sure to exist. Inline and standalone ones are kept apart,
-/// since mixing them is a fault of its own.
+/// since inline blocks replace all else that their owner has, so the two do not last side by side.
 struct Firsts<'n, 'c, K> {
     config: &'c Configuration<'c>,
     seen: FxHashMap<(Target, bool, K), &'n Written>,

@@ -9,12 +9,14 @@ use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::ResourceId;
 
-pub static CHECK: Check = Check::new(
-    "net-function-in-public-subnet",
-    include_str!("README.md"),
-    run,
-)
-.needs_whole_root();
+pub fn define() -> Check {
+    Check::new(
+        "net-function-in-public-subnet",
+        include_str!("README.md"),
+        run,
+    )
+    .needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

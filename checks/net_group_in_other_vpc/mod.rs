@@ -7,8 +7,9 @@ use crate::check::{Certainty, Check, Deployment, Finding};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
-pub static CHECK: Check =
-    Check::new("net-group-in-other-vpc", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-group-in-other-vpc", include_str!("README.md"), run).needs_whole_root()
+}
 
 /// Types that land in the default VPC when none of these arguments is set. The first is the usual one.
 #[rustfmt::skip]

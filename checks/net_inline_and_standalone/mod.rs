@@ -6,7 +6,9 @@ use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{ResourceId, Truth};
 
-pub static CHECK: Check = Check::new("net-inline-and-standalone", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-inline-and-standalone", include_str!("README.md"), run)
+}
 
 /// A rule, an entry or a route, with the name of the nested blocks that could hold it.
 struct Item<'n> {

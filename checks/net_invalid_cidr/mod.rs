@@ -8,7 +8,9 @@ use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::{Reference, Value};
 
-pub static CHECK: Check = Check::new("net-invalid-cidr", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-invalid-cidr", include_str!("README.md"), run)
+}
 
 /// What an argument takes.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,7 +4,9 @@ use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::Value;
 
-pub static CHECK: Check = Check::new("net-invalid-description", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-invalid-description", include_str!("README.md"), run)
+}
 
 const PUNCTUATION: &str = " ._-:/()#,@[]+=&;{}!$*";
 const MAX_LENGTH: usize = 255;

@@ -4,7 +4,9 @@ use crate::aws::network::{Direction, Form, Network, Peer, PeerKind, Rule};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
-pub static CHECK: Check = Check::new("net-invalid-peer", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-invalid-peer", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

@@ -3,7 +3,9 @@ use crate::aws::network::{Network, Protocol, Traffic, Written};
 use crate::check::{Check, Deployment, Finding};
 use crate::value::Value;
 
-pub static CHECK: Check = Check::new("net-invalid-ports", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-invalid-ports", include_str!("README.md"), run)
+}
 
 /// Names that are mistaken for IP protocols. The real ones are too many to list.
 const NOT_PROTOCOLS: [&str; 9] = [

@@ -3,8 +3,9 @@ use crate::aws::network::{NatGateway, Network};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
-pub static CHECK: Check =
-    Check::new("net-nat-in-private-subnet", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-nat-in-private-subnet", include_str!("README.md"), run).needs_whole_root()
+}
 
 /// A gateway may send its traffic on through another. No real chain is longer than this.
 const MAX_CHAIN: usize = 4;

@@ -1,8 +1,9 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages, Purpose, Via};
 use crate::check::{Check, Deployment, Finding};
 
-pub static CHECK: Check =
-    Check::new("net-no-internal-route", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-no-internal-route", include_str!("README.md"), run).needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

@@ -5,8 +5,9 @@ use crate::aws::network::{
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
-pub static CHECK: Check =
-    Check::new("net-no-way-out", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-no-way-out", include_str!("README.md"), run).needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let (config, earlier) = (deployment.config, findings.len());

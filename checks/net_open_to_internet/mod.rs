@@ -7,20 +7,22 @@ use crate::aws::network::{
 use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::Configuration;
 
-pub static CHECK: Check = Check::new("net-open-to-internet", include_str!("README.md"), run)
-    .security(Severity::High)
-    .same_as(&[
-        "CKV_AWS_24",
-        "CKV_AWS_25",
-        "CKV_AWS_277",
-        "AVD-AWS-0107",
-        "AWS-0107",
-        "aws-ec2-no-public-ingress-sgr",
-        "aws-vpc-no-public-ingress-sgr",
-        "aws-vpc-no-public-ingress-sg",
-        "AWS006",
-        "AWS008",
-    ]);
+pub fn define() -> Check {
+    Check::new("net-open-to-internet", include_str!("README.md"), run)
+        .security(Severity::High)
+        .same_as(&[
+            "CKV_AWS_24",
+            "CKV_AWS_25",
+            "CKV_AWS_277",
+            "AVD-AWS-0107",
+            "AWS-0107",
+            "aws-ec2-no-public-ingress-sgr",
+            "aws-vpc-no-public-ingress-sgr",
+            "aws-vpc-no-public-ingress-sg",
+            "AWS006",
+            "AWS008",
+        ])
+}
 
 const SSH: u16 = 22;
 const RDP: u16 = 3389;

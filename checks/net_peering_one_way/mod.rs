@@ -6,8 +6,9 @@ use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
-pub static CHECK: Check =
-    Check::new("net-peering-one-way", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-peering-one-way", include_str!("README.md"), run).needs_whole_root()
+}
 
 struct Peerings<'n, 'c> {
     config: &'c Configuration<'c>,

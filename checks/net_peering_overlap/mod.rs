@@ -5,7 +5,9 @@ use crate::aws::network::{Family, Link, Network, Range};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
-pub static CHECK: Check = Check::new("net-peering-overlap", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-peering-overlap", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

@@ -1,8 +1,9 @@
 use crate::aws::network::{Network, Protocol};
 use crate::check::{Check, Deployment, Finding};
 
-pub static CHECK: Check =
-    Check::new("net-port-zero", include_str!("README.md"), run).never_proven();
+pub fn define() -> Check {
+    Check::new("net-port-zero", include_str!("README.md"), run).never_proven()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

@@ -4,7 +4,9 @@ use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::{ResourceId, Truth};
 
-pub static CHECK: Check = Check::new("net-private-dns-off", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-private-dns-off", include_str!("README.md"), run)
+}
 
 /// The VPC's two switches, and their defaults.
 const SWITCHES: [(&str, bool); 2] = [

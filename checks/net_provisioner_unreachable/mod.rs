@@ -3,12 +3,14 @@ use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::source::Span;
 
-pub static CHECK: Check = Check::new(
-    "net-provisioner-unreachable",
-    include_str!("README.md"),
-    run,
-)
-.needs_whole_root();
+pub fn define() -> Check {
+    Check::new(
+        "net-provisioner-unreachable",
+        include_str!("README.md"),
+        run,
+    )
+    .needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

@@ -1,13 +1,15 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages};
 use crate::check::{Check, Deployment, Finding};
 
-pub static CHECK: Check = Check::new(
-    "net-public-host-unreachable",
-    include_str!("README.md"),
-    run,
-)
-.needs_whole_root()
-.never_proven();
+pub fn define() -> Check {
+    Check::new(
+        "net-public-host-unreachable",
+        include_str!("README.md"),
+        run,
+    )
+    .needs_whole_root()
+    .never_proven()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for blockage in Blockages::of(deployment.config).of_kind(BlockageKind::Visitors) {

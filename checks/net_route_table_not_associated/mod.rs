@@ -5,13 +5,15 @@ use crate::aws::network::{Network, RouteTable, Subnet};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::{Configuration, Resource};
 
-pub static CHECK: Check = Check::new(
-    "net-route-table-not-associated",
-    include_str!("README.md"),
-    run,
-)
-.never_proven()
-.needs_whole_root();
+pub fn define() -> Check {
+    Check::new(
+        "net-route-table-not-associated",
+        include_str!("README.md"),
+        run,
+    )
+    .never_proven()
+    .needs_whole_root()
+}
 
 const HELP: &str = "add an aws_route_table_association for each subnet that should use the table";
 

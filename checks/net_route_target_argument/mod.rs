@@ -4,7 +4,9 @@ use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::Value;
 
-pub static CHECK: Check = Check::new("net-route-target-argument", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-route-target-argument", include_str!("README.md"), run)
+}
 
 struct Target {
     noun: &'static str,

@@ -3,11 +3,13 @@ use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::StepKind;
 
-pub static CHECK: Check = Check::new(
-    "net-security-groups-argument",
-    include_str!("README.md"),
-    run,
-);
+pub fn define() -> Check {
+    Check::new(
+        "net-security-groups-argument",
+        include_str!("README.md"),
+        run,
+    )
+}
 
 const FOR_IDS: &str = "vpc_security_group_ids";
 

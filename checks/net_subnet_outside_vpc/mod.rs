@@ -4,8 +4,9 @@ use crate::aws::network::{Family, Network, Subnet};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
-pub static CHECK: Check =
-    Check::new("net-subnet-outside-vpc", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-subnet-outside-vpc", include_str!("README.md"), run).needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let network = Network::of(deployment.config);

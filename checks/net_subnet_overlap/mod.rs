@@ -5,7 +5,9 @@ use crate::aws::layout::coexist;
 use crate::aws::network::{Network, Range, Subnet};
 use crate::check::{Check, Deployment, Finding};
 
-pub static CHECK: Check = Check::new("net-subnet-overlap", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-subnet-overlap", include_str!("README.md"), run)
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;

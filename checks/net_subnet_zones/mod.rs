@@ -6,7 +6,9 @@ use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::source::Span;
 
-pub static CHECK: Check = Check::new("net-subnet-zones", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("net-subnet-zones", include_str!("README.md"), run)
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Demand {

@@ -1,8 +1,9 @@
 use crate::aws::network::{BlockageKind, Blockages, Purpose};
 use crate::check::{Check, Deployment, Finding};
 
-pub static CHECK: Check =
-    Check::new("net-target-unreachable", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-target-unreachable", include_str!("README.md"), run).needs_whole_root()
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for blockage in Blockages::of(deployment.config).of_kind(BlockageKind::Target) {

@@ -12,8 +12,9 @@ use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
-pub static CHECK: Check =
-    Check::new("net-tcp-instead-of-udp", include_str!("README.md"), run).needs_whole_root();
+pub fn define() -> Check {
+    Check::new("net-tcp-instead-of-udp", include_str!("README.md"), run).needs_whole_root()
+}
 
 const DNS: u16 = 53;
 

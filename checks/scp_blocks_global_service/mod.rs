@@ -10,7 +10,9 @@ use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Resource;
 use crate::value::Truth;
 
-pub static CHECK: Check = Check::new("scp-blocks-global-service", include_str!("README.md"), run);
+pub fn define() -> Check {
+    Check::new("scp-blocks-global-service", include_str!("README.md"), run)
+}
 
 const REGION: &str = "aws:RequestedRegion";
 

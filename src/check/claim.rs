@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// What will happen. The earlier it stops a deployment, the later it stands here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// Nothing follows from it today.
@@ -18,7 +18,7 @@ pub enum Kind {
     Invalid,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Certainty {
     /// It rests on something that the source does not show, such as what another root supplies.
@@ -28,7 +28,7 @@ pub enum Certainty {
 }
 
 /// Ordered by kind, and then by certainty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Claim {
     pub kind: Kind,
     pub certainty: Certainty,

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Claim, Fix, Kind};
+use super::{Cause, Claim, Fix, Kind};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{Origin, StepKind, Truth, Unknown, Value};
@@ -27,6 +27,8 @@ pub struct Finding {
     pub trace: Vec<Label>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    /// Without one, the finding neither hides another check's nor is hidden by it.
+    pub cause: Option<Cause>,
     /// The address of the instance.
     pub instance: String,
     /// The header of the instance's block.
@@ -70,6 +72,7 @@ impl Finding {
             trace: Vec::new(),
             help: None,
             fix: None,
+            cause: None,
             instance: instance.to_owned(),
             block: span,
             callers: Vec::new(),
@@ -162,6 +165,11 @@ impl Finding {
             return self;
         }
         self.trace(value.origin(), "the value is written here")
+    }
+
+    pub fn cause(mut self, cause: impl Into<Option<Cause>>) -> Finding {
+        self.cause = cause.into();
+        self
     }
 
     pub fn help(mut self, text: impl Into<String>) -> Finding {

@@ -1,24 +1,34 @@
 //! What a check is, what it is shown, and what it reports.
 
 mod blockage;
+mod cause;
 mod claim;
 mod deployment;
 mod finding;
 mod fix;
 pub mod policy;
+mod registry;
 
+use std::borrow::Cow;
+
+use smol_str::SmolStr;
+
+pub use cause::Cause;
 pub use claim::{Certainty, Claim, Kind, Level};
 pub use finding::{Finding, Label};
 pub use fix::{Edit, Fix};
+pub use registry::{DuplicateId, Registry};
 
 pub use crate::aws::deploy::Deployer;
 use crate::eval::Configuration;
 
+type Run = dyn Fn(&Deployment, &mut Vec<Finding>) + Send + Sync;
+
 pub struct Check {
-    pub id: &'static str,
+    pub id: SmolStr,
     /// Markdown: a heading with the id, a one-sentence summary, what breaks, and how to fix it.
-    pub page: &'static str,
-    pub run: fn(&Deployment, &mut Vec<Finding>),
+    pub page: Cow<'static, str>,
+    pub run: Box<Run>,
     /// The most that any of its findings claims, for the lists of checks.
     pub certainty: Certainty,
     /// A house rule's own level, which stands in for that of its findings' claims.
@@ -29,7 +39,7 @@ pub struct Check {
     /// Only for checks about what is left open.
     pub severity: Option<Severity>,
     /// The ids of other scanners' checks whose suppression comments also silence this one.
-    pub equivalents: &'static [&'static str],
+    pub equivalents: Vec<SmolStr>,
 }
 
 /// How much of a configuration a check must see.
@@ -48,50 +58,51 @@ pub enum Severity {
 }
 
 impl Check {
-    pub const fn new(
-        id: &'static str,
-        page: &'static str,
-        run: fn(&Deployment, &mut Vec<Finding>),
+    pub fn new(
+        id: &str,
+        page: impl Into<Cow<'static, str>>,
+        run: impl Fn(&Deployment, &mut Vec<Finding>) + Send + Sync + 'static,
     ) -> Check {
         Check {
-            id,
-            page,
-            run,
+            id: id.into(),
+            page: page.into(),
+            run: Box::new(run),
             certainty: Certainty::Proven,
             declared_level: None,
             evidence: Evidence::Written,
             can_run: |_| true,
             severity: None,
-            equivalents: &[],
+            equivalents: Vec::new(),
         }
     }
 
-    pub const fn never_proven(self) -> Check {
+    pub fn never_proven(self) -> Check {
         Check {
             certainty: Certainty::Assumed,
             ..self
         }
     }
 
-    pub const fn needs_whole_root(self) -> Check {
+    pub fn needs_whole_root(self) -> Check {
         Check {
             evidence: Evidence::WholeRoot,
             ..self
         }
     }
 
-    pub const fn only_if(self, can_run: fn(&Deployer) -> bool) -> Check {
+    pub fn only_if(self, can_run: fn(&Deployer) -> bool) -> Check {
         Check { can_run, ..self }
     }
 
-    pub const fn security(self, severity: Severity) -> Check {
+    pub fn security(self, severity: Severity) -> Check {
         Check {
             severity: Some(severity),
             ..self
         }
     }
 
-    pub const fn same_as(self, equivalents: &'static [&'static str]) -> Check {
+    pub fn same_as(self, ids: &[&str]) -> Check {
+        let equivalents = ids.iter().map(SmolStr::new).collect();
         Check {
             equivalents,
             ..self

@@ -10,6 +10,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::check::Registry;
+
 const EXAMPLES: &str = "\
 Examples:
   tfscan                                  Scan everything below the working directory
@@ -64,6 +66,10 @@ impl Error {
 }
 
 type Outcome<T = Status> = Result<T, Error>;
+
+fn built_in_checks() -> Outcome<Registry> {
+    crate::checks::built_in().map_err(|error| Error(error.to_string()))
+}
 
 /// Runs tfscan on the process's arguments.
 pub fn run() -> ExitCode {

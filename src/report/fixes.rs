@@ -26,10 +26,10 @@ pub fn write_account<'f>(
     faults: impl Iterator<Item = &'f Fault>,
     view: &View,
 ) -> io::Result<()> {
-    for fault in faults.unique_by(|fault| (fault.check.id, fault.finding.primary.span)) {
+    for fault in faults.unique_by(|fault| (&fault.check.id, fault.finding.primary.span)) {
         let place = view.place(fault.finding.primary.span);
         let caution = widens(fault).then(|| format!(" (this {WIDENS})"));
-        let (id, caution) = (fault.check.id, caution.unwrap_or_default());
+        let (id, caution) = (&fault.check.id, caution.unwrap_or_default());
         writeln!(out, "{verb} {place}: {id}{caution}")?;
     }
     Ok(())

@@ -63,7 +63,7 @@ impl Writer<'_> {
             out,
             fault.level,
             Some(span),
-            fault.check.id,
+            &fault.check.id,
             &lines.join("\n"),
         )
     }

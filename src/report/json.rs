@@ -24,7 +24,7 @@ struct Report {
 
 #[derive(Serialize)]
 struct Finding {
-    check: &'static str,
+    check: String,
     level: Level,
     #[serde(flatten)]
     claim: Claim,
@@ -159,7 +159,7 @@ fn finding(fault: &Fault, view: &View) -> Finding {
     };
     let instances = fault.instances.iter();
     Finding {
-        check: fault.check.id,
+        check: fault.check.id.to_string(),
         level: fault.level,
         claim: fault.finding.claim,
         message: view.line(&fault.finding.message),

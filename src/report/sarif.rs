@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -36,7 +37,7 @@ const MAX_NOTIFICATIONS: usize = 100;
 pub fn write(
     out: &mut dyn Write,
     outcome: &Outcome,
-    checks: &[&Check],
+    checks: &[Arc<Check>],
     view: &View,
     repository: &Path,
 ) -> io::Result<Option<String>> {
@@ -107,7 +108,7 @@ fn by_rule_and_line<'f>(faults: &'f [Fault], view: &View) -> Vec<Vec<&'f Fault>>
         let key = (
             view.sources.file(span.file).path(),
             view.region(span).0.line,
-            fault.check.id,
+            &fault.check.id,
         );
         groups.entry(key).or_default().push(fault);
     }
@@ -136,7 +137,7 @@ fn rule(check: &Check) -> Json {
         });
     }
     json!({
-        "id": check.id,
+        "id": check.id.as_str(),
         "shortDescription": { "text": check.summary() },
         "fullDescription": { "text": description },
         "help": { "text": check.page, "markdown": check.page },
@@ -152,7 +153,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn result(&mut self, group: &[&Fault], checks: &[&Check]) -> Option<Json> {
+    fn result(&mut self, group: &[&Fault], checks: &[Arc<Check>]) -> Option<Json> {
         let lead = group.first()?;
         let span = lead.finding.primary.span;
         // GitHub can show only files that are committed.
@@ -170,7 +171,7 @@ impl Writer<'_> {
             .take(MAX_LOCATIONS)
             .collect_vec();
         let mut result = json!({
-            "ruleId": lead.check.id,
+            "ruleId": lead.check.id.as_str(),
             "ruleIndex": checks.iter().position(|check| check.id == lead.check.id)?,
             "level": lead.level.name(),
             "message": { "text": self.message(group, &related) },

@@ -29,19 +29,19 @@ pub(super) fn keep_certain(
             && !exclusions.holds(file.path())
             && !in_file.any(|secret| secret.start < edit.span.end && edit.span.start < secret.end)
     };
-    let place = |occurrence: &Occurrence| (occurrence.check.id, occurrence.finding.primary.span);
+
     let mut agreed: FxHashMap<_, Option<Fix>> = FxHashMap::default();
     for occurrence in occurrences.iter_mut() {
         let is_wanted = !occurrence.is_silenced && !occurrence.is_excluded;
         let fix = occurrence.finding.fix.take();
         let fix = fix.filter(|fix| is_wanted && fix.edits.iter().all(is_safe));
         let so_far = agreed
-            .entry(place(occurrence))
+            .entry(occurrence.place())
             .or_insert_with(|| fix.clone());
         so_far.take_if(|earlier| Some(&*earlier) != fix.as_ref());
     }
     for occurrence in occurrences {
-        occurrence.finding.fix = agreed.get(&place(occurrence)).cloned().flatten();
+        occurrence.finding.fix = agreed.get(&occurrence.place()).cloned().flatten();
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,7 +12,7 @@ use crate::check::{Check, Finding, Level};
 use crate::source::Sources;
 
 pub struct Fault {
-    pub check: &'static Check,
+    pub check: Arc<Check>,
     /// As the first of the most severe instances reported it.
     pub finding: Finding,
     pub level: Level,
@@ -27,14 +28,14 @@ pub struct Instance {
 
 /// Drops what a module shows by itself where one of its callers shows it too.
 pub fn prefer_callers(mut occurrences: Vec<Occurrence>) -> Vec<Occurrence> {
-    let place = |occurrence: &Occurrence| (occurrence.check.id, occurrence.finding.primary.span);
     let through_roots: FxHashSet<_> = occurrences
         .iter()
         .filter(|occurrence| !occurrence.standalone)
-        .map(place)
+        .map(Occurrence::place)
         .collect();
-    occurrences
-        .retain(|occurrence| !occurrence.standalone || !through_roots.contains(&place(occurrence)));
+    occurrences.retain(|occurrence| {
+        !occurrence.standalone || !through_roots.contains(&occurrence.place())
+    });
     occurrences
 }
 
@@ -75,7 +76,12 @@ pub fn merge(occurrences: Vec<Occurrence>, sources: &Sources) -> Vec<Fault> {
             Entry::Occupied(slot) => faults[*slot.get()].absorb(finding, level, instance),
         }
     }
-    faults.sort_by_key(|fault| (sources.order(fault.finding.primary.span), fault.check.id));
+    faults.sort_by_cached_key(|fault| {
+        (
+            sources.order(fault.finding.primary.span),
+            fault.check.id.clone(),
+        )
+    });
     faults
 }
 

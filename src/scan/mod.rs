@@ -1,6 +1,7 @@
 //! Runs checks over roots, and turns what they report into one ordered list of faults.
 
 mod baseline;
+mod causes;
 mod coverage;
 mod exclude;
 pub mod fix;
@@ -11,6 +12,8 @@ mod run;
 mod select;
 mod summary;
 mod suppress;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -97,7 +100,7 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
 fn run_all(jobs: &[Job], loader: &Loader, request: &Request) -> Vec<Result<JobResult, Problem>> {
     let done = AtomicUsize::new(0);
     let run = |job: &Job| {
-        let result = job.run(loader, request.selection);
+        let result = job.run(loader, request);
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         (request.progress)(Stage::Checking, done, jobs.len());
         result
@@ -121,7 +124,7 @@ impl Outcome {
         };
         let mut occurrences = merge::prefer_callers(occurrences);
 
-        let mut comments = Suppressions::new(sources, request.today);
+        let mut comments = Suppressions::new(sources, request.registry, request.today);
         for occurrence in &mut occurrences {
             occurrence.is_silenced = comments.silences(occurrence);
             occurrence.is_excluded = request.exclusions.hides(&occurrence.finding, sources);

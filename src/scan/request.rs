@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use super::run::Job;
 use super::{Baseline, Exclusions, Selection, nearest};
-use crate::check::Deployer;
+use crate::check::{Deployer, Registry};
 use crate::load::{Discovery, Module, VariableArgument, VariableSources};
 use crate::source::Problem;
 
@@ -16,6 +16,7 @@ pub struct Request<'a> {
     /// The folder of `tfscan.toml`, where there is one.
     pub project: Option<&'a Path>,
     pub exclusions: &'a Exclusions,
+    pub registry: &'a Registry,
     pub selection: &'a Selection,
     /// For each root that no environment names.
     pub inputs: &'a RootInputs,
@@ -30,6 +31,7 @@ pub struct Request<'a> {
 }
 
 /// What the user says of a root, beyond its source.
+#[derive(Default)]
 pub struct RootInputs {
     pub variables: VariableSources,
     pub workspace: Option<String>,

@@ -2,8 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{RootInputs, Selection, Unresolved, place};
+use smol_str::SmolStr;
+
+use super::{Request, RootInputs, Unresolved, causes, place};
 use crate::aws::computed::Providers;
 use crate::check::{Check, Deployment, Evidence, Finding, Level};
 use crate::eval::{Configuration, Inputs, Secrets, Setup, evaluate};
@@ -20,7 +23,7 @@ pub struct Job<'a> {
 
 /// One instance's finding, before those of one fault are merged.
 pub struct Occurrence {
-    pub check: &'static Check,
+    pub check: Arc<Check>,
     pub finding: Finding,
     pub level: Level,
     pub root: PathBuf,
@@ -33,10 +36,14 @@ pub struct Occurrence {
 }
 
 impl Occurrence {
+    pub fn place(&self) -> (SmolStr, Span) {
+        (self.check.id.clone(), self.finding.primary.span)
+    }
+
     /// What the occurrences of one fault share: the check, the place, and where the value is written.
-    pub fn fault(&self) -> (&'static str, Span, Option<Span>) {
+    pub fn fault(&self) -> (SmolStr, Span, Option<Span>) {
         let written = self.finding.trace.first().map(|label| label.span);
-        (self.check.id, self.finding.primary.span, written)
+        (self.check.id.clone(), self.finding.primary.span, written)
     }
 }
 
@@ -50,7 +57,7 @@ pub struct JobResult {
 
 impl Job<'_> {
     /// A defect in tfscan costs the one root, and is reported so that the run is not taken for clean.
-    pub fn run(&self, loader: &Loader, selection: &Selection) -> Result<JobResult, Problem> {
+    pub fn run(&self, loader: &Loader, request: &Request) -> Result<JobResult, Problem> {
         let inputs = Inputs::Given {
             variables: &self.inputs.variables,
             workspace: self.inputs.workspace.as_deref(),
@@ -66,7 +73,7 @@ impl Job<'_> {
             provider: &Providers,
         };
         catch_unwind(AssertUnwindSafe(|| {
-            evaluate(setup, |config| self.inspect(config, selection))
+            evaluate(setup, |config| self.inspect(config, request))
         }))
         .map_err(|_| {
             Problem::in_path(
@@ -76,37 +83,13 @@ impl Job<'_> {
         })
     }
 
-    fn inspect<'c>(&self, config: &'c Configuration<'c>, selection: &Selection) -> JobResult {
+    fn inspect<'c>(&self, config: &'c Configuration<'c>, request: &Request) -> JobResult {
         let managed = config
             .instances()
             .filter(|resource| resource.mode() == Mode::Managed)
             .count();
-        let deployment = Deployment {
-            config,
-            deployer: &self.inputs.deployer,
-        };
-        let mut occurrences = Vec::new();
-        for check in selection
-            .checks()
-            .iter()
-            .filter(|check| config.is_root() || check.evidence == Evidence::Written)
-        {
-            let mut findings = Vec::new();
-            (check.run)(&deployment, &mut findings);
-            occurrences.extend(findings.into_iter().map(|mut finding| {
-                place::in_own_file(&mut finding, config.sources());
-                Occurrence {
-                    check,
-                    level: selection.level(check, finding.claim),
-                    finding,
-                    root: self.module.dir.clone(),
-                    standalone: self.standalone,
-                    environment: self.environment.map(str::to_owned),
-                    is_silenced: false,
-                    is_excluded: false,
-                }
-            }));
-        }
+        let run = |check| self.run_check(check, config, request);
+        let mut occurrences: Vec<_> = request.selection.checks().iter().flat_map(run).collect();
         // A module by itself has no inputs by design, and its callers already count what it lacks.
         let unresolved = config
             .unresolved()
@@ -114,6 +97,14 @@ impl Job<'_> {
             .filter(|_| config.is_root())
             .map(Unresolved::from)
             .collect();
+        // Leaving a check out must not bring back its findings under another check's name.
+        if occurrences.iter().any(|each| each.finding.cause.is_some()) {
+            let others = request
+                .registry
+                .checks()
+                .filter(|check| !request.selection.has(check));
+            causes::keep_best(&mut occurrences, &others.flat_map(run).collect::<Vec<_>>());
+        }
         let resources = if config.is_root() { managed } else { 0 };
         JobResult {
             has_unread_modules: config.unread_modules().next().is_some(),
@@ -122,5 +113,32 @@ impl Job<'_> {
             unresolved,
             secrets: config.secrets(),
         }
+    }
+
+    fn run_check<'c>(
+        &self,
+        check: &Arc<Check>,
+        config: &'c Configuration<'c>,
+        request: &Request,
+    ) -> Vec<Occurrence> {
+        let mut findings = Vec::new();
+        if config.is_root() || check.evidence == Evidence::Written {
+            let deployer = &self.inputs.deployer;
+            (check.run)(&Deployment { config, deployer }, &mut findings);
+        }
+        let occurrence = |mut finding: Finding| {
+            place::in_own_file(&mut finding, config.sources());
+            Occurrence {
+                check: check.clone(),
+                level: request.selection.level(check, finding.claim),
+                finding,
+                root: self.module.dir.clone(),
+                standalone: self.standalone,
+                environment: self.environment.map(str::to_owned),
+                is_silenced: false,
+                is_excluded: false,
+            }
+        };
+        findings.into_iter().map(occurrence).collect()
     }
 }

@@ -1,21 +1,19 @@
 //! Names for checks, as flags, `tfscan.toml` and comments write them, and the choice among checks.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
+use std::sync::Arc;
 
-use serde::Deserialize;
+use smol_str::SmolStr;
 
 use super::run::Occurrence;
-use crate::check::{Check, Claim, Level};
-use crate::checks;
+use crate::check::{Check, Claim, Level, Registry};
 
 /// One check's id, or a family such as `iam-`. It matches at least one check.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Selector {
     // Families sort first, and the shorter first, so that applying selectors in order lets the narrowest win.
     Family(String),
-    Id(String),
+    Id(SmolStr),
 }
 
 impl Selector {
@@ -25,38 +23,31 @@ impl Selector {
             Selector::Id(id) => check.id == *id,
         }
     }
-}
-
-impl FromStr for Selector {
-    type Err = String;
 
     /// A family may be written `iam`, `iam-` or `iam-*`.
-    fn from_str(text: &str) -> Result<Selector, String> {
+    pub fn parse(text: &str, registry: &Registry) -> Result<Selector, String> {
         let text = text.trim();
         let prefix = format!("{}-", text.trim_end_matches('*').trim_end_matches('-'));
-        match find_check(text) {
-            Ok(check) => Ok(Selector::Id(check.id.to_owned())),
-            Err(_) if ids().any(|id| id.starts_with(&prefix)) => Ok(Selector::Family(prefix)),
+        match find_check(text, registry) {
+            Ok(check) => Ok(Selector::Id(check.id.clone())),
+            Err(_) if registry.ids().any(|id| id.starts_with(&prefix)) => {
+                Ok(Selector::Family(prefix))
+            }
             Err(unknown) => Err(unknown),
         }
     }
 }
 
-impl TryFrom<String> for Selector {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Selector, String> {
-        text.parse()
-    }
-}
-
 /// The check with this id, or a message that suggests another.
-pub fn find_check(id: &str) -> Result<&'static Check, String> {
-    let found = checks::ALL.iter().copied().find(|check| check.id == id);
-    found.ok_or_else(|| {
-        let families = ids().filter_map(|id| id.split_inclusive('-').next());
-        let holding = ids().find(|known| id.len() > 3 && known.contains(id));
-        match holding.or_else(|| nearest(id, ids().chain(families))) {
+pub fn find_check<'r>(id: &str, registry: &'r Registry) -> Result<&'r Arc<Check>, String> {
+    registry.get(id).ok_or_else(|| {
+        let families = registry
+            .ids()
+            .filter_map(|id| id.split_inclusive('-').next());
+        let holding = registry
+            .ids()
+            .find(|known| id.len() > 3 && known.contains(id));
+        match holding.or_else(|| nearest(id, registry.ids().chain(families))) {
             Some(other) => format!("there is no check `{id}`; did you mean `{other}`?"),
             None => format!("there is no check `{id}`; `tfscan explain` lists them"),
         }
@@ -72,33 +63,30 @@ pub fn nearest<'n>(written: &str, names: impl IntoIterator<Item = &'n str>) -> O
     (distance <= name.len() / 2).then_some(name)
 }
 
-fn ids() -> impl Iterator<Item = &'static str> {
-    checks::ALL.iter().map(|check| check.id)
-}
-
 /// Which checks run, at which levels, and which of their findings are shown.
 pub struct Selection {
-    checks: Vec<&'static Check>,
+    checks: Vec<Arc<Check>>,
     levels: BTreeMap<Selector, Level>,
     min_level: Level,
     /// Checks that give only advice are shown when they are asked for by id.
-    wanted_notes: Vec<&'static str>,
+    wanted_notes: Vec<SmolStr>,
 }
 
 impl Selection {
     /// No `select` stands for every check. Between it and `ignore` the narrower name wins, and else `ignore`.
-    pub fn new(select: &[Selector], ignore: &[Selector]) -> Selection {
-        let runs = |check: &&Check| match (narrowest(select, check), narrowest(ignore, check)) {
+    pub fn new(registry: &Registry, select: &[Selector], ignore: &[Selector]) -> Selection {
+        let runs = |check: &&Arc<Check>| match (narrowest(select, check), narrowest(ignore, check))
+        {
             (None, ignored) => select.is_empty() && ignored.is_none(),
             (selected, ignored) => selected > ignored,
         };
-        let checks: Vec<&Check> = checks::ALL.iter().copied().filter(runs).collect();
+        let checks: Vec<_> = registry.checks().filter(runs).cloned().collect();
         let advice = checks
             .iter()
             .filter(|check| check.highest_level() == Level::Note);
-        let wanted = advice.filter(|check| select.contains(&Selector::Id(check.id.to_owned())));
+        let wanted = advice.filter(|check| select.contains(&Selector::Id(check.id.clone())));
         Selection {
-            wanted_notes: wanted.map(|check| check.id).collect(),
+            wanted_notes: wanted.map(|check| check.id.clone()).collect(),
             checks,
             levels: BTreeMap::new(),
             min_level: Level::Warning,
@@ -123,8 +111,12 @@ impl Selection {
         }
     }
 
-    pub fn checks(&self) -> &[&'static Check] {
+    pub fn checks(&self) -> &[Arc<Check>] {
         &self.checks
+    }
+
+    pub(super) fn has(&self, check: &Check) -> bool {
+        self.checks.iter().any(|own| own.id == check.id)
     }
 
     /// The level of a finding that `check` reported, with the user's settings.

@@ -66,3 +66,19 @@ fn past_githubs_limits_the_most_severe_stay() {
     assert_holds(&markdown, GRAVE);
     assert_holds(&markdown, "Not shown here");
 }
+
+#[test]
+fn kind_and_certainty_stay_whatever_level_is_configured() {
+    let project = Project::new(&[
+        ("main.tf", &faulty("a")),
+        ("tfscan.toml", "levels.iam = \"warning\""),
+    ]);
+    let finding = &report(&project, &[])["findings"][0];
+    let fields = ["level", "kind", "certainty"].map(|field| &finding[field]);
+    assert_eq!(fields, ["warning", "broken", "proven"]);
+    let log = project.run(&["--format", "sarif"]).json();
+    assert_eq!(
+        log["runs"][0]["results"][0]["properties"],
+        serde_json::json!({ "kind": "broken", "certainty": "proven" })
+    );
+}

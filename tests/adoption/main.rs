@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod action;
 mod baseline;
+mod causes;
 mod comments;
 #[path = "../common/mod.rs"]
 mod common;

@@ -3,7 +3,7 @@
 use super::Site;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::{Claim, Finding};
+use crate::check::{Cause, Claim, Finding};
 use crate::source::Span;
 use crate::value::{Encoding, Origin, Value};
 
@@ -98,6 +98,20 @@ impl Site<'_, '_> {
             );
         }
         finding
+    }
+
+    /// The `Resource` or `NotResource` of one of the policy's statements.
+    pub fn resources_of(self, statement: &Statement) -> Option<Cause> {
+        let index = self.placed.policy.statements.element_offset(statement)?;
+        Some(Cause::nth_at(
+            statement.resources.as_ref()?.name.span(),
+            index,
+        ))
+    }
+
+    /// One entry of those resources.
+    pub fn resource_of(self, statement: &Statement, item: &Item) -> Option<Cause> {
+        Some(self.resources_of(statement)?.part(item.span()))
     }
 
     /// Whether the policy is an `aws_iam_policy_document`.

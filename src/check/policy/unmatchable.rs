@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::resources::ARN_COLONS;
-use super::{is_filled, may_start_with, pattern};
+use super::{Refusal, is_filled, may_start_with, pattern};
 use crate::aws::arn::{Arn, Shape};
 use crate::aws::iam::catalogue;
 use crate::aws::iam::policy::{Item, Policy};
@@ -47,9 +47,11 @@ pub enum Unmatchable {
 }
 
 impl Unmatchable {
+    /// `None` for a sound entry, and for one that AWS refuses, which is never matched at all.
     pub fn of(item: &Item, policy: &Policy) -> Option<Unmatchable> {
         Unmatchable::of_variables(item.shape.skeleton(), policy)
             .or_else(|| Unmatchable::of_arn(&pattern(item)))
+            .filter(|_| Refusal::of(item).is_none())
     }
 
     fn of_variables(text: &str, policy: &Policy) -> Option<Unmatchable> {

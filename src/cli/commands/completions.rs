@@ -4,8 +4,7 @@ use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
-use crate::checks;
-use crate::cli::{Cli, Outcome, Status, output};
+use crate::cli::{Cli, Outcome, Status, built_in_checks, output};
 
 /// Print a script that completes commands, flags and checks in a shell
 #[derive(clap::Args)]
@@ -17,8 +16,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
+    let registry = built_in_checks()?;
     let with_ids = |arg: clap::Arg| {
-        let ids = checks::ALL.iter().map(|check| check.id);
+        let ids = registry.ids().map(str::to_owned);
         arg.value_parser(PossibleValuesParser::new(ids))
     };
     let mut command = Cli::command()

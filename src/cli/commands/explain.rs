@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::check::Check;
-use crate::checks;
-use crate::cli::{Error, Outcome, Status, output};
+use crate::check::{Check, Registry};
+use crate::cli::{Error, Outcome, Status, built_in_checks, output};
 use crate::scan::find_check;
 
 /// Print a check's page, or list the checks
@@ -15,12 +14,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
+    let registry = built_in_checks()?;
     match args.check {
         Some(id) => {
-            let check = find_check(&id).map_err(Error)?;
+            let check = find_check(&id, &registry).map_err(Error)?;
             output::to_stdout(|out| write_page(out, check))?;
         }
-        None => output::to_stdout(write_list)?,
+        None => output::to_stdout(|out| write_list(out, &registry))?,
     }
     Ok(Status::Yes)
 }
@@ -37,11 +37,10 @@ fn write_page(out: &mut dyn Write, check: &Check) -> io::Result<()> {
     )
 }
 
-fn write_list(out: &mut dyn Write) -> io::Result<()> {
-    let width = checks::ALL.iter().map(|check| check.id.len()).max();
-    let width = width.unwrap_or(0);
-    for check in checks::ALL {
-        let (id, level) = (check.id, check.highest_level().name());
+fn write_list(out: &mut dyn Write, registry: &Registry) -> io::Result<()> {
+    let width = registry.ids().map(str::len).max().unwrap_or(0);
+    for check in registry.checks() {
+        let (id, level) = (check.id.as_str(), check.highest_level().name());
         writeln!(out, "{id:width$}  {level:7}  {}", check.summary())?;
     }
     Ok(())

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use crate::check::Level;
 use crate::cli::deployer::DeployerArgs;
 use crate::cli::inputs::InputArgs;
-use crate::scan::Selector;
 
 const CHECKS: &str = "Checks";
 const REPORT: &str = "Report";
@@ -23,10 +22,10 @@ pub struct ScanArgs {
 
     /// Run only these checks, or families such as `iam-`
     #[arg(long, value_name = "CHECK", value_delimiter = ',', help_heading = CHECKS)]
-    pub select: Vec<Selector>,
+    pub select: Vec<String>,
     /// Leave out these checks or families
     #[arg(long, value_name = "CHECK", value_delimiter = ',', help_heading = CHECKS)]
-    pub ignore: Vec<Selector>,
+    pub ignore: Vec<String>,
     /// The lowest level to report [default: warning]
     #[arg(long, value_name = "LEVEL", help_heading = CHECKS)]
     pub min_level: Option<MinLevel>,

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::args::{FailOn, MinLevel};
-use crate::check::Level;
+use crate::check::{Level, Registry};
 use crate::cli::{Error, Outcome};
 use crate::eval::Secrets;
 use crate::load::{Loader, ReadError};
@@ -29,12 +29,12 @@ pub struct Keys {
     #[serde(rename = "version")]
     _version: Option<i64>,
     pub exclude: Vec<Spanned<String>>,
-    pub select: Vec<Selector>,
-    pub ignore: Vec<Selector>,
+    pub select: Vec<Spanned<String>>,
+    pub ignore: Vec<Spanned<String>>,
     pub min_level: Option<MinLevel>,
     pub fail_on: Option<FailOn>,
     pub baseline: Option<WrittenPath>,
-    pub levels: BTreeMap<Selector, Level>,
+    pub levels: BTreeMap<Spanned<String>, Level>,
     pub deployer: DeployerKeys,
     pub environments: BTreeMap<String, EnvironmentKeys>,
 }
@@ -123,6 +123,10 @@ impl Config {
         let view = View::new(self.reader.sources(), &secrets);
         let problem = Problem::at(Span::new(self.file, place), message);
         Error(problems::describe(&problem, &view))
+    }
+
+    pub fn selector(&self, written: &Spanned<String>, registry: &Registry) -> Outcome<Selector> {
+        Selector::parse(written.get_ref(), registry).map_err(|why| self.error(written.span(), why))
     }
 
     /// The real path of a regular file inside the repository.

@@ -89,6 +89,7 @@ impl Pass {
                 paths: &args.paths,
                 project: settings.project(),
                 exclusions: &settings.exclusions,
+                registry: &settings.registry,
                 selection: &settings.selection,
                 inputs: &inputs,
                 environments: &environments,

@@ -1,21 +1,25 @@
 //! Joins the flags with `tfscan.toml`. The flags win.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use super::args::{FailOn, MinLevel, ScanArgs};
 use super::config::{self, Config, DeployerKeys, EnvironmentKeys, Keys};
-use crate::check::Level;
+use crate::check::{Level, Registry};
 use crate::cli::deployer::DeployerArgs;
-use crate::cli::{Error, Outcome};
+use crate::cli::{Error, Outcome, built_in_checks};
 use crate::load::{Loader, VariableArgument};
-use crate::scan::{Baseline, BaselineUse, Environment, Exclusions, RootInputs, Selection, nearest};
+use crate::scan::{
+    Baseline, BaselineUse, Environment, Exclusions, RootInputs, Selection, Selector, nearest,
+};
 use crate::source::{Problem, Sources};
 
 pub struct Settings<'a> {
     pub args: &'a ScanArgs,
     config: Option<Config>,
+    pub registry: Registry,
     pub selection: Selection,
     pub fail_on: Option<Level>,
     pub exclusions: Exclusions,
@@ -31,12 +35,19 @@ impl<'a> Settings<'a> {
         let keys = config.as_ref().map_or(&no_keys, |config| &config.keys);
         confirm_environments(&args.environment, keys)?;
         let fail_on = args.fail_on.or(keys.fail_on).unwrap_or(FailOn::Error);
-        let selection = selection(args, keys, fail_on);
+        let registry = built_in_checks()?;
+        let mut selection = selection(args, config.as_ref(), &registry)?;
+        // What fails the run has to be seen.
+        let implied = matches!(fail_on, FailOn::Note).then_some(MinLevel::Note);
+        if let Some(lowest) = args.min_level.or(keys.min_level).or(implied) {
+            selection = selection.with_min_level(lowest.level());
+        }
         if selection.checks().is_empty() {
             warnings.push(Problem::in_path("--select", "every check is ignored"));
         }
         Ok(Settings {
             args,
+            registry,
             selection,
             fail_on: fail_on.level(),
             exclusions: exclusions(args, config.as_ref())?,
@@ -161,23 +172,32 @@ fn confirm_environments(wanted: &[String], keys: &Keys) -> Outcome<()> {
     )))
 }
 
-fn selection(args: &ScanArgs, keys: &Keys, fail_on: FailOn) -> Selection {
-    let select = flag_or(&args.select, &keys.select);
-    let mut ignore = keys.ignore.clone();
-    ignore.retain(|selector| !args.select.contains(selector));
-    let selection = Selection::new(select, &ignore)
-        .without(&args.ignore)
-        .with_levels(keys.levels.clone());
-    // What fails the run has to be seen.
-    let implied = matches!(fail_on, FailOn::Note).then_some(MinLevel::Note);
-    match args.min_level.or(keys.min_level).or(implied) {
-        Some(lowest) => selection.with_min_level(lowest.level()),
-        None => selection,
+fn selection(args: &ScanArgs, config: Option<&Config>, registry: &Registry) -> Outcome<Selection> {
+    let of_flag = |flag: &str, names: &[String]| -> Outcome<Vec<Selector>> {
+        let selectors: Result<_, _> = names
+            .iter()
+            .map(|name| Selector::parse(name, registry))
+            .collect();
+        selectors.map_err(|why| Error(format!("{flag}: {why}")))
+    };
+    let selected = of_flag("--select", &args.select)?;
+    let ignored = of_flag("--ignore", &args.ignore)?;
+    let (mut select, mut ignore, mut levels) = (Vec::new(), Vec::new(), BTreeMap::new());
+    if let Some(config) = config {
+        let parse = |written| config.selector(written, registry);
+        select = config.keys.select.iter().map(parse).try_collect()?;
+        ignore = config.keys.ignore.iter().map(parse).try_collect()?;
+        for (written, level) in &config.keys.levels {
+            levels.insert(parse(written)?, *level);
+        }
     }
-}
-
-fn flag_or<'v, T>(flag: &'v [T], key: &'v [T]) -> &'v [T] {
-    if flag.is_empty() { key } else { flag }
+    ignore.retain(|selector| !selected.contains(selector));
+    if !selected.is_empty() {
+        select = selected;
+    }
+    Ok(Selection::new(registry, &select, &ignore)
+        .without(&ignored)
+        .with_levels(levels))
 }
 
 fn deployer(flags: &DeployerArgs, keys: &DeployerKeys, config: &Config) -> Outcome<DeployerArgs> {

@@ -183,7 +183,7 @@ impl Baseline {
                 root: self.relative(&occurrence.root),
                 environment: occurrence.environment.clone(),
                 address: occurrence.finding.instance.clone(),
-                check: occurrence.check.id.to_owned(),
+                check: occurrence.check.id.to_string(),
                 fingerprint: fingerprinter.of(&occurrence.finding),
             };
             let (_, primary, written) = occurrence.fault();

@@ -1,8 +1,10 @@
 //! Reads what a comment asks for, in tfscan's words or in another scanner's.
 
+use std::sync::Arc;
+
 use jiff::civil::Date;
 
-use crate::check::Check;
+use crate::check::{Check, Registry};
 use crate::scan::find_check;
 
 pub const MARK: &str = "tfscan:ignore";
@@ -18,7 +20,7 @@ pub struct Directive {
 }
 
 pub enum CheckName {
-    Own(&'static Check),
+    Own(Arc<Check>),
     /// Checkov's id. Its comments stand anywhere inside the block that they speak for.
     Checkov(String),
     /// Trivy's or tfsec's id, which may hold wildcards.
@@ -45,14 +47,17 @@ fn trivy_id(id: &str) -> String {
 }
 
 /// An `Err` says what is wrong with a `tfscan:ignore`. Other scanners' comments are theirs to judge.
-pub fn parse(comment: &str) -> Vec<Result<Directive, String>> {
+pub fn parse(comment: &str, registry: &Registry) -> Vec<Result<Directive, String>> {
     // Prose that mentions a mark, and code that was commented out with its own comment, ask for nothing.
     let comment = comment.trim_start_matches(|c: char| c.is_whitespace() || "#/*".contains(c));
     let mut marks = CHECKOV_MARKS.iter().chain(&TRIVY_MARKS).chain([&MARK]);
     if !marks.any(|mark| comment.starts_with(mark)) {
         return Vec::new();
     }
-    let own = comment.split(MARK).skip(1).flat_map(parse_own);
+    let own = comment
+        .split(MARK)
+        .skip(1)
+        .flat_map(|text| parse_own(text, registry));
     let words = comment.split_whitespace();
     let words = words.map(|word| word.trim_start_matches(['#', '/']));
     let checkov = words.clone().flat_map(parse_checkov);
@@ -61,7 +66,7 @@ pub fn parse(comment: &str) -> Vec<Result<Directive, String>> {
 }
 
 /// `CHECK[,CHECK] [until=DATE] reason`
-fn parse_own(text: &str) -> Vec<Result<Directive, String>> {
+fn parse_own(text: &str, registry: &Registry) -> Vec<Result<Directive, String>> {
     let until = match expiry(text) {
         Ok(until) => until,
         Err(why) => return vec![Err(why)],
@@ -78,9 +83,9 @@ fn parse_own(text: &str) -> Vec<Result<Directive, String>> {
             None => break,
         }
     }
-    let directive = |id: &str| match find_check(id) {
+    let directive = |id: &str| match find_check(id, registry) {
         Ok(check) => Ok(Directive {
-            check: CheckName::Own(check),
+            check: CheckName::Own(check.clone()),
             until,
         }),
         Err(_) if id.is_empty() => Err(format!("{MARK} needs a check: `# {MARK} CHECK reason`")),

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Summary;
 use super::coverage::Coverage;
 use super::run::Occurrence;
-use crate::check::Check;
+use crate::check::{Check, Registry};
 use crate::source::{FileId, Problem, Provenance, SourceFile, Sources, Span};
 use crate::value::Reason;
 use directive::{CheckName, Directive, MARK};
@@ -26,37 +26,39 @@ const EXTENSIONS: [&str; 3] = ["tf", "tofu", "tfvars"];
 /// Reads a file's comments only once they are asked for.
 pub struct Suppressions<'a> {
     sources: &'a Sources,
+    registry: &'a Registry,
     today: Date,
-    files: FxHashMap<FileId, FileRules>,
+    files: FxHashMap<FileId, FileComments>,
 }
 
 #[derive(Default)]
-struct FileRules {
+struct FileComments {
     /// By the start of what they cover.
-    rules: Vec<Rule>,
+    suppressions: Vec<Suppression>,
     malformed: Vec<Problem>,
 }
 
-struct Rule {
+struct Suppression {
     directive: Directive,
     comment: Span,
     covers: Range<usize>,
-    /// How far this rule or any before it covers, which ends a search backwards.
+    /// How far this suppression or any before it covers, which ends a search backwards.
     farthest: usize,
     is_used: bool,
 }
 
 impl<'a> Suppressions<'a> {
-    pub fn new(sources: &'a Sources, today: Date) -> Suppressions<'a> {
+    pub fn new(sources: &'a Sources, registry: &'a Registry, today: Date) -> Suppressions<'a> {
         Suppressions {
             sources,
+            registry,
             today,
             files: FxHashMap::default(),
         }
     }
 
-    fn of(&mut self, file: FileId) -> &mut FileRules {
-        let read = || FileRules::read(file, self.sources.file(file));
+    fn of(&mut self, file: FileId) -> &mut FileComments {
+        let read = || FileComments::read(file, self.sources.file(file), self.registry);
         self.files.entry(file).or_insert_with(read)
     }
 
@@ -73,7 +75,7 @@ impl<'a> Suppressions<'a> {
         let today = self.today;
         let mut is_silenced = false;
         for place in places.chain([finding.primary.span]) {
-            is_silenced |= self.of(place.file).claim(place, occurrence.check, today);
+            is_silenced |= self.of(place.file).claim(place, &occurrence.check, today);
         }
         is_silenced
     }
@@ -102,23 +104,25 @@ impl<'a> Suppressions<'a> {
             if file.provenance() != Provenance::Own || coverage.is_excluded(file.path()) {
                 continue;
             }
-            let is_provable = |rule: &Rule, check: &Check| {
+            let is_provable = |suppression: &Suppression, check: &Check| {
                 let mut calls = unread_calls.get(&id).into_iter().flatten();
                 is_seen_whole.get(&id) == Some(&true)
-                    && coverage.ran(check.id)
-                    && !calls.any(|call| rule.covers.contains(call))
+                    && coverage.ran(&check.id)
+                    && !calls.any(|call| suppression.covers.contains(call))
             };
-            let rules = found.rules.iter();
-            warnings.extend(rules.filter_map(|rule| rule.remark(self.today, is_provable)));
+            let suppressions = found.suppressions.iter();
+            warnings.extend(
+                suppressions.filter_map(|suppression| suppression.remark(self.today, is_provable)),
+            );
             warnings.extend(found.malformed);
         }
         warnings
     }
 }
 
-impl FileRules {
-    fn read(id: FileId, file: &SourceFile) -> FileRules {
-        let mut found = FileRules::default();
+impl FileComments {
+    fn read(id: FileId, file: &SourceFile, registry: &Registry) -> FileComments {
+        let mut found = FileComments::default();
         let extension = file.path().extension().unwrap_or_default();
         let holds = |ending| memchr::memmem::find(file.text().as_bytes(), ending).is_some();
         if !EXTENSIONS.iter().any(|native| extension == *native)
@@ -127,29 +131,37 @@ impl FileRules {
             return found;
         }
         for comment in comments(file) {
-            found.add(id, file, &comment);
+            found.add(id, file, &comment, registry);
         }
-        found.rules.sort_by_key(|rule| rule.covers.start);
+        found
+            .suppressions
+            .sort_by_key(|suppression| suppression.covers.start);
         let mut farthest = 0;
-        for rule in &mut found.rules {
-            farthest = rule.covers.end.max(farthest);
-            rule.farthest = farthest;
+        for suppression in &mut found.suppressions {
+            farthest = suppression.covers.end.max(farthest);
+            suppression.farthest = farthest;
         }
         found
     }
 
-    fn add(&mut self, id: FileId, file: &SourceFile, comment: &outline::Comment) {
+    fn add(
+        &mut self,
+        id: FileId,
+        file: &SourceFile,
+        comment: &outline::Comment,
+        registry: &Registry,
+    ) {
         let text = file.text().get(comment.text.clone()).unwrap_or_default();
         let indent = text.len() - text.trim_start().len();
         let span = Span::new(id, comment.text.clone()).part(indent..text.trim_end().len());
-        for directive in directive::parse(text) {
+        for directive in directive::parse(text, registry) {
             match directive {
                 Ok(directive) => {
                     let covers = match (&directive.check, &comment.enclosing) {
                         (CheckName::Checkov(_), Some(block)) => block.clone(),
                         _ => comment.adjacent.clone(),
                     };
-                    self.rules.push(Rule {
+                    self.suppressions.push(Suppression {
                         directive,
                         comment: span,
                         covers,
@@ -162,20 +174,20 @@ impl FileRules {
         }
     }
 
-    /// Marks every rule that silences `check` at `place` as used, and says whether there is one.
+    /// Marks every suppression that silences `check` at `place` as used, and says whether there is one.
     fn claim(&mut self, place: Span, check: &Check, today: Date) -> bool {
         let place = place.range();
-        let started = self
-            .rules
-            .partition_point(|rule| rule.covers.start < place.end.max(place.start + 1));
-        let backwards = self.rules.iter_mut().take(started).rev();
+        let started = self.suppressions.partition_point(|suppression| {
+            suppression.covers.start < place.end.max(place.start + 1)
+        });
+        let backwards = self.suppressions.iter_mut().take(started).rev();
         let mut is_claimed = false;
-        for rule in backwards.take_while(|rule| rule.farthest > place.start) {
-            if rule.covers.end > place.start
-                && rule.expired_on(today).is_none()
-                && rule.directive.check.names(check)
+        for suppression in backwards.take_while(|suppression| suppression.farthest > place.start) {
+            if suppression.covers.end > place.start
+                && suppression.expired_on(today).is_none()
+                && suppression.directive.check.names(check)
             {
-                rule.is_used = true;
+                suppression.is_used = true;
                 is_claimed = true;
             }
         }
@@ -183,13 +195,17 @@ impl FileRules {
     }
 }
 
-impl Rule {
+impl Suppression {
     fn expired_on(&self, today: Date) -> Option<Date> {
         self.directive.until.filter(|until| *until < today)
     }
 
-    fn remark(&self, today: Date, is_provable: impl Fn(&Rule, &Check) -> bool) -> Option<Problem> {
-        let CheckName::Own(check) = self.directive.check else {
+    fn remark(
+        &self,
+        today: Date,
+        is_provable: impl Fn(&Suppression, &Check) -> bool,
+    ) -> Option<Problem> {
+        let CheckName::Own(check) = &self.directive.check else {
             return None;
         };
         let message = match self.expired_on(today) {
