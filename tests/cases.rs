@@ -1,7 +1,7 @@
-//! Faulty and mended configurations, most of which restate a public bug report that `case.json` names.
+//! Faulty and fixed configurations, most of which restate a public bug report that `case.json` names.
 //!
-//! A case holds when `bad/` has an error or a warning that touches the named lines, `good/` has no
-//! finding of that check, and `good/` has no error at all.
+//! A case holds when `bad/` has an error or a warning of the named check that touches the named
+//! lines, `good/` has no finding of that check, and `good/` has no error at all.
 
 mod common;
 
@@ -16,7 +16,7 @@ use serde_json::Value as Json;
 struct Case {
     file: String,
     lines: Vec<(u64, u64)>,
-    check: Option<String>,
+    check: String,
     #[serde(default)]
     args: Vec<String>,
     #[serde(default)]
@@ -68,12 +68,13 @@ fn judge(folder: &Path) -> Result<(), String> {
     if let Some(alarm) = good.iter().find(|finding| finding["level"] == "error") {
         return Err(format!("false alarm in good/: {}", alarm["message"]));
     }
-    let is_mended = |finding: &&Json| good.iter().all(|other| other["check"] != finding["check"]);
-    bad.iter()
-        .filter(is_mended)
-        .any(|finding| is_the_fault(finding, &case))
-        .then_some(())
-        .ok_or("missed".into())
+    if good.iter().any(|finding| finding["check"] == case.check) {
+        return Err(format!("{} still fires in good/", case.check));
+    }
+    if !bad.iter().any(|finding| is_the_fault(finding, &case)) {
+        return Err(format!("{} does not fire in bad/", case.check));
+    }
+    Ok(())
 }
 
 fn scan(side: &Path, case: &Case) -> Vec<Json> {
@@ -99,9 +100,7 @@ fn is_the_fault(finding: &Json, case: &Case) -> bool {
                 .iter()
                 .any(|(first, last)| (*first..=*last).contains(&line))
     };
-    case.check
-        .as_ref()
-        .is_none_or(|check| finding["check"] == *check)
+    finding["check"] == case.check
         && case
             .mentions
             .iter()
