@@ -3,6 +3,8 @@
 mod disk;
 #[cfg(test)]
 mod memory;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
