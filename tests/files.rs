@@ -153,6 +153,67 @@ fn a_broken_variable_file_is_located_but_not_quoted() {
 }
 
 #[test]
+fn a_syntax_error_costs_only_its_block() {
+    let broken = "locals {\n  a = \"open\n}\n";
+    let ignored = FAULT.replace("\"runner\"", "\"other\"");
+    let comment = "# tfscan:ignore iam-wildcard-under-equals";
+    let text = format!("{broken}{comment}{ignored}output \"o\" {{\n{FAULT}");
+    let run = checkout(&[("main.tf", &text)]).run(&["--format", "json"]);
+    assert_eq!(run.status, 2, "{run:?}");
+    assert!(run.stderr.contains("main.tf:2:7: this string"), "{run:?}");
+    assert!(
+        run.stderr.contains("main.tf:16:12: this bracket"),
+        "{run:?}"
+    );
+    let report = run.json();
+    let [finding] = &**report["findings"].as_array().unwrap() else {
+        panic!("{run:?}")
+    };
+    assert_eq!(finding["location"]["line"], 25);
+}
+
+/// Each project is sound, and would have an invalid range if its broken part were simply left out.
+#[test]
+fn what_a_broken_block_may_have_changed_is_unknown() {
+    let vpc = |range: &str| format!("resource \"aws_vpc\" \"v\" {{\n  cidr_block = {range}\n}}\n");
+    let by_variable = vpc("var.range") + "variable \"range\" { default = \"10/8\" }\n";
+    let by_local = vpc("local.range") + "locals { range = \"10/8\" }\n";
+    let sound = "\"10.0.0.0/16\" OOPS";
+    let assignment = format!("range = {sound}\n");
+    let locals = format!("locals {{\n{assignment}}}");
+    let variable = format!("variable \"range\" {{\n  default = {sound}\n}}");
+    let call = format!("module \"m\" {{\n  source = \"./m\"\n{assignment}}}");
+    let projects: [&[(&str, &str)]; 6] = [
+        &[("main.tf", &vpc("\"10/8\"")), ("override.tf", &vpc(sound))],
+        &[("main.tf", &by_local), ("override.tf", &locals)],
+        &[("main.tf", &by_variable), ("override.tf", &variable)],
+        &[("main.tf", &by_variable), ("terraform.tfvars", &assignment)],
+        &[
+            ("main.tf", &by_variable),
+            ("a.auto.tfvars", &assignment),
+            ("terraform.tfvars", "range = \"10/8\""),
+        ],
+        &[("m/main.tf", &by_variable), ("main.tf", &call)],
+    ];
+    for files in projects {
+        let status_and_findings = |project: &Project| {
+            let run = project.run(&["--format", "json"]);
+            (run.status, run.json()["findings"].as_array().unwrap().len())
+        };
+        let project = checkout(files);
+        let (name, text) = files[1];
+        for (text, expected) in [
+            (String::new(), (1, 1)),
+            (text.replace("OOPS", ""), (0, 0)),
+            (text.replace("OOPS", "+"), (2, 0)),
+        ] {
+            project.write(name, text);
+            assert_eq!(status_and_findings(&project), expected, "{files:?}");
+        }
+    }
+}
+
+#[test]
 fn legacy_modules_keep_their_meaning() {
     let project = checkout(&[
         (

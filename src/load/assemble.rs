@@ -7,9 +7,8 @@ use std::path::Path;
 use smol_str::SmolStr;
 
 use super::directory::ModuleFile;
-
 use super::limits::MAX_OVERRIDE_BLOCKS;
-use super::overrides::merge;
+use super::overrides::{BrokenOverrides, merge};
 use super::version::{Constraint, Version};
 use super::{Declaration, Dialect, Mode, Module};
 use crate::source::{Problem, Sources, Span};
@@ -22,15 +21,22 @@ pub fn assemble(
     files: Vec<Option<ModuleFile>>,
     sources: &Sources,
 ) -> (Module, Vec<Problem>) {
-    let complete = files.iter().all(Option::is_some);
+    let all_read = files.iter().all(Option::is_some);
     let mut files: Vec<ModuleFile> = files.into_iter().flatten().collect();
+    let errors = files.iter().flat_map(|file| &file.parsed.errors);
+    let (problems, skipped): (Vec<Problem>, Vec<Span>) = errors
+        .map(|error| (error.problem.clone(), error.skipped))
+        .unzip();
+    let broken_overrides = BrokenOverrides::among(&files, sources);
+    files.retain(|file| file.parsed.errors.is_empty() || !file.parsed.body.blocks.is_empty());
     files.sort_by_key(|file| file.is_override);
     let mut assembly = Assembly {
         module: Module {
             dir: dir.to_owned(),
             dialect: dialect_of(&files),
             files: files.iter().map(|file| file.id).collect(),
-            complete,
+            complete: all_read && skipped.is_empty(),
+            skipped,
             variables: BTreeMap::new(),
             locals: BTreeMap::new(),
             outputs: BTreeMap::new(),
@@ -40,7 +46,8 @@ pub fn assemble(
             providers: Vec::new(),
             backend: None,
         },
-        problems: Vec::new(),
+        problems,
+        broken_overrides,
         overrides: 0,
     };
     files
@@ -74,17 +81,19 @@ fn dialect_of(files: &[ModuleFile]) -> Dialect {
     }
 }
 
-struct Assembly {
+struct Assembly<'s> {
     module: Module,
     problems: Vec<Problem>,
+    broken_overrides: BrokenOverrides<'s>,
     /// The override blocks met so far. Override files are added last.
     overrides: usize,
 }
 
-impl Assembly {
+impl Assembly<'_> {
     fn is_overriding(&self) -> bool {
         self.overrides > 0
     }
+
     fn add_file(&mut self, file: ModuleFile, sources: &Sources) {
         let mut body = file.parsed.body;
         match self.module.dialect {
@@ -92,13 +101,17 @@ impl Assembly {
             Dialect::Legacy => {
                 // Only now is it known what the file's text means.
                 let text = sources.file(file.id).text();
-                body = syntax::parse_legacy_configuration(text, file.id).unwrap_or(body);
+                body = syntax::parse_legacy_configuration(text, file.id, &file.parsed.errors)
+                    .unwrap_or(body);
             }
             Dialect::Current => {
                 // No version accepts this module, but what the file means is clear enough to scan.
                 self.problems.extend(file.parsed.hints.legacy_syntax);
             }
         }
+        self.module
+            .skipped
+            .extend(self.broken_overrides.remove_from(&mut body));
         for block in body.blocks {
             self.overrides += usize::from(file.is_override);
             if self.overrides > MAX_OVERRIDE_BLOCKS {

@@ -130,13 +130,22 @@ impl Loader {
         }
     }
 
-    /// The modules that `caller` names by path.
+    /// The modules that `caller` names by path. Any path in a broken block counts, since a module
+    /// that lost its caller would pass for a root, and be judged by its defaults.
     pub(super) fn local_callees(&self, caller: &Module) -> Vec<&Module> {
         let sources = caller
             .calls
             .values()
             .filter_map(|call| argument(call, "source"));
+        let skipped = caller
+            .skipped
+            .iter()
+            .map(|span| self.sources.snippet(*span));
+        let paths = skipped
+            .flat_map(|text| text.split(['"', '\'', ' ', '\r', '\n']))
+            .filter(|word| word.starts_with("./") || word.starts_with(".."));
         let dirs = sources
+            .chain(paths.map(SmolStr::new))
             .unique()
             .filter_map(|source| local_dir(self.files(), caller, &source));
         dirs.filter_map(|dir| self.module_in(&dir)).collect()

@@ -119,13 +119,14 @@ impl Loader {
             .ok()?;
         let source = self.sources.file(id);
         let parse = || {
-            let explain = |error| match why_not_text(source.text().as_bytes()) {
-                Some(cause) => Problem::in_path(path, format!("not read: {cause}")),
-                None => error,
-            };
-            syntax::parse_configuration(source.text(), id, notation_of(path))
-                .map_err(|error| self.report(explain(error)))
-                .ok()
+            let parsed = syntax::parse_configuration(source.text(), id, notation_of(path));
+            if !parsed.errors.is_empty()
+                && let Some(cause) = why_not_text(source.text().as_bytes())
+            {
+                self.report(Problem::in_path(path, format!("not read: {cause}")));
+                return None;
+            }
+            Some(parsed)
         };
         let parsed = if source.path() == path {
             parse()

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use smol_str::SmolStr;
 
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 use crate::syntax::{Attribute, Block};
 
 #[derive(Debug)]
@@ -13,10 +13,12 @@ pub struct Module {
     /// Absolute, with links resolved.
     pub dir: PathBuf,
     pub dialect: Dialect,
-    /// The files that were parsed.
+    /// The files that were parsed, wholly or in part.
     pub files: Vec<FileId>,
-    /// False if a file could not be read, so that anything may be declared beside what is here.
+    /// False if a file or a block could not be read, so that anything may be declared beside what is here.
     pub complete: bool,
+    /// The text that was left out because of syntax errors.
+    pub skipped: Vec<Span>,
     pub variables: BTreeMap<SmolStr, Block>,
     pub locals: BTreeMap<SmolStr, Attribute>,
     pub outputs: BTreeMap<SmolStr, Block>,

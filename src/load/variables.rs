@@ -149,7 +149,11 @@ impl<'a> Inputs<'a> {
     }
 
     fn add_file(&mut self, body: Option<&Body>) {
-        self.readable &= body.is_some();
+        if body.is_none() {
+            // It may have replaced any value so far.
+            self.assignments.clear();
+            self.readable = false;
+        }
         for attribute in body.iter().flat_map(|body| &body.attributes) {
             if self.root.variables.contains_key(&attribute.name) {
                 let assignment = Assignment {
@@ -186,6 +190,7 @@ impl<'a> Inputs<'a> {
                     .insert(name.into(), Assignment { value, source }),
             ),
             Err(problem) => {
+                self.assignments.remove(name);
                 self.readable = false;
                 self.loader.report_without_excerpt(problem);
             }

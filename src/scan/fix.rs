@@ -121,7 +121,8 @@ impl Rewrite<'_> {
         };
         let stem = name.trim_end_matches(".json");
         let is_configuration = stem.ends_with(".tf") || stem.ends_with(".tofu");
-        if is_configuration && syntax::parse_configuration(&text, self.file, notation).is_err() {
+        let errors = || syntax::parse_configuration(&text, self.file, notation).errors;
+        if is_configuration && !errors().is_empty() {
             return Err("the result would not parse");
         }
         Ok(spliced(on_disk, &replacements))

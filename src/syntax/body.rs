@@ -21,7 +21,11 @@ pub fn parse(source: Excerpt) -> Result<ParsedFile, Problem> {
     }
     let mut hints = normalizer.hints;
     hints.legacy_idiom |= legacy::has_idiom(&body);
-    Ok(ParsedFile { body, hints })
+    Ok(ParsedFile {
+        body,
+        hints,
+        errors: Vec::new(),
+    })
 }
 
 /// Reads up to a `}` or the end of the file.

@@ -7,6 +7,8 @@ use crate::source::Problem;
 const MAX_NESTING: usize = 64;
 /// A file's names, operators and pieces of text. Each takes far more memory parsed than written.
 const MAX_TOKENS: usize = 1_000_000;
+/// The broken blocks that a file is read past.
+pub const MAX_SYNTAX_ERRORS: usize = 20;
 pub const MAX_LABELS: usize = 8;
 
 pub fn too_deep() -> String {

@@ -90,7 +90,7 @@ pub struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn problem(&self, error: &parser::Error) -> Problem {
-        // The crate lists the tokens that it expected, but of the normalized text, which would mislead.
+        // The crate lists the tokens that it expected, but of text that the user never wrote.
         let message = match error.message() {
             cause if cause.contains("nesting depth") => too_deep(),
             cause if cause.contains("binary operation") => "too many operators in a row".into(),

@@ -1,26 +1,31 @@
 //! Reads Terraform's native and JSON syntax into one compact tree. Knows nothing of values.
 //!
-//! In native syntax, `body` walks the blocks and arguments, `normalize` rewrites each expression at the
-//! same length into a form that hcl-rs accepts, and `lower` turns the crate's tree into ours, taking
-//! all text from the original by span.
+//! In native syntax, `body` walks the blocks and arguments, `normalize` rewrites each expression at
+//! the same length into a form that hcl-rs accepts, and `lower` turns the crate's tree into ours,
+//! taking all text from the original by span. If that fails, `recovery` leaves out the broken blocks.
 
 mod body;
 mod excerpt;
 mod json;
 mod legacy;
+mod lexer;
 mod limits;
 mod lower;
 mod normalize;
+mod recovery;
 mod references;
+mod sections;
 mod template;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod version_hints;
 
-pub use version_hints::VersionHints;
-
+pub use lexer::{Lexer, Token};
+pub use recovery::SyntaxError;
+pub use sections::sections;
 pub use tree::*;
+pub use version_hints::VersionHints;
 
 use crate::source::{FileId, Problem};
 use excerpt::{Excerpt, Strings};
@@ -36,28 +41,43 @@ pub enum Notation {
     Json,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ParsedFile {
     pub body: Body,
     pub hints: VersionHints,
+    pub errors: Vec<SyntaxError>,
 }
 
 /// Reads a `.tf` or `.tf.json` file of any Terraform version.
-pub fn parse_configuration(
-    text: &str,
-    file: FileId,
-    notation: Notation,
-) -> Result<ParsedFile, Problem> {
+pub fn parse_configuration(text: &str, file: FileId, notation: Notation) -> ParsedFile {
     let source = Excerpt::whole(text, file);
-    let mut parsed = match notation {
-        Notation::Native => body::parse(source).or_else(|error| only_legacy(source, error))?,
-        Notation::Json => ParsedFile {
-            body: json::configuration(source)?,
-            hints: VersionHints::default(),
-        },
+    let parsed = match notation {
+        Notation::Native => recovering(source),
+        Notation::Json => json::configuration(source).map(|body| ParsedFile {
+            body,
+            ..ParsedFile::default()
+        }),
     };
+    let skipped = source.span(0..text.len());
+    let mut parsed = parsed.unwrap_or_else(|problem| ParsedFile {
+        errors: vec![SyntaxError { problem, skipped }],
+        ..ParsedFile::default()
+    });
     references::unquote(&mut parsed.body);
-    Ok(parsed)
+    parsed
+}
+
+fn recovering(source: Excerpt) -> Result<ParsedFile, Problem> {
+    any_version(source).or_else(|error| {
+        // A block that only 0.11 can read is broken if another needs a later version.
+        recovery::recover(source, any_version)
+            .or_else(|| recovery::recover(source, body::parse))
+            .ok_or(error)
+    })
+}
+
+fn any_version(source: Excerpt) -> Result<ParsedFile, Problem> {
+    body::parse(source).or_else(|error| only_legacy(source, error))
 }
 
 /// Gives a second chance to a file whose strings only 0.11 can read.
@@ -71,9 +91,14 @@ fn only_legacy(source: Excerpt, error: Problem) -> Result<ParsedFile, Problem> {
     }
 }
 
-/// Reads a `.tf` file with the meaning that it had in 0.11.
-pub fn parse_legacy_configuration(text: &str, file: FileId) -> Result<Body, Problem> {
-    let source = Excerpt::whole(text, file).with_strings(Strings::Legacy);
+/// Reads a `.tf` file with the meaning that it had in 0.11, past the errors found before.
+pub fn parse_legacy_configuration(
+    text: &str,
+    file: FileId,
+    errors: &[SyntaxError],
+) -> Result<Body, Problem> {
+    let text = recovery::without_skipped(text, errors);
+    let source = Excerpt::whole(&text, file).with_strings(Strings::Legacy);
     let mut body = body::parse(source)?.body;
     legacy::upgrade_configuration(&mut body);
     references::unquote(&mut body);

@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::source::SourceFile;
+use crate::syntax::{self, Lexer, Token};
 
 pub struct Comment {
     /// Without its `#`, `//`, `/*` and `*/`.
@@ -14,17 +15,21 @@ pub struct Comment {
 }
 
 pub fn comments(file: &SourceFile) -> Vec<Comment> {
-    let mut lexer = Lexer {
+    let mut outline = Outline {
         file,
-        bytes: file.text().as_bytes(),
-        at: 0,
-        line: 1,
         open: Vec::new(),
         code: Vec::new(),
         comments: Vec::new(),
     };
-    lexer.run();
-    let placed = lexer.comments.iter().map(|comment| lexer.place(comment));
+    // What a broken block leaves open ends with it.
+    for section in syntax::sections(file.text()) {
+        outline.open.clear();
+        Lexer::new(file.text(), section).for_each(|(at, token)| outline.add(at, token));
+    }
+    let placed = outline
+        .comments
+        .iter()
+        .map(|comment| outline.place(comment));
     placed.collect()
 }
 
@@ -37,12 +42,6 @@ struct CodeLine {
     closed_on: usize,
 }
 
-struct Open {
-    is_string: bool,
-    /// The index of its first line among the lines of code.
-    line: usize,
-}
-
 struct RawComment {
     text: Range<usize>,
     line: usize,
@@ -50,121 +49,49 @@ struct RawComment {
     outermost: Option<usize>,
 }
 
-struct Lexer<'f> {
+struct Outline<'f> {
     file: &'f SourceFile,
-    bytes: &'f [u8],
-    at: usize,
-    line: usize,
-    open: Vec<Open>,
+    /// For each open bracket or string, the index of its first line among the lines of code.
+    open: Vec<usize>,
     code: Vec<CodeLine>,
     comments: Vec<RawComment>,
 }
 
-impl<'f> Lexer<'f> {
-    fn run(&mut self) {
-        self.at = self.file.line_range(1).start;
-        while self.at < self.bytes.len() {
-            if self.open.last().is_some_and(|open| open.is_string) {
-                self.step_in_string();
-            } else {
-                self.step_in_code();
+impl Outline<'_> {
+    fn add(&mut self, at: usize, token: Token) {
+        let line = self.file.line_number(at);
+        match token {
+            Token::Comment(text) => self.comments.push(RawComment {
+                text,
+                line,
+                outermost: self.open.first().copied(),
+            }),
+            Token::Open => {
+                let index = self.code_line(line);
+                self.open.push(index);
             }
+            Token::Close => self.close(line),
+            Token::Code | Token::UnmatchedBrace => _ = self.code_line(line),
         }
     }
 
-    fn rest(&self) -> &'f [u8] {
-        self.bytes.get(self.at..).unwrap_or_default()
-    }
-
-    fn advance(&mut self, count: usize) {
-        let passed = self.rest().iter().take(count);
-        self.line += passed.filter(|byte| **byte == b'\n').count();
-        self.at += count;
-    }
-
-    fn step_in_code(&mut self) {
-        match self.rest() {
-            [b'#', ..] => return self.comment(1, b"\n"),
-            [b'/', b'/', ..] => return self.comment(2, b"\n"),
-            [b'/', b'*', ..] => return self.comment(2, b"*/"),
-            [b' ' | b'\t' | b'\r' | b'\n', ..] => {}
-            [b'"', ..] => self.push(true),
-            [b'{' | b'[' | b'(', ..] => self.push(false),
-            [b'}' | b']' | b')', ..] => self.pop(),
-            // 0.11 escaped the quotes inside an interpolation.
-            [b'\\', b'"', ..] => self.advance(1),
-            [b'<', b'<', ..] => return self.heredoc(),
-            _ => _ = self.code_line(),
-        }
-        self.advance(1);
-    }
-
-    fn step_in_string(&mut self) {
-        match self.rest() {
-            [b'\\', ..] => self.advance(1),
-            [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => self.advance(2),
-            [b'$' | b'%', b'{', ..] => {
-                self.push(false);
-                self.advance(1);
-            }
-            [b'"', ..] => self.pop(),
-            _ => {}
-        }
-        self.advance(1);
-    }
-
-    fn comment(&mut self, opener: usize, closer: &[u8]) {
-        self.advance(opener);
-        let length = memchr::memmem::find(self.rest(), closer).unwrap_or(self.rest().len());
-        self.comments.push(RawComment {
-            text: self.at..self.at + length,
-            line: self.line,
-            outermost: self.open.first().map(|open| open.line),
-        });
-        self.advance(length + closer.len());
-    }
-
-    fn heredoc(&mut self) {
-        let mut lines = self.rest().split_inclusive(|byte| *byte == b'\n');
-        let opening = lines.next().unwrap_or_default();
-        let marker = opening.strip_prefix(b"<<-").or(opening.strip_prefix(b"<<"));
-        let marker = marker.unwrap_or_default().trim_ascii();
-        self.push(false);
-        self.advance(opening.len());
-        for line in lines {
-            if line.trim_ascii() == marker {
-                self.pop();
-                return self.advance(line.len());
-            }
-            self.advance(line.len());
-        }
-    }
-
-    /// Notes that the current line holds code, and gives its index.
-    fn code_line(&mut self) -> usize {
-        if self.code.last().is_none_or(|last| last.number != self.line) {
+    /// Notes that a line holds code, and gives its index.
+    fn code_line(&mut self, number: usize) -> usize {
+        if self.code.last().is_none_or(|last| last.number != number) {
             self.code.push(CodeLine {
-                number: self.line,
-                opened_on: self.line,
-                closed_on: self.line,
+                number,
+                opened_on: number,
+                closed_on: number,
             });
         }
         self.code.len() - 1
     }
 
-    fn push(&mut self, is_string: bool) {
-        let line = self.code_line();
-        self.open.push(Open { is_string, line });
-    }
-
-    fn pop(&mut self) {
-        self.code_line();
-        let opener = self
-            .open
-            .pop()
-            .and_then(|open| self.code.get_mut(open.line));
+    fn close(&mut self, line: usize) {
+        self.code_line(line);
+        let opener = self.open.pop().and_then(|index| self.code.get_mut(index));
         let Some(opener) = opener else { return };
-        opener.closed_on = self.line;
+        opener.closed_on = line;
         let opened_on = opener.number;
         if let Some(closer) = self.code.last_mut() {
             closer.opened_on = closer.opened_on.min(opened_on);

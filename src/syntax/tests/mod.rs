@@ -2,6 +2,7 @@
 
 mod print;
 mod random;
+mod recovery;
 mod spans;
 
 use super::*;
@@ -23,7 +24,8 @@ fn assert_expressions(cases: &[(&str, &str)]) {
 
 fn configuration(text: &str, notation: Notation) -> ParsedFile {
     let parsed = parse_configuration(text, file(), notation);
-    parsed.unwrap_or_else(|error| panic!("{text}: {error:?}"))
+    assert!(parsed.errors.is_empty(), "{text}: {:?}", parsed.errors);
+    parsed
 }
 
 #[test]
@@ -168,7 +170,7 @@ fn legacy_syntax_is_noted_and_read_with_its_meaning() {
             hints.legacy_syntax.is_some() && !hints.current_syntax,
             "{text}"
         );
-        let body = parse_legacy_configuration(text, file()).unwrap();
+        let body = parse_legacy_configuration(text, file(), &[]).unwrap();
         assert_eq!(print::body(&body), expected, "{text}");
     }
 }
@@ -255,7 +257,8 @@ fn errors_have_a_place_and_a_cause() {
         } else {
             Notation::Native
         };
-        let error = parse_configuration(&marked.replace('^', ""), file(), notation).unwrap_err();
+        let parsed = parse_configuration(&marked.replace('^', ""), file(), notation);
+        let error = &parsed.errors[0].problem;
         let Place::Span(span) = error.place else {
             panic!("{error:?}")
         };

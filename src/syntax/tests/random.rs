@@ -57,17 +57,17 @@ const FRAGMENTS: &[&str] = &[
     "variable v {",
 ];
 
-fn seeds() -> std::ops::Range<u64> {
+pub fn seeds() -> std::ops::Range<u64> {
     let rounds = std::env::var("TFSCAN_FUZZ_ROUNDS").ok();
     0..rounds.map_or(1000, |rounds| rounds.parse().unwrap())
 }
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
 /// An expression full of what needs normalizing, and how its tree must print.
-fn expression(rng: &mut Rng, depth: usize) -> (String, String) {
+pub fn expression(rng: &mut Rng, depth: usize) -> (String, String) {
     if depth == 0 {
         let (text, printed) = pick(
             rng,
@@ -160,16 +160,19 @@ fn damaged_text_gives_a_true_tree_or_a_located_error() {
         mutate(rng, &mut value);
         let check_body = |body: Body| spans::check_body(&text, &body);
         let check_value = |expr: Expr| spans::check_expr(&value, &expr);
+        let parsed = parse_configuration(&text, file(), notation);
+        check_body(parsed.body);
+        let first_error = parsed.errors.first().map(|error| error.problem.clone());
         let results = [
-            (
-                &text,
-                parse_configuration(&text, file(), notation).map(|parsed| check_body(parsed.body)),
-            ),
+            (&text, first_error.map_or(Ok(()), Err)),
             (
                 &text,
                 parse_variables(&text, file(), notation).map(check_body),
             ),
-            (&text, parse_legacy_configuration(&text, file()).map(drop)),
+            (
+                &text,
+                parse_legacy_configuration(&text, file(), &parsed.errors).map(drop),
+            ),
             (&text, parse_legacy_variables(&text, file()).map(drop)),
             (&value, parse_expression(&value, file()).map(check_value)),
             (&value, parse_template(&value, file()).map(check_value)),

@@ -1,0 +1,65 @@
+//! Reads what is sound in a file that has syntax errors.
+
+use super::excerpt::{Anchor, Excerpt};
+use super::limits::MAX_SYNTAX_ERRORS;
+use super::{ParsedFile, sections};
+use crate::source::{Problem, Span};
+
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub problem: Problem,
+    /// The text that the tree lacks because of it: a top-level block, or at worst the file.
+    pub skipped: Span,
+}
+
+type Parser = fn(Excerpt) -> Result<ParsedFile, Problem>;
+
+/// `None` if no single block is to blame, as when the file is past a limit.
+pub fn recover(source: Excerpt, parse: Parser) -> Option<ParsedFile> {
+    let errors = errors_by_section(source, parse);
+    if errors.is_empty() {
+        return None;
+    }
+    let text = without_skipped(source.text, &errors);
+    let parsed = parse(Excerpt::whole(&text, source.file)).ok()?;
+    Some(ParsedFile { errors, ..parsed })
+}
+
+/// Each section is parsed alone, so that an unclosed bracket is not followed to the file's end.
+fn errors_by_section(source: Excerpt, parse: Parser) -> Vec<SyntaxError> {
+    let mut errors = Vec::new();
+    for range in sections(source.text) {
+        let anchor = Anchor {
+            in_text: 0,
+            in_file: range.start,
+        };
+        let section = Excerpt {
+            text: source.slice(range.clone()),
+            anchors: &[anchor],
+            ..source
+        };
+        let Err(mut problem) = parse(section) else {
+            continue;
+        };
+        if errors.len() == MAX_SYNTAX_ERRORS {
+            problem.message = format!(
+                "the file has more than {MAX_SYNTAX_ERRORS} syntax errors, and is not read past here"
+            );
+            let skipped = source.span(range.start..source.text.len());
+            errors.push(SyntaxError { problem, skipped });
+            break;
+        }
+        let skipped = source.span(range);
+        errors.push(SyntaxError { problem, skipped });
+    }
+    errors
+}
+
+/// Puts spaces in the place of what was skipped, so that nothing else moves.
+pub fn without_skipped(text: &str, errors: &[SyntaxError]) -> String {
+    let mut text = text.to_owned();
+    for range in errors.iter().map(|error| error.skipped.range()) {
+        text.replace_range(range.clone(), &" ".repeat(range.len()));
+    }
+    text
+}
