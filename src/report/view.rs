@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use crate::eval::Secrets;
+use crate::files::{Disk, FileSystem};
 use crate::source::{Position, Provenance, Sources, Span, relative};
 
 pub const WITHHELD: &str = "(sensitive)";
@@ -21,9 +22,7 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(sources: &'a Sources, secrets: &'a Secrets) -> View<'a> {
-        let working_dir = std::env::current_dir()
-            .and_then(std::fs::canonicalize)
-            .unwrap_or_default();
+        let working_dir = Disk.canonicalize(Path::new(".")).unwrap_or_default();
         View {
             sources,
             secrets,

@@ -32,6 +32,8 @@ const MAPS: &[&str] = &[
     "vars",
     "volume_tags",
 ];
+/// The providers in which `tags`, `vars` and `triggers` are maps. In others they may be blocks.
+const MAP_PROVIDERS: [&str; 3] = ["aws", "template", "null"];
 /// Terraform's own blocks.
 const BLOCKS: [&str; 4] = ["connection", "lifecycle", "locals", "terraform"];
 
@@ -47,11 +49,8 @@ pub fn has_idiom(file: &Body) -> bool {
             }
             "locals" | "module" => !body.blocks.is_empty(),
             "resource" | "data" => {
-                let takes_map = block.labels.first().is_some_and(|name| {
-                    ["aws_", "template_", "null_"]
-                        .iter()
-                        .any(|provider| name.starts_with(provider))
-                });
+                let provider = block.labels.first().and_then(|name| name.split_once('_'));
+                let takes_map = provider.is_some_and(|(name, _)| MAP_PROVIDERS.contains(&name));
                 takes_map && ["tags", "vars", "triggers"].into_iter().any(has_block)
             }
             _ => false,

@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 
 use super::evaluate::InForce;
 use super::policy::{DefectKind, Policy};
+use crate::files::{Disk, FileSystem};
 use crate::source::{FileId, Problem, Provenance, Sources, Span};
 use crate::value::{Encoding, JsonError, Origin, Unknown, Value};
 
@@ -30,7 +31,11 @@ const WRAPPERS: [&str; 11] = [
 /// in UTF-8 or UTF-16. Threads can share the id, which they cannot a [`Policy`].
 pub fn load(path: &Path, sources: &Sources) -> Result<FileId, Problem> {
     let unreadable = |error| Problem::in_path(path, format!("cannot read the policy: {error}"));
-    decode(path, &std::fs::read(path).map_err(unreadable)?, sources)
+    decode(
+        path,
+        &Disk.read(path, u64::MAX).map_err(unreadable)?,
+        sources,
+    )
 }
 
 /// The policy in a file that [`load`] took. It is parsed anew, so call this once for each root.
@@ -50,7 +55,7 @@ fn decode(path: &Path, bytes: &[u8], sources: &Sources) -> Result<FileId, Proble
     if text.trim().is_empty() {
         return Err(Problem::in_path(path, "the policy file is empty"));
     }
-    let absolute = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let absolute = Disk.canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let file = sources.add(absolute, text, Provenance::Own);
     validate(&parse(file, sources)?).map(|()| file)
 }
