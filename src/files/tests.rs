@@ -64,12 +64,13 @@ fn a_tree_that_is_only_in_memory_is_scanned() {
         ("app/terraform.tfvars", TYPO),
         (".gitignore", "build/"),
         ("build/main.tf", "{"),
+        ("vendor/main.tf", &ROOT.replace("GetObject", "Nothing")),
     ];
     for (name, text) in TREE.iter().chain(&others) {
         files.insert(top.join(name), text);
     }
     assert_eq!(
-        findings(files, &top, &[]),
+        findings(files, &top, &["vendor/".into()]),
         ["iam-unknown-action app/terraform.tfvars"]
     );
 }

@@ -8,11 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Request;
 use super::run::Job;
 use crate::check::Check;
+use crate::files::FileSystem;
 use crate::load::{Discovery, Loader, Module};
 use crate::source::FileId;
 
 pub struct Coverage<'a> {
     request: &'a Request<'a>,
+    files: &'a dyn FileSystem,
     /// The folders that were scanned with all below them.
     trees: Vec<PathBuf>,
     /// Whether every module that may call a scanned one was scanned too.
@@ -25,9 +27,16 @@ pub struct Coverage<'a> {
 }
 
 impl<'a> Coverage<'a> {
-    pub fn new(request: &'a Request<'a>, found: &Discovery<'a>, loader: &Loader) -> Coverage<'a> {
-        let dirs = request.paths.iter().filter(|path| path.is_dir());
-        let trees: Vec<PathBuf> = dirs.filter_map(|dir| dir.canonicalize().ok()).collect();
+    pub fn new(
+        request: &'a Request<'a>,
+        found: &Discovery<'a>,
+        loader: &'a Loader,
+    ) -> Coverage<'a> {
+        let files = loader.files();
+        let dirs = request.paths.iter().filter(|path| files.is_dir(path));
+        let trees: Vec<PathBuf> = dirs
+            .filter_map(|dir| files.canonicalize(dir).ok())
+            .collect();
         let repository = loader.repository_root();
         let top = request.project.unwrap_or(repository);
         // Without a checkout or a `tfscan.toml`, a folder that is not below the working directory stands alone.
@@ -36,6 +45,7 @@ impl<'a> Coverage<'a> {
             .any(|tree| top.starts_with(tree) || !tree.starts_with(top));
         Coverage {
             request,
+            files,
             trees,
             has_all_callers,
             modules: found.roots.iter().chain(&found.called).copied().collect(),
@@ -81,7 +91,7 @@ impl<'a> Coverage<'a> {
     }
 
     pub fn is_excluded(&self, path: &Path) -> bool {
-        self.request.exclusions.holds(path)
+        self.request.exclusions.holds(path, self.files)
     }
 
     /// Whether the scan would have met the instance at `address`, were it still there.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::check::Finding;
+use crate::files::FileSystem;
 use crate::source::{Problem, Sources, Span};
 
 #[derive(Default)]
@@ -26,11 +27,18 @@ impl Exclusions {
         Ok(())
     }
 
-    pub fn holds(&self, real_path: &Path) -> bool {
+    pub fn holds(&self, real_path: &Path, files: &dyn FileSystem) -> bool {
+        !self.0.is_empty() && self.matches(real_path, files.is_dir(real_path))
+    }
+
+    pub fn holds_file(&self, real_path: &Path) -> bool {
+        self.matches(real_path, false)
+    }
+
+    fn matches(&self, real_path: &Path, is_dir: bool) -> bool {
         self.0.iter().any(|patterns| {
             let inside = real_path.strip_prefix(patterns.path());
             inside.is_ok_and(|inside| {
-                let is_dir = real_path.is_dir();
                 let verdict = patterns.matched_path_or_any_parents(inside, is_dir);
                 inside.file_name().is_some() && verdict.is_ignore()
             })
@@ -38,8 +46,16 @@ impl Exclusions {
     }
 
     /// The paths to scan, and a warning for each of the others. A hook names every changed file.
-    pub(super) fn split(&self, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<Problem>) {
-        let is_excluded = |path: &PathBuf| path.canonicalize().is_ok_and(|real| self.holds(&real));
+    pub(super) fn split(
+        &self,
+        paths: &[PathBuf],
+        files: &dyn FileSystem,
+    ) -> (Vec<PathBuf>, Vec<Problem>) {
+        let is_excluded = |path: &PathBuf| {
+            files
+                .canonicalize(path)
+                .is_ok_and(|real| self.holds(&real, files))
+        };
         let (excluded, kept): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(is_excluded);
         let warn = |path| Problem::in_path(path, "not scanned, because it is excluded");
         (kept, excluded.into_iter().map(warn).collect())
@@ -47,7 +63,7 @@ impl Exclusions {
 
     /// A fault in an excluded module is still reported if its value comes from a file that is not.
     pub(super) fn hides(&self, finding: &Finding, sources: &Sources) -> bool {
-        let holds = |span: Span| self.holds(sources.file(span.file).path());
+        let holds = |span: Span| self.holds_file(sources.file(span.file).path());
         let written = finding.trace.first();
         holds(finding.primary.span) && written.is_none_or(|label| holds(label.span))
     }

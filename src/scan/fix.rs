@@ -26,7 +26,7 @@ pub(super) fn keep_certain(
         let mut in_file = secrets.get(&edit.span.file).into_iter().flatten();
         let file = sources.file(edit.span.file);
         file.provenance() == Provenance::Own
-            && !exclusions.holds(file.path())
+            && !exclusions.holds_file(file.path())
             && !in_file.any(|secret| secret.start < edit.span.end && edit.span.start < secret.end)
     };
 

@@ -52,10 +52,10 @@ pub struct Outcome {
 
 pub fn scan(loader: &Loader, request: &Request) -> Outcome {
     let sources = loader.sources();
-    let (paths, left_out) = request.exclusions.split(request.paths);
+    let (paths, left_out) = request.exclusions.split(request.paths, loader.files());
     let discovery = loader.discover(
         &paths,
-        &|path| request.exclusions.holds(path),
+        &|path| request.exclusions.holds(path, loader.files()),
         &|done, total| (request.progress)(Stage::Reading, done, total),
     );
     let jobs = request.jobs(&discovery);
@@ -83,8 +83,10 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
     }
     outcome.summary.settle(sources);
     outcome.problems.retain(|problem| match &problem.place {
-        Place::Span(span) => !request.exclusions.holds(sources.file(span.file).path()),
-        Place::Path(path) => !request.exclusions.holds(path),
+        Place::Span(span) => !request
+            .exclusions
+            .holds_file(sources.file(span.file).path()),
+        Place::Path(path) => !request.exclusions.holds(path, loader.files()),
     });
     if !outcome.problems.is_empty() {
         coverage.doubt();
