@@ -1,15 +1,19 @@
 //! Generates the lists that would otherwise be kept by hand.
 
+use std::collections::BTreeMap;
 use std::error::Error;
-use std::path::Path;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 const CHECKS: &str = "checks/mod.rs";
+const SERVICES: &str = "data/services";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
-    list_checks()
+    list_checks()?;
+    embed_services()
 }
 
 /// Each check then needs only its `mod` line. A macro could do that too, but rustfmt does not visit
@@ -23,4 +27,62 @@ fn list_checks() -> Result<()> {
         .collect();
     let list = Path::new(&env::var("OUT_DIR")?).join("checks.rs");
     Ok(fs::write(list, format!("vec![{calls}]"))?)
+}
+
+/// With an index of their types, so that a scan parses only the services that it meets.
+fn embed_services() -> Result<()> {
+    println!("cargo::rerun-if-changed={SERVICES}");
+    let paths = service_files()?;
+    let mut code = format!("const FILES: [(&str, &str); {}] = [\n", paths.len());
+    let mut types = BTreeMap::new();
+    for (number, path) in paths.iter().enumerate() {
+        let prefix = path.file_stem().unwrap_or_default();
+        writeln!(code, "({prefix:?}, include_str!({path:?})),")?;
+        let spellings = types_in(path).map_err(|why| format!("{}: {why}", path.display()))?;
+        for (spelling, name) in spellings {
+            if types.insert(spelling.clone(), (name, number)).is_some() {
+                return Err(format!("{spelling} is described twice in {SERVICES}").into());
+            }
+        }
+    }
+    let types = Vec::from_iter(types);
+    writeln!(
+        code,
+        "];\nconst TYPES: &[(&str, (&str, usize))] = &{types:?};"
+    )?;
+    Ok(fs::write(
+        Path::new(&env::var("OUT_DIR")?).join("services.rs"),
+        code,
+    )?)
+}
+
+fn service_files() -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(SERVICES))? {
+        paths.push(entry?.path());
+    }
+    paths.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "toml")
+    });
+    paths.sort();
+    Ok(paths)
+}
+
+/// Each type and alias in a file, with the type that it stands for.
+fn types_in(path: &Path) -> Result<Vec<(String, String)>> {
+    let file: toml::Table = fs::read_to_string(path)?.parse()?;
+    let resources = file.get("resource").and_then(toml::Value::as_table);
+    let mut spellings = Vec::new();
+    for (name, facts) in resources.ok_or("it describes no resource type")? {
+        let aliases = facts.get("aliases").and_then(toml::Value::as_array);
+        let aliases = aliases
+            .into_iter()
+            .flatten()
+            .filter_map(toml::Value::as_str);
+        for spelling in aliases.chain([name.as_str()]) {
+            spellings.push((spelling.to_owned(), name.clone()));
+        }
+    }
+    Ok(spellings)
 }

@@ -33,11 +33,7 @@ struct Limits<'p> {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    let principals: Vec<_> = deployment
-        .config
-        .of_types(&["aws_iam_role", "aws_iam_user", "aws_iam_group"])
-        .filter_map(Principal::of)
-        .collect();
+    let principals: Vec<_> = Principal::all(deployment.config).collect();
     let holders = limits_of_holders(&principals);
     for placed in Inventory::of(deployment.config).all() {
         let holders = holders.get(&Rc::as_ptr(&placed.policy));

@@ -1,11 +1,9 @@
-use rustc_hash::FxHashSet;
-
+use crate::aws::graph::Referrer;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
 use crate::aws::iam::policy::{Clause, Item, Statement};
-use crate::aws::wiring::identifiers::Identifier;
+
 use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::Configuration;
-use crate::value::ResourceId;
 
 pub fn define() -> Check {
     Check::new("iam-allows-everything", include_str!("README.md"), run)
@@ -59,37 +57,18 @@ fn grants<'c>(placed: &PlacedPolicy, config: &'c Configuration<'c>) -> bool {
     match placed.usage {
         PolicyUse::Inline(_) | PolicyUse::PermissionSet => true,
         PolicyUse::Managed => {
-            let uses = config.model(Uses::find);
+            let uses = config
+                .resource(placed.resource)
+                .referrers(|_| true)
+                .unwrap_or_default();
+            let certain = uses.iter().filter(|referrer| referrer.names_it.is_yes());
+            let (boundaries, attachments): (Vec<&Referrer>, Vec<_>) =
+                certain.partition(|referrer| referrer.path == "permissions_boundary");
             // Allowing all and then denying some is how a boundary for use elsewhere is written.
-            let may_be_boundary = uses.boundaries.contains(&placed.resource)
-                || placed.policy.statements.iter().any(Statement::denies);
-            uses.attached.contains(&placed.resource) || !may_be_boundary
+            let may_be_boundary =
+                !boundaries.is_empty() || placed.policy.statements.iter().any(Statement::denies);
+            !attachments.is_empty() || !may_be_boundary
         }
         _ => false,
-    }
-}
-
-#[derive(Default)]
-struct Uses {
-    attached: FxHashSet<ResourceId>,
-    boundaries: FxHashSet<ResourceId>,
-}
-
-impl Uses {
-    fn find<'c>(config: &'c Configuration<'c>) -> Uses {
-        let mut uses = Uses::default();
-        for argument in Identifier::policy_arns(config) {
-            let set = if argument.name == "permissions_boundary" {
-                &mut uses.boundaries
-            } else {
-                &mut uses.attached
-            };
-            set.extend(
-                config
-                    .locate(&argument.value, "aws_iam_policy", "name")
-                    .map(|policy| policy.id()),
-            );
-        }
-        uses
     }
 }

@@ -1,17 +1,21 @@
-use crate::aws::wiring::argument::Argument;
-use crate::aws::wiring::attachments::{Claim, Conflict};
+use crate::aws::iam::attachment::{Attachment, AttachmentKind, Exclusive};
+use crate::aws::iam::conflict::Conflict;
 use crate::check::{Check, Deployment, Finding};
+use crate::eval::Argument;
 
 pub fn define() -> Check {
     Check::new("iam-exclusive-attachment", include_str!("README.md"), run)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    findings.extend(Conflict::all(deployment.config).iter().map(report));
-    let policies = deployment
-        .config
-        .arguments("aws_iam_policy_attachment", "policy_arn");
-    findings.extend(policies.filter_map(|policy| repeated(&policy)));
+    findings.extend(Conflict::all(deployment.config).iter().filter_map(report));
+    let claims = Attachment::all(deployment.config)
+        .filter(|each| each.facts.exclusive == Some(Exclusive::Policy));
+    findings.extend(
+        claims
+            .flat_map(|claim| claim.listed())
+            .filter_map(|policy| repeated(&policy)),
+    );
 }
 
 /// An attachment whose number of instances is not known, all of which claim one policy.
@@ -27,37 +31,35 @@ fn repeated(policy: &Argument) -> Option<Finding> {
     })
 }
 
-fn report(conflict: &Conflict) -> Finding {
-    let Conflict {
-        claimant,
-        listing,
-        rival,
-        ..
-    } = conflict;
-    let noun = conflict.kind.noun();
-    let (cause, help) = match conflict.claim {
-        Claim::Policy => (
+fn report(conflict: &Conflict) -> Option<Finding> {
+    let (claimant, rival) = (conflict.claimant, conflict.rival);
+    let (noun, listing) = (
+        claimant.principal_kind()?.noun(),
+        claimant.enforced_argument(),
+    );
+    let (cause, help) = match (claimant.facts.exclusive?, claimant.facts.kind) {
+        (Exclusive::Policy, _) => (
             format!(
                 "aws_iam_policy_attachment detaches its policy from every {noun} that it does not list"
             ),
             format!("use aws_iam_{noun}_policy_attachment"),
         ),
-        Claim::ManagedPolicies => (
+        (_, AttachmentKind::ManagedPolicy) => (
             format!("`{listing}` detaches every other policy from the {noun}"),
             format!("list the policy in `{listing}`, or remove that list"),
         ),
-        Claim::InlinePolicies => (
+        _ => (
             format!("`{listing}` deletes every other inline policy of the {noun}"),
             format!("add the policy to `{listing}`, or remove that"),
         ),
     };
-    Finding::broken(
-        *claimant,
-        claimant.span_of(listing),
+    let finding = Finding::broken(
+        claimant.owner,
+        claimant.owner.span_of(listing),
         format!("each apply undoes another resource's work: {cause}"),
     )
     .label("only these are kept")
     .related(rival.span(), format!("{rival} is undone"))
-    .help(help)
-    .only_if(&conflict.together)
+    .help(help);
+    Some(finding.only_if(&conflict.together))
 }

@@ -1,5 +1,4 @@
-use crate::aws::wiring::Service;
-use crate::aws::wiring::keys::{Blocked, Key, KeyUse, KeyUser};
+use crate::aws::wiring::keys::{Blocked, Key, KeyUse};
 use crate::check::{Check, Deployment, Finding, Kind};
 
 pub fn define() -> Check {
@@ -15,14 +14,9 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 fn report(key_use: &KeyUse, blocked: &Blocked) -> Finding {
     let KeyUse { argument, user, .. } = key_use;
     let actions = blocked.actions.join(" and ");
-    // These two try the key when they are made.
-    let kind = match user {
-        KeyUser::Service(Service("cloudtrail" | "logs")) => Kind::Refused,
-        _ => Kind::Broken,
-    };
     let because = |cause: &str| {
         Finding::new(
-            kind.proven(),
+            Kind::of_failure(argument).proven(),
             argument.owner,
             argument.value_span,
             format!("{user} cannot use this key: {cause}"),

@@ -1,4 +1,5 @@
-use crate::aws::wiring::identifiers::{Form, Identifier};
+use crate::aws::services::{self, Form};
+use crate::aws::wiring::identifiers::Identifier;
 use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::value::Encoding;
 
@@ -8,10 +9,7 @@ pub fn define() -> Check {
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for identifier in Identifier::all(deployment.config) {
-        if identifier
-            .given()
-            .is_some_and(|given| given != identifier.wanted)
-        {
+        if identifier.has_wrong_form() {
             findings.push(report(&identifier));
         } else {
             findings.extend(wrong_kind(&identifier));
@@ -27,12 +25,12 @@ fn wrong_kind(identifier: &Identifier) -> Option<Finding> {
     } = identifier;
     let given = match argument.value.decoded() {
         Some((Encoding::Json | Encoding::Document, _)) => "a JSON document".to_owned(),
-        _ => identifier.stranger()?.to_string(),
+        _ => identifier.of_other_type()?.to_string(),
     };
     // Something of the right type and the same name may exist outside the scan.
     let (claim, outcome) = match identifier.wanted {
         Form::Arn => (Kind::Refused.proven(), "this is refused"),
-        Form::Name => (
+        _ => (
             Kind::Refused.assumed(),
             "this is refused, unless the two share a name",
         ),
@@ -50,9 +48,8 @@ fn wrong_kind(identifier: &Identifier) -> Option<Finding> {
 fn report(identifier: &Identifier) -> Finding {
     let argument = &identifier.argument;
     let (wanted, given, attribute) = match identifier.wanted {
-        Form::Name if identifier.type_name == "aws_s3_bucket" => ("a name", "an ARN", "id"),
-        Form::Name if identifier.type_name == "aws_sqs_queue" => ("a URL", "an ARN", "url"),
-        Form::Name => ("a name", "an ARN", "name"),
+        Form::Url => ("a URL", "an ARN", "url"),
+        Form::Name | Form::NameOrArn => ("a name", "an ARN", name_attribute(identifier.type_name)),
         Form::Arn => ("an ARN", "a name or an id", "arn"),
     };
     let cause = format!("`{}` takes {wanted}, and is given {given}", argument.name);
@@ -76,26 +73,18 @@ fn report(identifier: &Identifier) -> Finding {
             "pass the `{attribute}` of the {}",
             identifier.type_name
         ))
-        .fix(swap_attribute(identifier, attribute))
+        .fix(
+            identifier
+                .source()
+                .and_then(|source| Fix::swap_attribute(source, argument.value_span, attribute)),
+        )
         .only_if(&argument.present)
 }
 
-/// Certain only where the whole expression is one attribute of a resource of the right type.
-fn swap_attribute(identifier: &Identifier, attribute: &str) -> Option<Fix> {
-    let argument = &identifier.argument;
-    identifier.source()?;
-    let span = argument.value_span;
-    let written = argument.owner.config().sources().snippet(span);
-    let (resource, old) = written.rsplit_once('.')?;
-    let is_plain = written
-        .chars()
-        .all(|each| each.is_alphanumeric() || "_-.[]\"".contains(each));
-    let is_resource =
-        resource.trim_start_matches("data.").split('.').next() == Some(identifier.type_name);
-    (is_plain && is_resource).then(|| {
-        Fix::replace(
-            span.part(written.len() - old.len()..written.len()),
-            attribute,
-        )
-    })
+/// Where a type calls its name something else, its `id` is the usual way to it.
+fn name_attribute(type_name: &str) -> &'static str {
+    services::facts(type_name)
+        .name
+        .filter(|name| *name == "name")
+        .unwrap_or("id")
 }

@@ -1,124 +1,102 @@
 use std::collections::BTreeMap;
 
-use crate::aws::iam::inventory::Inventory;
-use crate::aws::wiring::argument::Argument;
-use crate::aws::wiring::attachments::coexist;
+use crate::aws::iam::inventory::{Inventory, PolicyUse};
+use crate::aws::services::{self, TypeFacts};
 use crate::check::{Check, Deployment, Finding, Kind};
-use crate::eval::{Configuration, Resource};
-use crate::value::{Piece, PieceKind, Text, Value};
+use crate::eval::Argument;
+use crate::eval::Resource;
+use crate::value::{Piece, PieceKind, Text};
 
 pub fn define() -> Check {
     Check::new("iam-policy-overwritten", include_str!("README.md"), run)
 }
 
-/// A place that holds one policy, which each write replaces.
-struct Slot {
-    writer: &'static str,
-    /// The writer's argument that names the holder.
-    argument: &'static str,
-    holder: &'static str,
-    noun: &'static str,
-    /// A holder has one such place for each `name`.
-    is_named: bool,
-}
-
-#[rustfmt::skip]
-const SLOTS: &[Slot] = {
-    const fn only(writer: &'static str, argument: &'static str, holder: &'static str, noun: &'static str) -> Slot {
-        Slot { writer, argument, holder, noun, is_named: false }
-    }
-    const fn named(writer: &'static str, argument: &'static str, holder: &'static str, noun: &'static str) -> Slot {
-        Slot { writer, argument, holder, noun, is_named: true }
-    }
-    &[
-        only("aws_api_gateway_rest_api_policy", "rest_api_id", "aws_api_gateway_rest_api", "an API"),
-        only("aws_backup_vault_policy", "backup_vault_name", "aws_backup_vault", "a vault"),
-        only("aws_cloudwatch_event_bus_policy", "event_bus_name", "aws_cloudwatch_event_bus", "an event bus"),
-        only("aws_cloudwatch_log_resource_policy", "policy_name", "aws_cloudwatch_log_resource_policy", "a policy name"),
-        only("aws_dynamodb_resource_policy", "resource_arn", "aws_dynamodb_table", "a table"),
-        only("aws_ecr_repository_policy", "repository", "aws_ecr_repository", "a repository"),
-        only("aws_efs_file_system_policy", "file_system_id", "aws_efs_file_system", "a file system"),
-        only("aws_kms_key_policy", "key_id", "aws_kms_key", "a key"),
-        only("aws_s3_bucket_policy", "bucket", "aws_s3_bucket", "a bucket"),
-        only("aws_secretsmanager_secret_policy", "secret_arn", "aws_secretsmanager_secret", "a secret"),
-        only("aws_sns_topic_policy", "arn", "aws_sns_topic", "a topic"),
-        only("aws_sqs_queue_policy", "queue_url", "aws_sqs_queue", "a queue"),
-        only("aws_ssoadmin_permission_set_inline_policy", "permission_set_arn", "aws_ssoadmin_permission_set", "a permission set"),
-        named("aws_iam_group_policy", "group", "aws_iam_group", "a group"),
-        named("aws_iam_role_policy", "role", "aws_iam_role", "a role"),
-        named("aws_iam_user_policy", "user", "aws_iam_user", "a user"),
-    ]
-};
-
 /// Each writer is compared with this many before it, which keeps the work linear.
 const MAX_RIVALS: usize = 16;
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    for slot in SLOTS {
-        let targets = deployment.config.arguments(slot.writer, slot.argument);
-        findings.extend(targets.filter_map(|target| slot.repeated(&target)));
-        for writers in slot.writers(deployment.config).values() {
-            for (index, later) in writers.iter().enumerate() {
-                let mut earlier = writers.iter().take(index.min(MAX_RIVALS));
-                findings.extend(earlier.find_map(|earlier| slot.clash(*earlier, *later)));
-            }
+    // The resources that write to each place. A holder with a `policy` of its own comes first.
+    let mut places: BTreeMap<_, Vec<Resource>> = BTreeMap::new();
+    for (writer, _) in deployment
+        .config
+        .resources_with(|facts| facts.part_of.filter(|_| facts.holds_policy()))
+    {
+        let Some(write) = Write::by(writer) else {
+            continue;
+        };
+        findings.extend(write.repeated());
+        if let Some(place) = write.place() {
+            let writers = places
+                .entry(place)
+                .or_insert_with(|| Vec::from_iter(write.holder.filter(has_own_policy)));
+            findings.extend(
+                writers
+                    .iter()
+                    .take(MAX_RIVALS)
+                    .find_map(|earlier| write.clash(*earlier)),
+            );
+            writers.push(writer);
         }
     }
 }
 
-impl Slot {
-    /// The resources that write to each place. A holder with a `policy` of its own comes first.
-    fn writers<'c>(&self, config: &'c Configuration<'c>) -> BTreeMap<String, Vec<Resource<'c>>> {
-        let mut writers: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for target in config.arguments(self.writer, self.argument) {
-            let holder = self.holder_named_by(&target.value, config);
-            let mut place = holder.map_or_else(
-                || target.shape().identity(),
-                |holder| holder.address().to_owned(),
-            );
-            if self.is_named {
-                let Some(name) = target.owner.first_at("name") else {
-                    continue;
-                };
-                place = format!("{place} {}", name.shape().identity());
-            }
-            // A policy that is not known may be null.
-            let has_own = |holder: &Resource| {
-                holder
-                    .first_at("policy")
-                    .is_some_and(|own| own.value.is_string())
-            };
-            writers
-                .entry(place)
-                .or_insert_with(|| Vec::from_iter(holder.filter(has_own)))
-                .push(target.owner);
-        }
-        writers
-    }
+/// A policy that is not known may be null.
+fn has_own_policy(holder: &Resource) -> bool {
+    holder
+        .first_at("policy")
+        .is_some_and(|own| own.value.is_string())
+}
 
-    fn holder_named_by<'c>(
-        &self,
-        value: &Value,
-        config: &'c Configuration<'c>,
-    ) -> Option<Resource<'c>> {
-        let name = if self.holder == "aws_s3_bucket" {
-            "bucket"
-        } else {
-            "name"
-        };
+/// A resource that replaces the whole policy of another.
+struct Write<'c> {
+    /// Names the holder of the policy.
+    target: Argument<'c>,
+    holder: Option<Resource<'c>>,
+    /// The holder has one inline policy for each `name`.
+    is_named: bool,
+}
+
+impl<'c> Write<'c> {
+    fn by(writer: Resource<'c>) -> Option<Write<'c>> {
+        let target = writer.parent_argument()?;
         // A table's stream has a policy of its own.
-        let is_stream = value
+        let is_stream = target
+            .value
             .reference()
             .is_some_and(|to| to.attribute() == "stream_arn");
-        config
-            .locate(value, self.holder, name)
-            .filter(|_| !is_stream)
+        let mut uses = writer.facts().sites().filter_map(|site| site.facts.policy);
+        Some(Write {
+            holder: target.target().filter(|_| !is_stream),
+            is_named: uses.any(|usage| matches!(usage, PolicyUse::Inline(_))),
+            target,
+        })
+    }
+
+    fn holder_type(&self) -> &'static TypeFacts {
+        let named = self.target.facts().and_then(|facts| facts.to.first());
+        services::facts(named.copied().unwrap_or(self.target.owner.type_name()))
+    }
+
+    /// Equal for writes that replace each other.
+    fn place(&self) -> Option<(&'c str, String, Option<String>)> {
+        let writer = self.target.owner;
+        let holder = self.holder.map_or_else(
+            || self.target.shape().identity(),
+            |holder| holder.to_string(),
+        );
+        let name = if self.is_named {
+            Some(writer.first_at("name")?.shape().identity())
+        } else {
+            None
+        };
+        Some((writer.type_name(), holder, name))
     }
 
     /// A writer whose number of instances is not known, all of which name one holder.
-    fn repeated(&self, target: &Argument) -> Option<Finding> {
+    fn repeated(&self) -> Option<Finding> {
+        let (target, holder) = (&self.target, self.holder?);
         let writer = Some(target.owner).filter(|writer| writer.repeats_per_input())?;
-        let holder = self.holder_named_by(&target.value, writer.config())?;
+
         let is_one_place = !holder.is_representative()
             && (!self.is_named || writer.get("name").is_some_and(|name| name.is_known()));
         let varies = outline(writer).iter().any(|text| text.contains(Text::GAP));
@@ -132,7 +110,8 @@ impl Slot {
         })
     }
 
-    fn clash<'c>(&self, earlier: Resource<'c>, later: Resource<'c>) -> Option<Finding> {
+    fn clash(&self, earlier: Resource<'c>) -> Option<Finding> {
+        let later = self.target.owner;
         let region = |writer: Resource| writer.region_shape().identity();
         let is_one_place = earlier.shares_provider_with(later) && region(earlier) == region(later);
         let is_ignored = earlier.ignores_changes("policy") || later.ignores_changes("policy");
@@ -146,7 +125,7 @@ impl Slot {
         };
         let message = format!(
             "this policy and another erase each other: {} has {limit}",
-            self.noun
+            self.holder_type().a_noun()
         );
         let help = if self.is_named {
             "give each policy a name of its own"
@@ -165,7 +144,7 @@ impl Slot {
             .label("replaces the whole policy")
             .related(earlier.span(), format!("so does {earlier}"))
             .help(help);
-        Some(finding.only_if(&coexist(earlier, later)?))
+        Some(finding.only_if(&earlier.coexists_with(later)?))
     }
 }
 

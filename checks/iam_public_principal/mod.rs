@@ -171,12 +171,11 @@ fn only_reads(statement: &Statement) -> bool {
 
 /// A search domain in a VPC, or with users of its own, commonly leaves its policy open.
 fn may_be_guarded(resource: Resource) -> bool {
-    let config = resource.config();
-    let domain_named =
-        |type_name| config.resolve(&resource.get("domain_name")?, type_name, "domain_name");
-    let domain = ["aws_opensearch_domain", "aws_elasticsearch_domain"]
-        .into_iter()
-        .find_map(domain_named);
+    let domain = if resource.facts().part_of.is_some() {
+        resource.parent()
+    } else {
+        Some(resource)
+    };
     domain.is_none_or(|domain| {
         ["vpc_options", "advanced_security_options"]
             .iter()

@@ -1,18 +1,10 @@
 //! ARNs that have a valid form, but are built from a resource in a way that misses that resource.
 
 use crate::aws::iam::policy::{Item, Statement};
+use crate::aws::services::WrongSuffix;
 use crate::check::policy::{self, Location, Site};
 use crate::check::{Finding, Kind};
 use crate::value::{Piece, PieceKind, Text};
-
-/// Each type, the separators that cannot follow its ARN, and the fix.
-#[rustfmt::skip]
-const ENDINGS: &[(&str, &[char], &str)] = &[
-    ("aws_cloudwatch_log_group", &['/'], "a group's streams follow a colon: end it with `:*`"),
-    ("aws_ecr_repository", &[':', '/'], "use the repository's `arn` alone: images have no ARN"),
-    ("aws_lambda_function", &['/'], "use the function's `arn`, and `:*` after it for versions"),
-    ("aws_secretsmanager_secret", &[':', '/'], "use the secret's `arn` alone"),
-];
 
 /// How the ids of instances, clusters and proxies start.
 const DATABASE_IDS: [&str; 3] = ["db-", "cluster-", "prx-"];
@@ -57,11 +49,11 @@ fn wrong_ending(site: Site, item: &Item, all: &[Item]) -> Option<Flaw> {
         site.owner.config().resource(to.resource()),
         ending.as_str()?,
     );
-    let &(_, separators, help) = ENDINGS.iter().find(|(type_name, separators, _)| {
-        resource.type_name() == *type_name
-            && to.attribute() == "arn"
-            && ending.starts_with(*separators)
-    })?;
+    let WrongSuffix { separators, help } = resource.facts().wrong_suffix.as_ref()?;
+    let separators = separators.as_slice();
+    if to.attribute() != "arn" || !ending.starts_with(separators) {
+        return None;
+    }
     let arn = resource.arn().identity();
     let is_sound = |other: &Item| {
         let other = other.shape.identity();
@@ -101,14 +93,10 @@ fn wrong_name(item: &Item) -> Option<Flaw> {
 
 /// A policy that several queues or topics share names each of them somewhere.
 fn of_another(site: Site, item: &Item) -> Option<Flaw> {
-    let (owner, config) = (site.owner, site.owner.config());
-    let holder = match owner.type_name() {
-        "aws_sns_topic_policy" => config.resolve(&owner.get("arn")?, "aws_sns_topic", "name")?,
-        "aws_sqs_queue_policy" => {
-            config.resolve(&owner.get("queue_url")?, "aws_sqs_queue", "name")?
-        }
-        _ => return None,
-    };
+    let holder = site
+        .owner
+        .parent()
+        .filter(|holder| matches!(holder.facts().service().prefix, "sns" | "sqs"))?;
     let arn = holder.arn();
     let is_other =
         |item: &Item| item.shape.arn().is_some() && policy::pattern(item).matches(&arn).is_no();

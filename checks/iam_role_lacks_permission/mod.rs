@@ -21,16 +21,14 @@ fn report(need: &Need, lack: Lack) -> Finding {
     } = need;
     let actions = lack.actions.join(", ");
     let message = format!("the role cannot use {object}: it is not allowed {actions}");
-    // Lambda tries a role when it is given one. Others accept any.
-    let is_tried = argument.owner.type_name().contains("_lambda_");
-    let kind = if is_tried {
-        Kind::Refused
-    } else {
-        Kind::Broken
-    };
-    let finding = Finding::new(kind.proven(), argument.owner, argument.span, message)
-        .label(format!("needs {actions}"))
-        .related(role.span(), "the role");
+    let finding = Finding::new(
+        Kind::of_failure(argument).proven(),
+        argument.owner,
+        argument.span,
+        message,
+    )
+    .label(format!("needs {actions}"))
+    .related(role.span(), "the role");
     let finding = match &lack.decision {
         Decision::Denied(deny) => finding
             .related(deny.statement().span(), "denied here")

@@ -9,12 +9,6 @@ pub fn define() -> Check {
     Check::new("iam-service-not-trusted", include_str!("README.md"), run)
 }
 
-/// Services that assume a role as soon as they are given it. Others fail only when they use it.
-#[rustfmt::skip]
-const TRY_THE_ROLE: &[&str] = &[
-    "cloudtrail", "codebuild", "codedeploy", "codepipeline", "edgelambda", "eks", "firehose", "lambda", "logs", "monitoring.rds", "pods.eks", "scheduler",
-];
-
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     findings.extend(Assumption::all(deployment.config).iter().filter_map(report));
 }
@@ -28,18 +22,17 @@ fn report(assumption: &Assumption) -> Option<Finding> {
     let message = format!(
         "{service} cannot assume this role: its trust policy does not allow that service {action}"
     );
-    let is_tried = TRY_THE_ROLE.contains(&service.0);
-    let kind = if is_tried {
-        Kind::Refused
-    } else {
-        Kind::Broken
-    };
-    let finding = Finding::new(kind.proven(), argument.owner, argument.span, message)
-        .label(format!("hands {role} to {service}"))
-        .related(role.span_of("assume_role_policy"), "the trust policy")
-        .help(format!(
-            "allow {action} to the Service principal \"{service}\""
-        ));
+    let finding = Finding::new(
+        Kind::of_failure(argument).proven(),
+        argument.owner,
+        argument.span,
+        message,
+    )
+    .label(format!("hands {role} to {service}"))
+    .related(role.span_of("assume_role_policy"), "the trust policy")
+    .help(format!(
+        "allow {action} to the Service principal \"{service}\""
+    ));
     let trusted = trusted_services(*role).into_iter();
     Some(
         trusted

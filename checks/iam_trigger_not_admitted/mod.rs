@@ -47,13 +47,8 @@ fn report(delivery: &Delivery, refusal: &Refusal) -> Finding {
             format!("allow {action} to the Service principal \"{service}\" in the {noun}'s policy")
         }
     };
-    // These two test the permission when they are told where to send.
-    let kind = match service {
-        Service("logs" | "s3") => Kind::Refused,
-        _ => Kind::Broken,
-    };
     let finding = Finding::new(
-        kind.proven(),
+        Kind::of_failure(argument).proven(),
         argument.owner,
         argument.span,
         format!("{service} cannot reach this {noun}: {cause}"),

@@ -1,7 +1,7 @@
 use crate::aws::iam::catalogue::{self, ManagedPolicy};
-use crate::aws::wiring::argument::Argument;
 use crate::aws::wiring::identifiers::Identifier;
 use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
+use crate::eval::Argument;
 
 pub fn define() -> Check {
     Check::new("iam-unknown-managed-policy", include_str!("README.md"), run)

@@ -1,10 +1,13 @@
+use itertools::Itertools;
+
 use crate::aws::arn::Shape;
+use crate::aws::iam::POLICY;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::aws::region::Partition;
 use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
-use crate::eval::Resource;
+use crate::eval::{Argument, Resource};
 use crate::value::Value;
 
 pub fn define() -> Check {
@@ -13,29 +16,17 @@ pub fn define() -> Check {
 
 const HELP: &str = "build the ARN with data.aws_partition.current.partition";
 
-/// The arguments that take the ARN of a managed policy.
-const POLICY_ARGUMENTS: &[(&str, &str)] = &[
-    ("aws_iam_group_policy_attachment", "policy_arn"),
-    ("aws_iam_policy_attachment", "policy_arn"),
-    ("aws_iam_role", "managed_policy_arns"),
-    ("aws_iam_role", "permissions_boundary"),
-    ("aws_iam_role_policy_attachment", "policy_arn"),
-    ("aws_iam_user", "permissions_boundary"),
-    ("aws_iam_user_policy_attachment", "policy_arn"),
-];
-
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     policy::each_statement(deployment.config, |site, statement| {
         findings.extend(in_statement(site, statement))
     });
-    for (type_name, argument) in POLICY_ARGUMENTS {
-        findings.extend(
-            deployment
-                .config
-                .of_type(type_name)
-                .filter_map(|resource| in_argument(resource, argument)),
-        );
-    }
+    let arns = deployment
+        .config
+        .arguments_where(|facts| facts.refers_to(&[POLICY]));
+    let found = arns
+        .filter(|arn| arn.present.is_yes())
+        .filter_map(|arn| in_argument(&arn));
+    findings.extend(found.unique_by(|finding| (finding.instance.clone(), finding.primary.span)));
 }
 
 struct Mismatch {
@@ -137,18 +128,18 @@ fn in_statement(site: Site, statement: &Statement) -> Option<Finding> {
     })
 }
 
-fn in_argument(resource: Resource, argument: &str) -> Option<Finding> {
-    resource.each(argument).certain.iter().find_map(|arn| {
-        let mismatch = Mismatch::find(&Shape::of_value(arn, resource.config()), resource)?;
-        let message = format!(
-            "IAM will not find this policy: \"{}\" {}",
-            arn.text()?,
-            mismatch.reason
-        );
-        let is_default = arn.origin().root_default().is_some() || mismatch.rests_on_default();
-        let claim = Kind::Refused.proven_if(!is_default);
-        Some(mismatch.explain(
-            Finding::new(claim, resource, resource.value_span(argument), message).trace_value(arn),
-        ))
-    })
+fn in_argument(argument: &Argument) -> Option<Finding> {
+    let (arn, resource) = (&argument.value, argument.owner);
+    let mismatch = Mismatch::find(&argument.shape(), resource)?;
+    let message = format!(
+        "IAM will not find this policy: \"{}\" {}",
+        arn.text()?,
+        mismatch.reason
+    );
+    let is_default = arn.origin().root_default().is_some() || mismatch.rests_on_default();
+    let claim = Kind::Refused.proven_if(!is_default);
+    Some(
+        mismatch
+            .explain(Finding::new(claim, resource, argument.value_span, message).trace_value(arn)),
+    )
 }

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashSet;
 
-use crate::aws::layout::Exit;
+use crate::aws::network::Exit;
 use crate::aws::network::{Host, HostKind, Network, PublicAddress, Subnet};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
@@ -15,26 +15,11 @@ pub fn define() -> Check {
     .needs_whole_root()
 }
 
-/// What reaches a balancer without the internet, and the argument that names it.
-const PRIVATE_FRONTS: [(&str, &str); 4] = [
-    ("aws_vpc_endpoint_service", "network_load_balancer_arns"),
-    ("aws_api_gateway_vpc_link", "target_arns"),
-    (
-        "aws_globalaccelerator_endpoint_group",
-        "endpoint_configuration",
-    ),
-    ("aws_lb_target_group_attachment", "target_id"),
-];
-
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
-    let fronts = PRIVATE_FRONTS.iter().flat_map(|(type_name, argument)| {
-        config
-            .of_type(type_name)
-            .filter_map(|front| front.get(argument))
-    });
-    let fronted: FxHashSet<ResourceId> = fronts.flat_map(|named| named.mentions()).collect();
+    let fronts = config.arguments_where(|facts| facts.connects_privately);
+    let fronted: FxHashSet<ResourceId> = fronts.flat_map(|named| named.value.mentions()).collect();
     for host in network
         .hosts
         .by_id

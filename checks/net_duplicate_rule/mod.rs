@@ -4,10 +4,9 @@ use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use crate::aws::layout::coexist;
 use crate::aws::network::{
-    Family, Form, Link, Network, NextHop, Part, Peer, PeerKind, Protocol, Range, Route, Rule,
-    Target, Transport, Written,
+    Family, Form, Link, Network, NextHop, Peer, PeerKind, Protocol, Range, Route, Rule, Target,
+    Transport, Written,
 };
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
@@ -261,15 +260,17 @@ fn check_local_route<'c>(
 fn check_associations<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>) {
     let mut firsts = FxHashMap::default();
     for association in config.of_type("aws_route_table_association") {
-        let link = |argument, part| {
-            Link::read(association, argument, part).filter(|link| link.names_one(config))
+        let link = |argument| {
+            association
+                .link(argument)
+                .filter(|link| link.names_one(config))
         };
-        let subnet = link("subnet_id", Part::Subnet).and_then(|subnet| subnet.id());
-        let (Some(subnet), Some(table)) = (subnet, link("route_table_id", Part::RouteTable)) else {
+        let subnet = link("subnet_id").and_then(|subnet| subnet.id());
+        let (Some(subnet), Some(table)) = (subnet, link("route_table_id")) else {
             continue;
         };
         let (first, its_table) = firsts.entry(subnet).or_insert((association, table.clone()));
-        if table.same_as(its_table).is_no() && coexist(association, *first) {
+        if table.same_as(its_table).is_no() && association.coexists_with(*first).is_some() {
             let message = "AWS will refuse this association: its subnet already has another table";
             let finding = Finding::refused(association, association.span_of("subnet_id"), message);
             findings.push(

@@ -1,9 +1,8 @@
+use crate::aws::network::ENDPOINT;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::aws::layout::Exit;
-use crate::aws::network::{
-    Blockage, BlockageKind, Blockages, Gate, HostKind, Intentions, Link, Network, Part,
-};
+use crate::aws::network::Exit;
+use crate::aws::network::{Blockage, BlockageKind, Blockages, Gate, HostKind, Intentions, Network};
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
@@ -93,8 +92,8 @@ impl Uses {
                 .filter_map(|way| way.to.host().and(way.from.host()))
                 .collect(),
             with_endpoints: config
-                .of_type("aws_vpc_endpoint")
-                .filter_map(|endpoint| Link::required(endpoint, "vpc_id", Part::Vpc).id())
+                .of_type(ENDPOINT)
+                .filter_map(|endpoint| endpoint.required_link("vpc_id").id())
                 .collect(),
         }
     }

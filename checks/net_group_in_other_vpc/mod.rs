@@ -1,8 +1,6 @@
 use rustc_hash::FxHashSet;
 
-use crate::aws::network::{
-    Group, Host, Link, Network, Part, PeerKind, Rule, Target, names_default_vpc,
-};
+use crate::aws::network::{Group, Host, Link, Network, PeerKind, Rule, Target, names_default_vpc};
 use crate::check::{Certainty, Check, Deployment, Finding};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
@@ -10,21 +8,6 @@ use crate::value::ResourceId;
 pub fn define() -> Check {
     Check::new("net-group-in-other-vpc", include_str!("README.md"), run).needs_whole_root()
 }
-
-/// Types that land in the default VPC when none of these arguments is set. The first is the usual one.
-#[rustfmt::skip]
-const PLACED_BY: [(&str, &[&str]); 10] = [
-    ("aws_instance", &["subnet_id", "network_interface", "primary_network_interface", "launch_template"]),
-    ("aws_spot_instance_request", &["subnet_id", "network_interface", "launch_template"]),
-    ("aws_db_instance", &["db_subnet_group_name", "replicate_source_db", "restore_to_point_in_time"]),
-    ("aws_rds_cluster", &["db_subnet_group_name", "restore_to_point_in_time"]),
-    ("aws_docdb_cluster", &["db_subnet_group_name"]),
-    ("aws_neptune_cluster", &["neptune_subnet_group_name"]),
-    ("aws_redshift_cluster", &["cluster_subnet_group_name"]),
-    ("aws_elasticache_cluster", &["subnet_group_name"]),
-    ("aws_elasticache_replication_group", &["subnet_group_name"]),
-    ("aws_elb", &["subnets"]),
-];
 
 /// With one of these, a rule may name a group of another VPC.
 const BRIDGES: [&str; 3] = [
@@ -57,7 +40,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let network = Network::of(config);
     let associations = config.of_type("aws_vpc_security_group_vpc_association");
     let Some(shared) = associations
-        .map(|association| Link::required(association, "security_group_id", Part::Group).id())
+        .map(|association| association.required_link("security_group_id").id())
         .collect()
     else {
         return;
@@ -239,9 +222,7 @@ impl<'n> Placements<'n, '_> {
 
 /// The argument for want of which a resource lands in the default VPC.
 fn missing_placement(resource: Resource) -> Option<&'static str> {
-    let (_, arguments) = PLACED_BY
-        .iter()
-        .find(|(type_name, _)| resource.is(type_name))?;
+    let arguments = &resource.facts().host.as_ref()?.placed_by;
     let is_placed = resource
         .argument_names()
         .any(|name| arguments.contains(&name));

@@ -3,53 +3,15 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::aws::network::{Family, Network, PeerKind, Range, Written};
+use crate::aws::services::CidrKind;
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
-use crate::eval::{Configuration, Resource};
+use crate::eval::{Configuration, Resource, outermost};
 use crate::source::Span;
 use crate::value::{Reference, Value};
 
 pub fn define() -> Check {
     Check::new("net-invalid-cidr", include_str!("README.md"), run)
 }
-
-/// What an argument takes.
-#[derive(Clone, Copy, PartialEq)]
-enum Wanted {
-    Range(Family),
-    EitherFamily,
-    /// The IPv4 block of a VPC or a subnet.
-    Block,
-}
-
-/// Beyond rules, ACL entries and routes: a type, the blocks and the argument that lead to a range, and what it takes.
-#[rustfmt::skip]
-const ARGUMENTS: [(&str, &[&str], Wanted); 14] = [
-    ("aws_vpc", &["cidr_block"], Wanted::Block),
-    ("aws_subnet", &["cidr_block"], Wanted::Block),
-    ("aws_subnet", &["ipv6_cidr_block"], Wanted::Range(Family::V6)),
-    ("aws_vpc_ipv4_cidr_block_association", &["cidr_block"], Wanted::Block),
-    ("aws_ec2_managed_prefix_list", &["entry", "cidr"], Wanted::EitherFamily),
-    ("aws_ec2_managed_prefix_list_entry", &["cidr"], Wanted::EitherFamily),
-    ("aws_ec2_transit_gateway_route", &["destination_cidr_block"], Wanted::EitherFamily),
-    ("aws_ec2_client_vpn_endpoint", &["client_cidr_block"], Wanted::EitherFamily),
-    ("aws_ec2_client_vpn_route", &["destination_cidr_block"], Wanted::EitherFamily),
-    ("aws_ec2_client_vpn_authorization_rule", &["target_network_cidr"], Wanted::EitherFamily),
-    ("aws_vpn_connection_route", &["destination_cidr_block"], Wanted::EitherFamily),
-    ("aws_eks_cluster", &["vpc_config", "public_access_cidrs"], Wanted::EitherFamily),
-    ("aws_wafv2_ip_set", &["addresses"], Wanted::EitherFamily),
-    ("aws_waf_ipset", &["ip_set_descriptors", "value"], Wanted::EitherFamily),
-];
-
-/// The provider passes these on as they are, and AWS may clear the host bits itself.
-const LENIENT_ON_HOST_BITS: [&str; 7] = [
-    "aws_network_acl_rule",
-    "aws_ec2_managed_prefix_list",
-    "aws_ec2_managed_prefix_list_entry",
-    "aws_ec2_client_vpn_endpoint",
-    "aws_vpn_connection_route",
-    "aws_wafv2_ip_set",
-    "aws_waf_ipset",
-];
 
 struct Defect {
     claim: Claim,
@@ -60,23 +22,9 @@ struct Defect {
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     check_network(config, findings);
-    for (type_name, path, wanted) in ARGUMENTS {
-        let Some((argument, nested)) = path.split_first() else {
-            continue;
-        };
-        for resource in config.of_type(type_name) {
-            let mut values: Vec<Value> = resource.each(argument).all().cloned().collect();
-            for name in nested {
-                values = values
-                    .iter()
-                    .flat_map(|block| block.each(name).all().cloned().collect::<Vec<_>>())
-                    .collect();
-            }
-            let set = values.iter().filter(|value| value.as_str() != Some(""));
-            findings.extend(
-                set.filter_map(|value| check(resource, resource.span_of(argument), value, wanted)),
-            );
-        }
+    for (argument, wanted) in config.arguments_with(|facts| facts.cidr) {
+        let span = argument.owner.span_of(outermost(argument.path));
+        findings.extend(check(argument.owner, span, &argument.value, wanted));
     }
 }
 
@@ -84,11 +32,18 @@ fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>)
     let network = Network::of(config);
     let mut visit = |written: &Written, span: Span, range: &Range| {
         let resource = config.resource(written.resource);
-        findings.extend(
-            range
-                .family
-                .and_then(|family| check(resource, span, &range.value, Wanted::Range(family))),
-        );
+        findings.extend(range.family.and_then(|family| {
+            check(
+                resource,
+                span,
+                &range.value,
+                if family == Family::V4 {
+                    CidrKind::Ipv4
+                } else {
+                    CidrKind::Ipv6
+                },
+            )
+        }));
     };
     for (_, rule) in network.groups.rules.iter() {
         for peer in &rule.peers {
@@ -109,7 +64,7 @@ fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>)
     }
 }
 
-fn check(resource: Resource, span: Span, value: &Value, wanted: Wanted) -> Option<Finding> {
+fn check(resource: Resource, span: Span, value: &Value, wanted: CidrKind) -> Option<Finding> {
     let is_default = value.origin().root_default().is_some();
     let mut defect = match (value.as_str(), value.reference()) {
         // A default with no digit in it is there to be overridden.
@@ -144,7 +99,7 @@ fn refused(cause: String, help: impl Into<String>) -> Defect {
 
 /// The provider checks the form of a known range for most types.
 fn malformed(defect: Defect, resource: Resource) -> Defect {
-    if LENIENT_ON_HOST_BITS.contains(&resource.type_name()) {
+    if resource.facts().passes_host_bits {
         return defect;
     }
     Defect {
@@ -153,7 +108,7 @@ fn malformed(defect: Defect, resource: Resource) -> Defect {
     }
 }
 
-fn in_text(text: &str, wanted: Wanted, resource: Resource) -> Option<Defect> {
+fn in_text(text: &str, wanted: CidrKind, resource: Resource) -> Option<Defect> {
     let Ok(net) = text.parse::<IpNet>() else {
         let cause = format!("{text:?} is not a CIDR block");
         return Some(malformed(refused(cause, help_for_unparsed(text)), resource));
@@ -161,7 +116,7 @@ fn in_text(text: &str, wanted: Wanted, resource: Resource) -> Option<Defect> {
     if let Some(defect) = in_family(text, Family::of(net), wanted) {
         return Some(malformed(defect, resource));
     }
-    if wanted == Wanted::Block && !(16..=28).contains(&net.prefix_len()) {
+    if wanted == CidrKind::Block && !(16..=28).contains(&net.prefix_len()) {
         let cause = format!(
             "{text} is a /{}, and VPCs and subnets run from /16 to /28",
             net.prefix_len()
@@ -176,7 +131,7 @@ fn in_text(text: &str, wanted: Wanted, resource: Resource) -> Option<Defect> {
         net.trunc(),
         IpNet::from(net.addr())
     );
-    if LENIENT_ON_HOST_BITS.contains(&resource.type_name()) {
+    if resource.facts().passes_host_bits {
         let message =
             format!("{text} has host bits set, so AWS will refuse it or store another range");
         return Some(Defect {
@@ -203,10 +158,10 @@ fn help_for_unparsed(text: &str) -> String {
     }
 }
 
-fn in_family(shown: &str, family: Family, wanted: Wanted) -> Option<Defect> {
+fn in_family(shown: &str, family: Family, wanted: CidrKind) -> Option<Defect> {
     let (has, takes) = match (family, wanted) {
-        (Family::V6, Wanted::Range(Family::V4) | Wanted::Block) => ("IPv6", "IPv4"),
-        (Family::V4, Wanted::Range(Family::V6)) => ("IPv4", "IPv6"),
+        (Family::V6, CidrKind::Ipv4 | CidrKind::Block) => ("IPv6", "IPv4"),
+        (Family::V4, CidrKind::Ipv6) => ("IPv4", "IPv6"),
         _ => return None,
     };
     Some(refused(
@@ -219,24 +174,20 @@ fn in_family(shown: &str, family: Family, wanted: Wanted) -> Option<Defect> {
 fn in_reference<'c>(
     config: &'c Configuration<'c>,
     reference: &Reference,
-    wanted: Wanted,
+    wanted: CidrKind,
 ) -> Option<Defect> {
-    match (
-        config.resource(reference.resource()).type_name(),
-        reference.attribute(),
-    ) {
-        (
-            "aws_instance" | "aws_eip" | "aws_nat_gateway" | "aws_network_interface",
-            "public_ip" | "private_ip",
-        ) => Some(refused(
+    let source = config.resource(reference.resource());
+    match reference.attribute() {
+        _ if source.facts().service().prefix != "ec2" => None,
+        "public_ip" | "private_ip" => Some(refused(
             "it is an address with no prefix length".to_owned(),
             "append /32",
         )),
-        ("aws_security_group" | "aws_subnet" | "aws_vpc", "id") => Some(refused(
+        "id" if source.facts().id_prefix.is_some() => Some(refused(
             "it is an id, not a CIDR block".to_owned(),
             "use the cidr_block attribute, or the rule's argument for groups",
         )),
-        ("aws_subnet" | "aws_vpc", "ipv6_cidr_block") => in_family("it", Family::V6, wanted),
+        "ipv6_cidr_block" => in_family("it", Family::V6, wanted),
         _ => None,
     }
 }

@@ -1,4 +1,4 @@
-use crate::aws::layout::Filter;
+use crate::aws::network::Filter;
 use crate::aws::network::{Network, Protocol, Traffic, Written};
 use crate::check::{Check, Deployment, Finding};
 use crate::value::Value;

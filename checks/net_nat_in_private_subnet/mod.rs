@@ -1,4 +1,4 @@
-use crate::aws::layout::Exit;
+use crate::aws::network::Exit;
 use crate::aws::network::{NatGateway, Network};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;

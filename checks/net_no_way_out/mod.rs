@@ -1,4 +1,4 @@
-use crate::aws::layout::Exit;
+use crate::aws::network::Exit;
 use crate::aws::network::{
     Blockage, BlockageKind, Blockages, NatGateway, Network, NextHop, Purpose,
 };

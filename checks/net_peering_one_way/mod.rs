@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
-use crate::aws::layout::{TableUse, overlap};
 use crate::aws::network::{Link, Network, NextHop, Peering, Range, Route, RouteTable};
+use crate::aws::network::{TableUse, overlap};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::ResourceId;

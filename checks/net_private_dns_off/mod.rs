@@ -1,7 +1,7 @@
-use crate::aws::layout::Exit;
-use crate::aws::network::{Host, HostKind, Link, Member, Network, Part, PublicAddress};
+use crate::aws::network::Exit;
+use crate::aws::network::{Host, HostKind, Link, Network, PublicAddress};
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
-use crate::eval::{Configuration, Resource};
+use crate::eval::{Argument, Configuration, Resource};
 use crate::value::{ResourceId, Truth};
 
 pub fn define() -> Check {
@@ -56,38 +56,19 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 }
 
 fn zones<'c>(config: &'c Configuration<'c>) -> Vec<Need<'c>> {
-    let need = |resource, id: Option<_>| Need {
-        resource,
-        vpc: id.and_then(|id| Link::new(config, id, Part::Vpc).id()),
+    let need = |vpc: Argument<'c>| Need {
+        resource: vpc.owner,
+        vpc: vpc.link().id(),
         claim: Kind::Broken.assumed(),
         outcome: "names in this private zone may not resolve",
     };
-    let mut needs = Vec::new();
-    for (type_name, argument) in [
-        ("aws_service_discovery_private_dns_namespace", "vpc"),
-        ("aws_route53_zone_association", "vpc_id"),
-        ("aws_route53_zone", "vpc_id"),
-    ] {
-        needs.extend(
-            config
-                .of_type(type_name)
-                .map(|resource| need(resource, resource.get(argument))),
-        );
-    }
-    for zone in config.of_type("aws_route53_zone") {
-        needs.extend(
-            zone.each("vpc")
-                .certain
-                .iter()
-                .map(|block| need(zone, block.get("vpc_id"))),
-        );
-    }
-    needs
+    let vpcs = config.arguments_where(|facts| facts.private_zone);
+    vpcs.filter(|vpc| vpc.present.is_yes()).map(need).collect()
 }
 
 fn need_of_cluster<'c>(network: &Network, cluster: Resource<'c>) -> Option<Need<'c>> {
     let block = cluster.each("vpc_config").certain.into_iter().next()?;
-    let subnets = Member::list(cluster.config(), &block.each("subnet_ids"), Part::Subnet);
+    let subnets = cluster.links("vpc_config.subnet_ids[]");
     block
         .get("endpoint_private_access")?
         .truth()
@@ -112,7 +93,7 @@ fn need_of_host<'c>(
     let is_public = matches!(host.public_address, PublicAddress::Stated(Truth::Yes, _));
     let (claim, outcome) = match resource.type_name() {
         "aws_vpc_endpoint" if resource.flag("private_dns_enabled", false).is_yes() => {
-            vpc = Link::required(resource, "vpc_id", Part::Vpc).id();
+            vpc = resource.required_link("vpc_id").id();
             (
                 Kind::Refused.proven(),
                 "AWS will refuse this endpoint's private DNS",

@@ -1,6 +1,7 @@
+use crate::aws::network::ENDPOINT;
 use itertools::Itertools;
 
-use crate::aws::layout::{Exit, TableUse};
+use crate::aws::network::{Exit, TableUse};
 use crate::aws::network::{Network, RouteTable, Subnet};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::{Configuration, Resource};
@@ -29,7 +30,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         .counts();
     findings.extend(
         config
-            .of_type("aws_vpc_endpoint")
+            .of_type(ENDPOINT)
             .filter_map(|endpoint| check_endpoint(&network, endpoint)),
     );
     // In a VPC that is made elsewhere, a table may be meant for subnets that are too.

@@ -1,6 +1,7 @@
-use crate::aws::network::{Attachment, Host, HostKind, Link, Member, Network, Part};
+use crate::aws::network::{Attachment, Host, HostKind, Link, Member, Network, SECURITY_GROUP};
+use crate::aws::services::{Form, TypeFacts};
 use crate::check::{Check, Deployment, Finding, Fix, Kind};
-use crate::eval::{Configuration, Resource};
+use crate::eval::{Configuration, Resource, outermost};
 use crate::value::StepKind;
 
 pub fn define() -> Check {
@@ -13,21 +14,21 @@ pub fn define() -> Check {
 
 const FOR_IDS: &str = "vpc_security_group_ids";
 
-/// Each type, and its argument that takes the names of groups in the default VPC.
-const FOR_NAMES: [(&str, &str); 3] = [
-    ("aws_instance", "security_groups"),
-    ("aws_spot_instance_request", "security_groups"),
-    ("aws_launch_template", "security_group_names"),
-];
+/// The path of a type's argument that takes the names of groups in the default VPC.
+fn for_names(facts: &'static TypeFacts) -> Option<&'static str> {
+    let mut sites = facts
+        .sites()
+        .filter(|site| site.facts.refers_to(&[SECURITY_GROUP]));
+    Some(
+        sites
+            .find(|site| site.facts.takes == Some(Form::Name))?
+            .path,
+    )
+}
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    for (type_name, argument) in FOR_NAMES {
-        findings.extend(
-            deployment
-                .config
-                .of_type(type_name)
-                .filter_map(|resource| check(resource, argument)),
-        );
+    for (resource, path) in deployment.config.resources_with(for_names) {
+        findings.extend(check(resource, path));
     }
     findings.extend(
         deployment
@@ -52,10 +53,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 /// The reverse: a group's name or ARN, in a VPC where only its id will do.
 fn check_ids<'c>(config: &'c Configuration<'c>, host: &Host) -> Option<Finding> {
     let resource = config.resource(host.id);
-    if FOR_NAMES
-        .iter()
-        .any(|(type_name, argument)| resource.is(type_name) && resource.get(argument).is_some())
-    {
+    if for_names(resource.facts()).is_some_and(|path| resource.get(outermost(path)).is_some()) {
         return None;
     }
     let is_misnamed = |group: &&Attachment| {
@@ -102,11 +100,11 @@ fn is_name(group: &Member) -> bool {
     !is_id(group) && (value.is_known() || group.link.id().is_some())
 }
 
-fn check(resource: Resource, argument: &str) -> Option<Finding> {
-    let groups = Member::list(resource.config(), &resource.each(argument), Part::Group);
+fn check(resource: Resource, path: &'static str) -> Option<Finding> {
+    let (argument, groups) = (outermost(path), resource.links(path));
     let certain = || groups.iter().find(|group| group.present.is_yes());
     let culprit = groups.iter().find(|group| is_id(group)).or_else(certain)?;
-    let subnet = Link::read(resource, "subnet_id", Part::Subnet);
+    let subnet = resource.link("subnet_id");
     let in_own_subnet = subnet.as_ref().and_then(Link::id).is_some();
     let (claim, message) = match subnet {
         None if is_id(culprit) => (
@@ -136,23 +134,14 @@ fn check(resource: Resource, argument: &str) -> Option<Finding> {
     };
     let span = resource.span_of(argument);
     // Another caller of the same module may rightly pass names.
-    let is_passed = |group: &Member| {
-        group
-            .link
-            .value
-            .origin()
-            .steps()
-            .iter()
-            .any(|step| step.kind == StepKind::Argument)
-    };
+    let is_passed = |group: &Member| group.link.value.origin().passed(&StepKind::Argument);
     let is_certain = groups.iter().all(is_id)
         && (in_own_subnet || !groups.iter().any(is_passed))
-        && resource.argument_names().all(|name| name != FOR_IDS)
-        && resource.config().sources().snippet(span) == argument;
+        && resource.argument_names().all(|name| name != FOR_IDS);
     Some(
         Finding::new(claim, resource, span, message)
             .label("takes the names of groups in the default VPC")
             .help(format!("give the groups' ids in {FOR_IDS}"))
-            .fix(is_certain.then(|| Fix::replace(span, FOR_IDS))),
+            .fix(Fix::rename(resource.config(), span, argument, FOR_IDS).filter(|_| is_certain)),
     )
 }

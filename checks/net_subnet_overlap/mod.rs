@@ -1,7 +1,6 @@
 use ipnet::IpNet;
 use itertools::Itertools;
 
-use crate::aws::layout::coexist;
 use crate::aws::network::{Network, Range, Subnet};
 use crate::check::{Check, Deployment, Finding};
 
@@ -34,7 +33,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                 config.resource(block.subnet.id),
                 config.resource(outer.subnet.id),
             );
-            if coexist(subnet, other) {
+            if subnet.coexists_with(other).is_some() {
                 let message = format!(
                     "AWS will refuse this subnet: {} overlaps {}, another subnet of its VPC",
                     block.range, outer.range

@@ -1,39 +1,20 @@
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use crate::aws::network::{Link, Member, Network, Part};
+use crate::aws::network::{Link, Member, Network};
+use crate::aws::services::{TypeFacts, Zones};
 use crate::check::{Check, Deployment, Finding};
-use crate::eval::Resource;
+use crate::eval::{Resource, outermost};
 use crate::source::Span;
 
 pub fn define() -> Check {
     Check::new("net-subnet-zones", include_str!("README.md"), run)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Demand {
-    TwoZones,
-    OneSubnetPerZone,
-}
-
-/// A type, its noun, the nested block (if any) and the argument that list its subnets, and what it demands.
-#[rustfmt::skip]
-const LISTS: [(&str, &str, Option<&str>, &str, Demand); 8] = [
-    ("aws_db_subnet_group", "subnet group", None, "subnet_ids", Demand::TwoZones),
-    ("aws_docdb_subnet_group", "subnet group", None, "subnet_ids", Demand::TwoZones),
-    ("aws_neptune_subnet_group", "subnet group", None, "subnet_ids", Demand::TwoZones),
-    ("aws_dms_replication_subnet_group", "subnet group", None, "subnet_ids", Demand::TwoZones),
-    ("aws_db_proxy", "proxy", None, "vpc_subnet_ids", Demand::TwoZones),
-    ("aws_eks_cluster", "cluster", Some("vpc_config"), "subnet_ids", Demand::TwoZones),
-    ("aws_vpc_endpoint", "endpoint", None, "subnet_ids", Demand::OneSubnetPerZone),
-    ("aws_elb", "load balancer", None, "subnets", Demand::OneSubnetPerZone),
-];
-
 /// The subnets that one resource is given.
 struct Placement<'n, 'c> {
     network: &'n Network,
     resource: Resource<'c>,
-    noun: &'static str,
     span: Span,
     subnets: Vec<Member>,
     /// Whether the list is written in place with bare references, each of which must be one id.
@@ -43,72 +24,40 @@ struct Placement<'n, 'c> {
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
-    for (type_name, noun, block, argument, demand) in LISTS {
-        for resource in config
-            .of_type(type_name)
-            .filter(|resource| resource.each("outpost_config").all().next().is_none())
-        {
-            let placement = Placement::read(&network, resource, noun, block, argument);
-            findings.extend(match demand {
-                Demand::TwoZones => placement.too_few_zones(),
-                Demand::OneSubnetPerZone => placement.shared_zone(),
-            });
-        }
-    }
-    for balancer in config.of_types(&["aws_lb", "aws_alb"]) {
-        let is_mapped = balancer.each("subnet_mapping").all().next().is_some();
-        let (block, argument) = if is_mapped {
-            (Some("subnet_mapping"), "subnet_id")
-        } else {
-            (None, "subnets")
+    for site in config.described_types().flat_map(TypeFacts::sites) {
+        let Some(zones) = site.facts.zones else {
+            continue;
         };
-        let placement = Placement::read(&network, balancer, "load balancer", block, argument);
-        let is_application = balancer
-            .get("load_balancer_type")
-            .is_none_or(|kind| kind.as_str() == Some("application"));
-        findings.extend(
-            placement
-                .too_few_zones()
-                .filter(|_| is_application)
-                .or_else(|| placement.shared_zone()),
-        );
+        for resource in config.of_type(site.owner.type_name) {
+            if resource.at("outpost_config[]").is_empty() {
+                findings.extend(Placement::read(&network, resource, site.path).check(zones));
+            }
+        }
     }
 }
 
 impl<'n, 'c> Placement<'n, 'c> {
-    fn read(
-        network: &'n Network,
-        resource: Resource<'c>,
-        noun: &'static str,
-        block: Option<&str>,
-        argument: &str,
-    ) -> Self {
-        let members = |ids| Member::list(resource.config(), &ids, Part::Subnet);
-        let mut subnets = members(resource.each(argument));
-        for (nested, present) in block
-            .map(|name| resource.each(name))
-            .unwrap_or_default()
-            .with_presence()
-        {
-            let listed = members(nested.each(argument)).into_iter();
-            subnets.extend(listed.map(|member| Member {
-                present: present.clone().and(member.present),
-                ..member
-            }));
-        }
-        let written = resource
-            .config()
-            .sources()
-            .snippet(resource.value_span(argument));
+    fn read(network: &'n Network, resource: Resource<'c>, path: &'static str) -> Self {
         Placement {
-            is_spelt_out: written.starts_with('[')
-                && written.ends_with(']')
-                && !written.contains(['$', '*', ':']),
             network,
             resource,
-            noun,
-            span: resource.span_of(block.unwrap_or(argument)),
-            subnets,
+            span: resource.span_of(outermost(path)),
+            subnets: resource.links(path),
+            is_spelt_out: resource.lists_single_values(outermost(path)),
+        }
+    }
+
+    fn check(&self, zones: Zones) -> Option<Finding> {
+        match zones {
+            Zones::Two => self.too_few_zones(),
+            Zones::Distinct => self.shared_zone(),
+            Zones::ByBalancerType => {
+                let kind = self.resource.get("load_balancer_type");
+                let is_application = kind.is_none_or(|kind| kind.as_str() == Some("application"));
+                self.too_few_zones()
+                    .filter(|_| is_application)
+                    .or_else(|| self.shared_zone())
+            }
         }
     }
 
@@ -217,7 +166,10 @@ impl<'n, 'c> Placement<'n, 'c> {
         let finding = Finding::refused(
             self.resource,
             self.span,
-            format!("AWS will refuse this {}: {cause}", self.noun),
+            format!(
+                "AWS will refuse this {}: {cause}",
+                self.resource.facts().noun()
+            ),
         );
         let places = subnets.iter().filter_map(|link| link.id()).map(|id| {
             self.resource

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::aws::network::{
-    Direction, End, Gate, Host, HostKind, Link, Network, Part, Path, Port, Protocol, Question,
-    Rule, Transport, Verdict,
+    Direction, End, Gate, Host, HostKind, Network, Path, Port, Protocol, Question, Rule, Transport,
+    Verdict,
 };
 use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
@@ -127,13 +127,8 @@ impl NamedUdpPorts {
 /// The DHCP options of each VPC that has its own.
 fn resolvers<'c>(config: &'c Configuration<'c>) -> FxHashMap<ResourceId, Resource<'c>> {
     let pair = |association: Resource<'c>| {
-        let options = Link::required(
-            association,
-            "dhcp_options_id",
-            Part::Other(&["aws_vpc_dhcp_options"]),
-        )
-        .id()?;
-        let vpc = Link::required(association, "vpc_id", Part::Vpc).id()?;
+        let options = association.required_link("dhcp_options_id").id()?;
+        let vpc = association.required_link("vpc_id").id()?;
         association
             .exists_with(config.resource(vpc))
             .is_yes()

@@ -2,9 +2,11 @@
 
 pub mod arn;
 pub mod computed;
+pub mod condition;
 pub mod deploy;
+pub mod graph;
 pub mod iam;
-pub mod layout;
 pub mod network;
 pub mod region;
+pub mod services;
 pub mod wiring;

@@ -34,6 +34,10 @@ impl Partition {
 }
 
 impl Resource<'_> {
+    pub fn is_aws(self) -> bool {
+        self.provider() == "aws"
+    }
+
     /// A known string, with where it is written. `None` if it is unknown or left to the environment.
     pub fn region(self) -> Option<Value> {
         let region = self

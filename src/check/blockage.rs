@@ -4,6 +4,7 @@ use super::{Claim, Finding, Kind};
 use crate::aws::network::{Blockage, Certainty, End, Family, Gate, HostKind, Network, Via};
 use crate::eval::Configuration;
 use crate::source::Span;
+use crate::value::StepKind;
 
 impl Blockage {
     /// The noun for an end that is a host, such as "database".
@@ -69,7 +70,7 @@ impl Blockage {
         ranges
             .filter(|range| range.is_everything())
             .find_map(|range| range.default_step())
-            .map_or("a variable", |step| &step.name)
+            .map_or("a variable", |step| step.name())
     }
 
     /// Adds the stop, what comes close to passing, both ends, and a fix.
@@ -127,7 +128,7 @@ impl Blockage {
                 .origin()
                 .steps()
                 .iter()
-                .any(|step| step.name.starts_with("var."))
+                .any(|step| step.is_default() || step.kind == StepKind::Input)
         }) {
             finding = finding.trace(range.origin(), "the range is written here");
         }

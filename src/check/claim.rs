@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::eval::Argument;
+
 /// What will happen. The earlier it stops a deployment, the later it stands here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,6 +45,15 @@ pub enum Level {
 }
 
 impl Kind {
+    /// Of a service's failure to use the role, the key or the receiver in an argument.
+    pub fn of_failure(argument: &Argument) -> Kind {
+        if argument.facts().is_some_and(|facts| facts.tried) {
+            Kind::Refused
+        } else {
+            Kind::Broken
+        }
+    }
+
     pub fn proven(self) -> Claim {
         self.with(Certainty::Proven)
     }

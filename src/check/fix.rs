@@ -1,5 +1,6 @@
-//! Fixes that are certain enough to be applied without asking.
+//! Fixes that are certain enough to be applied without asking. Only here may a check's work read source text.
 
+use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::{Origin, StepKind};
 
@@ -37,6 +38,39 @@ impl Fix {
             .any(|step| step.kind != StepKind::File);
         let is_safe = origin.is_verbatim() && !origin.is_sensitive() && !is_shared;
         is_safe.then(|| Fix::replace(origin.span(), replacement))
+    }
+
+    /// Renames an argument. `None` if `span` holds anything but its bare name, as it does in JSON.
+    pub fn rename(config: &Configuration, span: Span, old: &str, new: &str) -> Option<Fix> {
+        (config.sources().snippet(span) == old).then(|| Fix::replace(span, new))
+    }
+
+    /// Whether what is written at `value` is all that the argument whose name is at `name` is given.
+    pub fn is_assigned_directly(config: &Configuration, name: Span, value: Span) -> bool {
+        let between = config
+            .sources()
+            .file(name.file)
+            .text()
+            .get(name.range().end..value.range().start);
+        value.file == name.file
+            && between.is_some_and(|text| text.chars().all(|c| " \t=\"${".contains(c)))
+    }
+
+    /// Takes another attribute of `source`. `None` unless the whole expression at `span` is one of its attributes.
+    pub fn swap_attribute(source: Resource, span: Span, attribute: &str) -> Option<Fix> {
+        let written = source.config().sources().snippet(span);
+        let (resource, old) = written.rsplit_once('.')?;
+        let is_plain = written
+            .chars()
+            .all(|each| each.is_alphanumeric() || "_-.[]\"".contains(each));
+        let is_resource =
+            resource.trim_start_matches("data.").split('.').next() == Some(source.type_name());
+        (is_plain && is_resource).then(|| {
+            Fix::replace(
+                span.part(written.len() - old.len()..written.len()),
+                attribute,
+            )
+        })
     }
 
     pub fn widening(self) -> Fix {

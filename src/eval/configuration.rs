@@ -26,6 +26,12 @@ use crate::value::{Kind, ModuleId, Reason, ResourceId, Unknown, Value};
 pub trait Provider: Sync {
     /// `None` leaves the attribute to the configuration, or failing that to the apply.
     fn attribute(&self, resource: Resource<'_>, name: &str) -> Option<Value>;
+
+    /// The type that an alias stands for, or else the type itself.
+    fn unaliased<'t>(&self, type_name: &'t str) -> &'t str;
+
+    /// Whether whoever knows this argument's value can name the resource.
+    fn identifies(&self, resource: Resource<'_>, argument: &str) -> bool;
 }
 
 #[derive(Clone, Copy)]
@@ -116,6 +122,10 @@ impl<'c> Configuration<'c> {
 
     pub fn sources(&self) -> &'c Sources {
         self.setup.loader.sources()
+    }
+
+    pub fn is_one_line(&self, span: Span) -> bool {
+        !self.sources().snippet(span).contains('\n')
     }
 
     /// Whether the root's directory holds any Terraform, readable or not.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::scope::Scope;
 use super::{Configuration, Resource};
 use crate::source::Span;
-use crate::value::{Kind, ModuleId, ResourceId, Step, StepKind, Unknown, Value};
+use crate::value::{Kind, ModuleId, Reference, ResourceId, Unknown, Value};
 
 #[derive(Default)]
 pub(super) struct Exposure {
@@ -105,16 +105,16 @@ impl<'c> Configuration<'c> {
 
     /// A name that the configuration chose identifies a resource as well as its id does.
     fn named_by(&'c self, value: &Value) -> Vec<ResourceId> {
-        let is_name = |step: &&Step| {
-            step.kind == StepKind::Attribute
-                && (step.name.ends_with("name") || step.name.ends_with(".bucket"))
+        let arguments = value.origin().read_from();
+        let is_name = |argument: &&Reference| {
+            let resource = self.resource(argument.resource());
+            self.setup
+                .provider
+                .identifies(resource, argument.attribute())
         };
-        if !value.origin().is_read_back() || !value.origin().steps().iter().any(is_name) {
+        if !arguments.iter().any(is_name) {
             return Vec::new();
         }
-        self.read_from(value)
-            .iter()
-            .map(|resource| resource.id())
-            .collect()
+        arguments.into_iter().map(Reference::resource).collect()
     }
 }

@@ -1,7 +1,5 @@
 //! Every instance in a configuration, and the ways to find one.
 
-use std::cell::RefCell;
-
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -10,17 +8,14 @@ use super::scope::Scope;
 use super::{Configuration, Resource};
 use crate::load::Mode;
 use crate::syntax::Block;
-use crate::value::{Kind, ModuleId, ResourceId, StepKind, Unknown, Value};
-
-/// Resources by the identity of one of their arguments.
-type NameIndex = FxHashMap<SmolStr, Vec<ResourceId>>;
+use crate::value::{Kind, ModuleId, ResourceId, Unknown, Value};
 
 #[derive(Default)]
 pub(super) struct Listing {
     all: Vec<ResourceId>,
     by_type: FxHashMap<(Mode, SmolStr), Vec<ResourceId>>,
     by_address: FxHashMap<SmolStr, ResourceId>,
-    by_name: RefCell<FxHashMap<(SmolStr, SmolStr), NameIndex>>,
+
     pub modules: Vec<ModuleId>,
     pub unread: Vec<UnreadCall>,
     /// Why some resource of the configuration's own may be missing from the listing.
@@ -138,55 +133,17 @@ impl<'c> Configuration<'c> {
         self.listing().unread.iter().map(|call| &call.why)
     }
 
-    /// The resources from whose arguments `value` was read back, nearest first.
-    pub fn read_from(&'c self, value: &Value) -> Vec<Resource<'c>> {
-        let steps = value
-            .origin()
-            .steps()
-            .into_iter()
-            .rev()
-            .filter(|step| step.kind == StepKind::Attribute);
-        let ids =
-            steps.filter_map(|step| self.listing().by_address.get(step.name.rsplit_once('.')?.0));
-        ids.map(|id| self.resource(*id)).collect()
+    /// The resource that `value` is an attribute of, or whose argument it was last read back from.
+    pub fn source_of(&'c self, value: &Value) -> Option<Resource<'c>> {
+        let read_back = || Some(self.resource(value.origin().read_from().first()?.resource()));
+        self.referent(value).or_else(read_back)
     }
 
-    /// The managed resource of a type that `value` identifies: by any of its computed attributes,
-    /// or by being the same as its argument `name`, even where that is known only in part.
-    pub fn resolve(&'c self, value: &Value, type_name: &str, name: &str) -> Option<Resource<'c>> {
-        if let Some(resource) = self
-            .referent(value)
-            .filter(|resource| resource.is(type_name))
-        {
-            return Some(resource);
-        }
-        let identity = value.text()?.identity();
-        let key = (SmolStr::new(type_name), SmolStr::new(name));
-        let indexes = &self.listing().by_name;
-        if !indexes.borrow().contains_key(&key) {
-            let index = self.index_by(type_name, name);
-            indexes.borrow_mut().insert(key.clone(), index);
-        }
-        match indexes.borrow().get(&key)?.get(&identity)?.as_slice() {
-            [only] => Some(self.resource(*only)),
-            namesakes => self
-                .read_from(value)
-                .into_iter()
-                .find(|resource| namesakes.contains(&resource.id())),
-        }
-    }
-
-    fn index_by(&'c self, type_name: &str, name: &str) -> NameIndex {
-        let mut index = NameIndex::default();
-        for resource in self.of_type(type_name) {
-            if let Some(text) = resource.get(name).and_then(|value| value.text()) {
-                index
-                    .entry(text.identity())
-                    .or_default()
-                    .push(resource.id());
-            }
-        }
-        index
+    /// The types of the managed resources, in no order.
+    pub fn types(&'c self) -> impl Iterator<Item = &'c str> {
+        let keys = self.listing().by_type.keys();
+        keys.filter(|(mode, _)| *mode == Mode::Managed)
+            .map(|(_, name)| name.as_str())
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Checks and models see a [`Configuration`] and its [`Resource`]s; all else is private.
 
+mod argument;
 mod body;
 mod budget;
 mod configuration;
@@ -20,6 +21,7 @@ mod scope;
 mod secrets;
 mod types;
 
+pub use argument::{Argument, outermost};
 pub use configuration::{Configuration, Inputs, Provider, Setup, evaluate};
 pub use resource::{Provisioner, Resource};
 pub use secrets::Secrets;

@@ -202,6 +202,7 @@ impl<'c> Scope<'c, '_> {
                     scope.module,
                     declaration,
                     instance,
+                    scope.config.setup.provider,
                 )));
                 Kind::Resource(id)
             })

@@ -28,7 +28,7 @@ impl<'c> Resource<'c> {
 
     /// The module that configures the provider, or else the root, and the provider's name there.
     fn provider_home(self) -> (&'c ModuleInstance<'c>, SmolStr) {
-        let implied = self.type_name().split('_').next().unwrap_or_default();
+        let implied = self.provider();
         let named = self
             .body()
             .attribute("provider")

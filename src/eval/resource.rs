@@ -4,18 +4,18 @@ use std::fmt;
 
 use smol_str::{SmolStr, format_smolstr};
 
-use super::Configuration;
 use super::body::{argument_names, block_name};
 use super::expansion::Instance;
 use super::functions::render_template_text;
 use super::memo::Memo;
 use super::module::ModuleInstance;
 use super::scope::Scope;
+use super::{Configuration, Provider};
 use crate::load::{Declaration, Mode};
 use crate::source::Span;
-use crate::syntax::{Block, Body, Expr, ExprKind};
+use crate::syntax::{Access, Block, Body, Expr, ExprKind};
 use crate::value::{
-    Elements, Kind, ObjectBuilder, ObjectKind, Reference, ResourceId, Step, StepKind, Truth, Value,
+    Elements, Kind, ObjectBuilder, ObjectKind, Reference, ResourceId, Step, Truth, Value,
 };
 
 /// What Terraform itself reads in a resource block, and never passes to the provider.
@@ -33,6 +33,7 @@ pub(super) struct ResourceInstance<'c> {
     id: ResourceId,
     pub module: &'c ModuleInstance<'c>,
     pub declaration: &'c Declaration,
+    type_name: &'c str,
     instance: Instance<'c>,
     address: SmolStr,
     arguments: Memo<Span>,
@@ -45,6 +46,7 @@ impl<'c> ResourceInstance<'c> {
         module: &'c ModuleInstance<'c>,
         declaration: &'c Declaration,
         instance: Instance<'c>,
+        provider: &dyn Provider,
     ) -> Self {
         let mode = match declaration.mode {
             Mode::Managed => "",
@@ -62,6 +64,7 @@ impl<'c> ResourceInstance<'c> {
             id,
             module,
             declaration,
+            type_name: provider.unaliased(&declaration.type_name),
             instance,
             address,
             arguments: Memo::default(),
@@ -96,8 +99,14 @@ impl<'c> Resource<'c> {
         self.config
     }
 
+    /// For an alias, the type that it stands for.
     pub fn type_name(self) -> &'c str {
-        &self.instance.declaration.type_name
+        self.instance.type_name
+    }
+
+    /// The provider that its type implies.
+    pub fn provider(self) -> &'c str {
+        self.type_name().split('_').next().unwrap_or_default()
     }
 
     pub fn mode(self) -> Mode {
@@ -224,6 +233,27 @@ impl<'c> Resource<'c> {
             .map_or_else(|| self.span_of(name), |attribute| attribute.value.span)
     }
 
+    /// Whether an argument is written as a list of which each item must be one value. Terraform 0.11
+    /// flattens an item `"${list}"`, and a conditional one may be null.
+    pub fn lists_single_values(self, name: &str) -> bool {
+        let Some(ExprKind::Tuple(items)) = self.body().attribute(name).map(|list| &list.value.kind)
+        else {
+            return false;
+        };
+        items.iter().all(|item| match &item.kind {
+            ExprKind::String(_) => true,
+            ExprKind::Conditional(_) => false,
+            ExprKind::Traversal(_, steps)
+                if steps
+                    .iter()
+                    .any(|step| matches!(step, Access::AttributeSplat | Access::FullSplat)) =>
+            {
+                false
+            }
+            _ => !self.config.sources().snippet(item.span).starts_with('"'),
+        })
+    }
+
     /// The names of the arguments and nested blocks that are written. Evaluates nothing.
     pub fn argument_names(self) -> impl Iterator<Item = &'c str> {
         argument_names(self.body())
@@ -249,18 +279,22 @@ impl<'c> Resource<'c> {
             .body()
             .attribute(name)
             .filter(|_| !META.contains(&name))?;
-        let step = Step::new(
-            StepKind::Attribute,
-            format_smolstr!("{self}.{name}"),
-            argument.name_span,
-        );
+        let step = Step::attribute(self.reference_to(name), argument.name_span);
         Some(self.get(name)?.through(step))
     }
 
     /// An attribute that only the apply can tell.
     pub fn reference(self, attribute: &str) -> Value {
-        let reference = Reference::new(self.id(), self.instance.address.clone(), attribute.into());
-        Value::new(Kind::Reference(reference), self.span())
+        Value::new(Kind::Reference(self.reference_to(attribute)), self.span())
+    }
+
+    fn reference_to(self, attribute: &str) -> Reference {
+        Reference::new(
+            self.id(),
+            self.provider(),
+            self.instance.address.clone(),
+            attribute.into(),
+        )
     }
 
     /// Renders template text as `templatestring` would in this resource's module.

@@ -112,6 +112,21 @@ impl Value {
         }
     }
 
+    /// The [`Value::elements`], each with whether it is there. Terraform 0.11 flattens a list inside a list.
+    pub fn flattened(&self) -> Vec<(Value, Truth)> {
+        let mut members = Vec::new();
+        for (member, present) in self.elements().with_presence() {
+            if member.list().is_none() {
+                members.push((member.clone(), present));
+                continue;
+            }
+            for (inner, is_there) in member.flattened() {
+                members.push((inner, present.clone().and(is_there)));
+            }
+        }
+        members
+    }
+
     /// The value as a list: null has no members, an unknown may have any, and anything else is its
     /// own one member. That goes for a reference too, though it may stand for a list.
     pub fn elements(&self) -> Elements {

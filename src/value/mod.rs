@@ -218,6 +218,12 @@ impl Value {
         matches!(self.kind, Kind::Null)
     }
 
+    /// Neither null nor the empty string, which providers take for an argument that is not set.
+    pub fn is_set(&self) -> bool {
+        // Asking an encoded value for its text would render it.
+        matches!(self.kind, Kind::Encoded(_)) || !(self.is_null() || self.as_str() == Some(""))
+    }
+
     /// Whether every part of the value is known.
     pub fn is_known(&self) -> bool {
         self.size().known

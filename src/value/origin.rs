@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
+use super::Reference;
 use crate::source::Span;
 
 /// Longer trails help no reader, and would be dropped by deep recursion.
@@ -32,12 +33,12 @@ enum Trail {
 #[derive(Clone, Debug)]
 pub struct Step {
     pub kind: StepKind,
-    /// The variable, local, output or attribute, as the configuration would refer to it.
-    pub name: SmolStr,
+    /// The variable, local, output or function, as the configuration would refer to it. Only for display.
+    name: SmolStr,
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum StepKind {
     /// The default of a root's variable, which whoever applies may override.
     RootDefault,
@@ -49,7 +50,7 @@ pub enum StepKind {
     Local,
     Output,
     /// Read back from a resource's argument.
-    Attribute,
+    Attribute(Reference),
     /// Rendered by, or handed to, a template or a file.
     File,
 }
@@ -63,15 +64,28 @@ impl Step {
         }
     }
 
+    pub fn attribute(argument: Reference, span: Span) -> Step {
+        Step::new(StepKind::Attribute(argument), "", span)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn is_default(&self) -> bool {
+        matches!(self.kind, StepKind::RootDefault | StepKind::ModuleDefault)
+    }
+
     pub fn describe(&self) -> String {
         let name = &self.name;
-        match self.kind {
+        match &self.kind {
             StepKind::RootDefault | StepKind::ModuleDefault => {
                 format!("taken as the default of {name}")
             }
             StepKind::Input => format!("given to {name}"),
             StepKind::Argument => format!("passed as {name}"),
-            StepKind::Local | StepKind::Attribute => format!("read through {name}"),
+            StepKind::Local => format!("read through {name}"),
+            StepKind::Attribute(argument) => format!("read through {argument}"),
             StepKind::Output => format!("returned as {name}"),
             StepKind::File => format!("read by {name}"),
         }
@@ -117,6 +131,24 @@ impl Origin {
         self.read_back
     }
 
+    /// The arguments of resources that the value was read back from, nearest to its use first.
+    pub fn read_from(&self) -> Vec<&Reference> {
+        if !self.read_back {
+            return Vec::new();
+        }
+        let steps = self.steps().into_iter().rev();
+        steps
+            .filter_map(|step| match &step.kind {
+                StepKind::Attribute(argument) => Some(argument),
+                _ => None,
+            })
+            .collect()
+    }
+
+    pub fn passed(&self, kind: &StepKind) -> bool {
+        self.steps().iter().any(|step| step.kind == *kind)
+    }
+
     /// The origin of the bytes at `range` of a literal: narrower, where the file holds them as they are.
     pub fn part(&self, range: Range<usize>) -> Origin {
         let span = if self.verbatim {
@@ -156,7 +188,7 @@ impl Origin {
         }
         Origin {
             steps: self.steps + 1,
-            read_back: self.read_back || step.kind == StepKind::Attribute,
+            read_back: self.read_back || matches!(step.kind, StepKind::Attribute(_)),
             trail: Some(Rc::new(Trail::Then(self.trail, step))),
             ..self
         }

@@ -13,19 +13,26 @@ pub struct ResourceId(pub usize);
 pub struct ModuleId(pub usize);
 
 #[derive(Clone, Debug)]
-pub struct Reference(Rc<Target>);
+pub struct Reference(Rc<Attribute>);
 
 #[derive(Debug)]
-struct Target {
+struct Attribute {
     resource: ResourceId,
+    provider: SmolStr,
     address: SmolStr,
     attribute: SmolStr,
 }
 
 impl Reference {
-    pub fn new(resource: ResourceId, address: SmolStr, attribute: SmolStr) -> Reference {
-        Reference(Rc::new(Target {
+    pub fn new(
+        resource: ResourceId,
+        provider: &str,
+        address: SmolStr,
+        attribute: SmolStr,
+    ) -> Reference {
+        Reference(Rc::new(Attribute {
             resource,
+            provider: provider.into(),
             address,
             attribute,
         }))
@@ -33,6 +40,11 @@ impl Reference {
 
     pub fn resource(&self) -> ResourceId {
         self.0.resource
+    }
+
+    /// The first word of the resource's type.
+    pub fn provider(&self) -> &str {
+        &self.0.provider
     }
 
     /// The path below the resource, joined by dots: `arn`, or `identity.0.oidc.0.issuer`.
@@ -43,7 +55,12 @@ impl Reference {
     /// A reference to a part of this attribute.
     pub fn child(&self, name: &str) -> Reference {
         let attribute = format_smolstr!("{}.{name}", self.0.attribute);
-        Reference::new(self.0.resource, self.0.address.clone(), attribute)
+        Reference::new(
+            self.0.resource,
+            self.provider(),
+            self.0.address.clone(),
+            attribute,
+        )
     }
 
     /// Whether this is sure to be one string that is not empty.

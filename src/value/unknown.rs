@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{Kind, Piece, PieceKind, ResourceId, Value};
+use super::{Kind, Piece, PieceKind, Reference, ResourceId, Value};
 use crate::source::Span;
 
 /// One unknown quantity. Clones stand for the same quantity; what is computed from it is another.
@@ -24,6 +24,8 @@ struct Cause {
     reason: Reason,
     detail: SmolStr,
     span: Span,
+    /// For [`Reason::Computed`], where one attribute is the cause.
+    attribute: Option<Reference>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,6 +56,7 @@ impl Unknown {
             reason,
             detail: detail.into(),
             span,
+            attribute: None,
         });
         Unknown(Rc::new(Quantity {
             cause,
@@ -98,6 +101,11 @@ impl Unknown {
 
     pub fn reason(&self) -> Reason {
         self.0.cause.reason
+    }
+
+    /// The attribute that only the apply can tell, if that is the cause.
+    pub fn attribute(&self) -> Option<&Reference> {
+        self.0.cause.attribute.as_ref()
     }
 
     pub fn detail(&self) -> &str {
@@ -160,9 +168,9 @@ impl Gathered {
         match value.kind() {
             Kind::Unknown(unknown) => self.add(unknown),
             Kind::Reference(reference) => {
-                self.add_computed(reference.resource(), reference, value.span())
+                self.add_computed(reference.resource(), Some(reference), value.span())
             }
-            Kind::Resource(id) => self.add_computed(*id, &"a whole resource", value.span()),
+            Kind::Resource(id) => self.add_computed(*id, None, value.span()),
             Kind::Text(text) => text.pieces().iter().for_each(|piece| self.add_piece(piece)),
             _ => {
                 let list_doubt = value.list().and_then(|list| list.doubt());
@@ -178,7 +186,7 @@ impl Gathered {
         match &piece.kind {
             PieceKind::Literal(_) => {}
             PieceKind::Reference(reference) => {
-                self.add_computed(reference.resource(), reference, piece.origin.span())
+                self.add_computed(reference.resource(), Some(reference), piece.origin.span())
             }
             PieceKind::Hole(unknown) => self.add(unknown),
         }
@@ -197,12 +205,13 @@ impl Gathered {
         }
     }
 
-    fn add_computed(&mut self, resource: ResourceId, name: &dyn fmt::Display, span: Span) {
+    fn add_computed(&mut self, resource: ResourceId, attribute: Option<&Reference>, span: Span) {
         self.cause.get_or_insert_with(|| {
             Rc::new(Cause {
                 reason: Reason::Computed,
-                detail: name.to_smolstr(),
+                detail: attribute.map_or("a whole resource".into(), |to| to.to_smolstr()),
                 span,
+                attribute: attribute.cloned(),
             })
         });
         self.mentions.push(resource);

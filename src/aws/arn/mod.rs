@@ -7,7 +7,7 @@
 
 mod matching;
 mod reference;
+mod route;
 mod shape;
-mod templates;
 
 pub use shape::{Arn, Extent, Gap, Meaning, Shape};

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
-use super::templates::{Template, template};
+use super::route::route_of;
 use super::{Extent, Gap, Meaning, Shape};
 use crate::aws::iam::catalogue;
 use crate::eval::{Configuration, Resource};
@@ -175,53 +175,38 @@ impl Resource<'_> {
     }
 
     fn spell(self, attribute: &str) -> Option<Shape> {
-        let kind = self.type_name().strip_prefix("aws_")?;
+        let templates = &self.facts().attributes;
         match attribute {
-            "arn" => self
-                .spell_arn(kind)
-                .or_else(|| self.fill(Template::Text(ANY_ARN))),
-            "name" | "bucket"
-                if self.mode() == Mode::Managed && template(kind, "arn").is_some() =>
-            {
+            "arn" if self.is_aws() => self.spell_arn().or_else(|| self.fill(ANY_ARN)),
+            "name" | "bucket" if self.mode() == Mode::Managed && templates.contains_key("arn") => {
                 let prefix = self.get(&format!("{attribute}_prefix"));
                 let prefix = prefix.map(|prefix| Shape::of_value(&prefix, self.config()));
-                Some(
-                    prefix
-                        .into_iter()
-                        .chain([self.own_gap(Meaning::Generated, Extent::Segment, attribute)])
-                        .collect(),
-                )
+                let generated = self.own_gap(Meaning::Generated, Extent::Segment, attribute);
+                Some(prefix.into_iter().chain([generated]).collect())
             }
-            _ => self.fill(template(kind, attribute)?),
+            _ => self.fill(templates.get(attribute)?),
         }
     }
 
-    fn spell_arn(self, kind: &str) -> Option<Shape> {
+    fn spell_arn(self) -> Option<Shape> {
         if self.is_data("aws_iam_policy") {
             let managed = catalogue::managed_policy(self.get("name")?.as_str()?)?;
-            return self.fill(Template::Text(&managed.arn("${partition}")));
+            return self.fill(&managed.arn("${partition}"));
         }
         // A key that is not looked up by its alias may be another account's.
         if self.is_data("aws_kms_key") && !self.shape_of("key_id").skeleton().starts_with("alias/")
         {
-            return self.fill(Template::Text(
-                "arn:${partition}:kms:${#region}:${#account}:key/${#}",
-            ));
+            return self.fill("arn:${partition}:kms:${#region}:${#account}:key/${#}");
         }
-        self.fill(template(kind, "arn")?)
+        self.fill(self.facts().attributes.get("arn")?)
     }
 
-    fn fill(self, template: Template) -> Option<Shape> {
-        let text = match template {
-            Template::Regional(service, resource) => {
-                format!("arn:${{partition}}:{service}:${{region}}:${{account}}:{resource}")
-            }
-            Template::Global(service, resource) => {
-                format!("arn:${{partition}}:{service}::${{account}}:{resource}")
-            }
-            Template::Text(text) => text.to_owned(),
-        };
-        Shape::literal(&text).substitute(|placeholder| self.placeholder(placeholder))
+    /// In a template, `${partition}`, `${region}` and `${account}` are the provider's, `${#}` is an id
+    /// that AWS chooses, `${a>b}` is the attribute `b` of what the argument `a` names, and any other name
+    /// is an attribute of the resource, or is derived from one. A placeholder holds no `:` and no `/`,
+    /// unless it ends with `/` (no `:`) or with `*` (anything).
+    pub fn fill(self, template: &str) -> Option<Shape> {
+        Shape::literal(template).substitute(|placeholder| self.placeholder(placeholder))
     }
 
     fn placeholder(self, placeholder: &str) -> Option<Shape> {
@@ -230,6 +215,10 @@ impl Resource<'_> {
             (_, Some(name)) => (name, Extent::Anything),
             _ => (placeholder, Extent::Segment),
         };
+        if let Some((argument, attribute)) = name.split_once('>') {
+            let (path, _) = self.facts().arguments.get_key_value(argument)?;
+            return Some(self.target(path)?.shape_of(attribute).narrowed(extent));
+        }
         Some(match name {
             "partition" => self.partition_shape(),
             "region" => self.region_shape(),
@@ -237,6 +226,7 @@ impl Resource<'_> {
             "path" => self.iam_path(),
             "bus" => self.event_bus(),
             "issuer" => self.issuer(),
+            "route" => route_of(self).unwrap_or_else(|| Shape::default().followed_by("/")),
             "parameter" => self.parameter_name()?,
             "#" if self.mode() == Mode::Managed => self.own_gap(Meaning::Generated, extent, name),
             _ if name.starts_with('#') => self.own_gap(Meaning::Name, extent, name),

@@ -119,6 +119,21 @@ impl Shape {
         Shape::unexpanded(&Text::from_iter([hole]))
     }
 
+    /// Stands for whichever resource a policy names, where only the action can be checked.
+    pub fn anything() -> Shape {
+        Shape::unknown(Unknown::because("the resource is not known", Span::NOWHERE))
+    }
+
+    /// The shape, then `separator`, then any text.
+    pub fn followed_by(self, separator: &str) -> Shape {
+        Shape::from_iter([self, Shape::literal(separator), Shape::anything()])
+    }
+
+    /// The service of an ARN, such as `sqs`.
+    pub fn arn_service(&self) -> Option<String> {
+        self.arn()?.service.as_str().map(str::to_owned)
+    }
+
     /// The text with its references left as gaps. [`Shape::of`] knows more.
     pub fn unexpanded(text: &Text) -> Shape {
         if let Some(known) = text.as_str() {

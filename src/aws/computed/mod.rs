@@ -10,6 +10,16 @@ use crate::value::{Encoding, ObjectBuilder, ObjectKind, Piece, Text, Value};
 pub struct Providers;
 
 impl Provider for Providers {
+    fn unaliased<'t>(&self, type_name: &'t str) -> &'t str {
+        super::services::unaliased(type_name)
+    }
+
+    fn identifies(&self, resource: Resource<'_>, argument: &str) -> bool {
+        argument.ends_with("name")
+            || argument == "bucket"
+            || resource.facts().name == Some(argument)
+    }
+
     fn attribute(&self, resource: Resource<'_>, name: &str) -> Option<Value> {
         let span = resource.span();
         let is_data = resource.mode() == Mode::Data;

@@ -372,19 +372,17 @@ fn own_policy_may_grant(requirement: &Requirement, resource: Resource) -> bool {
     else {
         return false;
     };
-    let is_foreign = |argument| {
-        resource.get(argument).is_some_and(|name| {
-            resource
-                .config()
-                .resolve(&name, "aws_s3_bucket", "bucket")
-                .is_none()
-        })
+    let is_foreign = |bucket: Value| {
+        resource
+            .config()
+            .resolve(&bucket, &["aws_s3_bucket"])
+            .is_none()
     };
     match action.prefix() {
         _ if action.needs_any_resource() => false,
         "kms" if resource.is("aws_kms_key") => resource.get("policy").is_some(),
         "kms" => !resource.is("aws_kms_alias"),
-        "s3" => !resource.is("aws_s3_bucket") && is_foreign("bucket"),
+        "s3" => !resource.is("aws_s3_bucket") && resource.get("bucket").is_some_and(is_foreign),
         _ => false,
     }
 }

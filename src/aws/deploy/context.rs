@@ -1,60 +1,14 @@
 //! The condition keys that the configuration settles for a request.
 
-use super::condition::tags;
 use super::{Phase, Requirement, Target};
 use crate::aws::arn::{Extent, Gap, Meaning, Shape};
+use crate::aws::condition::tags;
 use crate::aws::iam::catalogue;
 use crate::aws::iam::evaluate::{Context, Request};
+use crate::aws::services::UnsetKey;
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{Unknown, Value};
-
-/// What a request carries when its argument is not written.
-#[derive(Clone, Copy)]
-enum Unwritten {
-    Absent,
-    False,
-    /// The account's settings or the image decide.
-    Open,
-}
-
-/// Type, action, condition key, and the argument that gives the key its value.
-#[rustfmt::skip]
-const FROM_ARGUMENTS: [(&str, &str, &str, &str, Unwritten); 16] = [
-    ("aws_db_instance", "rds:CreateDBInstance", "rds:DatabaseClass", "instance_class", Unwritten::Open),
-    ("aws_db_instance", "rds:CreateDBInstance", "rds:DatabaseEngine", "engine", Unwritten::Open),
-    ("aws_db_instance", "rds:CreateDBInstance", "rds:StorageEncrypted", "storage_encrypted", Unwritten::False),
-    ("aws_ebs_volume", "ec2:CreateVolume", "ec2:Encrypted", "encrypted", Unwritten::Open),
-    ("aws_ebs_volume", "ec2:CreateVolume", "ec2:VolumeSize", "size", Unwritten::Open),
-    ("aws_ebs_volume", "ec2:CreateVolume", "ec2:VolumeType", "type", Unwritten::Open),
-    ("aws_efs_file_system", "elasticfilesystem:CreateFileSystem", "elasticfilesystem:Encrypted", "encrypted", Unwritten::Open),
-    ("aws_iam_role", "iam:CreateRole", "iam:PermissionsBoundary", "permissions_boundary", Unwritten::Absent),
-    ("aws_iam_role_policy_attachment", "iam:AttachRolePolicy", "iam:PolicyARN", "policy_arn", Unwritten::Open),
-    ("aws_iam_service_linked_role", "iam:CreateServiceLinkedRole", "iam:AWSServiceName", "aws_service_name", Unwritten::Open),
-    ("aws_iam_user", "iam:CreateUser", "iam:PermissionsBoundary", "permissions_boundary", Unwritten::Absent),
-    ("aws_iam_user_policy_attachment", "iam:AttachUserPolicy", "iam:PolicyARN", "policy_arn", Unwritten::Open),
-    ("aws_instance", "ec2:RunInstances", "ec2:InstanceType", "instance_type", Unwritten::Open),
-    ("aws_instance", "ec2:RunInstances", "ec2:MetadataHttpTokens", "metadata_options.http_tokens", Unwritten::Open),
-    ("aws_lambda_function_url", "lambda:CreateFunctionUrlConfig", "lambda:FunctionUrlAuthType", "authorization_type", Unwritten::Open),
-    ("aws_rds_cluster", "rds:CreateDBCluster", "rds:StorageEncrypted", "storage_encrypted", Unwritten::Open),
-];
-
-/// The service to which each type passes its roles.
-const PASSED_TO: [(&str, &str); 13] = [
-    ("aws_cloudwatch_event_target", "events.amazonaws.com"),
-    ("aws_codebuild_project", "codebuild.amazonaws.com"),
-    ("aws_codepipeline", "codepipeline.amazonaws.com"),
-    ("aws_ecs_task_definition", "ecs-tasks.amazonaws.com"),
-    ("aws_eks_cluster", "eks.amazonaws.com"),
-    ("aws_flow_log", "vpc-flow-logs.amazonaws.com"),
-    ("aws_glue_crawler", "glue.amazonaws.com"),
-    ("aws_glue_job", "glue.amazonaws.com"),
-    ("aws_instance", "ec2.amazonaws.com"),
-    ("aws_lambda_function", "lambda.amazonaws.com"),
-    ("aws_sagemaker_notebook_instance", "sagemaker.amazonaws.com"),
-    ("aws_scheduler_schedule", "scheduler.amazonaws.com"),
-    ("aws_sfn_state_machine", "states.amazonaws.com"),
-];
 
 /// A deployer of whom only this is known: it is a role or a user, and so not the account's root.
 pub fn some_deployer() -> Shape {
@@ -95,21 +49,26 @@ pub fn describe_arguments(request: &mut Request, resource: Resource) {
     // Other partitions spell some services' names differently.
     if request.action == "iam:PassRole"
         && resource.partition().is_none_or(|each| each.name == "aws")
-        && let Some((_, service)) = PASSED_TO.iter().find(|(name, _)| resource.is(name))
+        && let Some(service) = resource.facts().passes_roles_to
     {
-        let service = Shape::literal(service);
-        request.context.set("iam:PassedToService", service);
+        request
+            .context
+            .set("iam:PassedToService", Shape::literal(&service.to_string()));
     }
-    for (type_name, action, key, path, unwritten) in FROM_ARGUMENTS {
-        if !resource.is(type_name) || request.action != action {
+    for site in resource.facts().sites() {
+        let Some(key) = site
+            .facts
+            .condition_key
+            .as_ref()
+            .filter(|key| key.action == request.action)
+        else {
             continue;
-        }
-        match (argument(resource, path), unwritten) {
-            (Some(value), _) if value.as_str() == Some("") => {}
-            (Some(value), _) => request.context.set(key, spelled(&value, resource)),
-            (None, Unwritten::Absent) => request.context.set_absent(key),
-            (None, Unwritten::False) => request.context.set(key, Shape::literal("false")),
-            (None, Unwritten::Open) => {}
+        };
+        match (resource.values_at(site.path).next(), key.if_unset) {
+            (Some(value), _) => request.context.set(key.name, spelled(&value, resource)),
+            (None, Some(UnsetKey::Absent)) => request.context.set_absent(key.name),
+            (None, Some(UnsetKey::False)) => request.context.set(key.name, Shape::literal("false")),
+            (None, None) => {}
         }
     }
 }
@@ -198,18 +157,6 @@ impl Tags {
             .find(|(key, _)| key.eq_ignore_ascii_case(name))
             .map(|(_, value)| value.clone())
     }
-}
-
-/// An argument, or `block.argument` of a block that is sure to be there.
-fn argument(resource: Resource, path: &str) -> Option<Value> {
-    let Some((block, name)) = path.split_once('.') else {
-        return resource.get(path);
-    };
-    let blocks = resource.each(block);
-    let (block, _) = blocks
-        .with_presence()
-        .find(|(_, present)| present.is_yes())?;
-    block.get(name)
 }
 
 fn spelled(value: &Value, resource: Resource) -> Shape {

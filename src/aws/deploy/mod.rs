@@ -4,7 +4,7 @@
 //! needs into a policy, and [`Applicant`] holds them against the policies that a deployer has.
 
 mod applicant;
-mod condition;
+
 mod context;
 mod credentials;
 pub mod document;
@@ -152,9 +152,7 @@ impl Needs {
         for resource in config.instances() {
             let mut requirements = if resource.is_data("terraform_remote_state") {
                 state::of_remote_state(resource)
-            } else if resource.type_name().starts_with("aws_")
-                || resource.type_name().starts_with("awscc_")
-            {
+            } else if matches!(resource.provider(), "aws" | "awscc") {
                 let book = books
                     .entry(table_name(resource))
                     .or_insert_with_key(|name| rules::for_type(name));
@@ -174,9 +172,7 @@ impl Needs {
                 requirements,
             });
         }
-        let in_aws = config
-            .instances()
-            .filter(|resource| resource.type_name().starts_with("aws_"));
+        let in_aws = config.instances().filter(|resource| resource.is_aws());
         needs.has_several_identities = !in_aws
             .map(|resource| Credentials::of(resource).identity())
             .all_equal();
@@ -202,12 +198,9 @@ fn withhold_secrets(requirements: &mut [Requirement], resource: Resource) {
 
 /// An ephemeral resource makes the calls of the data source of its name.
 fn table_name(resource: Resource) -> String {
-    let name = match resource.type_name().strip_prefix("aws_alb") {
-        Some(rest) => format!("aws_lb{rest}"),
-        None => resource.type_name().to_owned(),
-    };
+    let name = resource.type_name();
     match resource.mode() {
-        Mode::Managed => name,
+        Mode::Managed => name.to_owned(),
         Mode::Data | Mode::Ephemeral => format!("data.{name}"),
     }
 }

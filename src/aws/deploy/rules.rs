@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::condition::Condition;
 use super::{Certainty, Phase, Tier};
+use crate::aws::condition::Condition;
 
 /// A table's rows by type, without the type's own column.
 type Index = FxHashMap<&'static str, Vec<&'static str>>;

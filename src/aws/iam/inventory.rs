@@ -3,16 +3,56 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
 
 use super::catalogue;
 use super::evaluate::InForce;
 use super::policy::{Policy, Statement};
-pub use super::sites::PolicyUse;
-use super::sites::{GOVERNED, SITES};
+use super::principal::PrincipalKind;
+use super::{POLICY, POLICY_DOCUMENT};
 use crate::aws::arn::Shape;
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::{ResourceId, Truth, Unknown, Value};
+
+/// What a policy is for, which decides the rules that AWS holds it to.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum PolicyUse {
+    /// A customer managed policy, which may also serve as a boundary.
+    Managed,
+    Inline(PrincipalKind),
+    /// The inline policy of an Identity Center permission set.
+    PermissionSet,
+    /// Narrows a session, as for a Transfer user.
+    Session,
+    Trust,
+    /// Of a KMS key.
+    Key,
+    /// Of a resource of the service with this action prefix.
+    Resource(&'static str),
+    Scp,
+    Rcp,
+    /// Of a VPC endpoint.
+    Endpoint,
+    /// An IoT Core policy: IAM's grammar, with variables of its own.
+    Iot,
+    /// An `aws_iam_policy_document` that no argument in the scan is seen to take.
+    Unknown,
+}
+
+impl PolicyUse {
+    /// Whether the policy speaks for a role, a user or a group, and so names no principal.
+    pub fn is_identity(self) -> bool {
+        matches!(
+            self,
+            PolicyUse::Managed
+                | PolicyUse::Inline(_)
+                | PolicyUse::PermissionSet
+                | PolicyUse::Session
+        )
+    }
+}
 
 /// A policy, as one argument of one resource takes it.
 #[derive(Debug)]
@@ -61,8 +101,7 @@ impl Inventory {
         self.listed(self.by_resource.get(&resource))
     }
 
-    /// The resource policy of a bucket, key, queue, topic, secret, repository, table, stream or file
-    /// system, or a role's trust policy: in its own argument, or in a resource that names it.
+    /// A resource's own policy, or a role's trust policy: in its own argument, or in a resource that names it.
     pub fn governing(&self, resource: ResourceId) -> impl Iterator<Item = &PlacedPolicy> {
         let own = self
             .written_in(resource)
@@ -93,7 +132,8 @@ impl Inventory {
                 .and_then(catalogue::managed_policy);
             managed.map(|managed| InForce::new(Policy::managed(managed), managed.name))
         } else {
-            own_policy(arn, &shape, config)
+            config
+                .resolve(arn, &[POLICY])
                 .and_then(|own| Some(self.written_in(own.id()).next()?.in_force(config)))
         };
         let outside = || {
@@ -115,16 +155,22 @@ impl Inventory {
             by_resource: FxHashMap::default(),
             by_governed: FxHashMap::default(),
         };
-        for &(type_name, path, usage) in SITES {
-            for resource in config.of_type(type_name) {
-                inventory.add_site(resource, path, usage);
+        for (argument, usage) in config.arguments_with(|facts| facts.policy) {
+            if let Some(usage) = refined(usage, argument.owner) {
+                inventory.add(
+                    argument.owner,
+                    argument.span,
+                    usage,
+                    &argument.value,
+                    argument.present,
+                );
             }
         }
         let used: FxHashSet<Span> = inventory
             .statements()
             .map(|(_, statement)| statement.span())
             .collect();
-        for document in config.data_of_type("aws_iam_policy_document") {
+        for document in config.data_of_type(POLICY_DOCUMENT) {
             let blocks = document.each("statement");
             if blocks.all().any(|block| !used.contains(&block.span())) {
                 inventory.add(
@@ -139,21 +185,6 @@ impl Inventory {
         inventory
     }
 
-    fn add_site(&mut self, resource: Resource, path: &str, usage: PolicyUse) {
-        let Some(usage) = refined(usage, resource) else {
-            return;
-        };
-        if let Some((block_name, argument)) = path.split_once('.') {
-            for (block, present) in resource.each(block_name).with_presence() {
-                if let Some(source) = block.get(argument) {
-                    self.add(resource, block.span_of(argument), usage, &source, present);
-                }
-            }
-        } else if let Some(source) = resource.get(path) {
-            self.add(resource, resource.span_of(path), usage, &source, Truth::Yes);
-        }
-    }
-
     fn add(
         &mut self,
         resource: Resource,
@@ -162,10 +193,6 @@ impl Inventory {
         source: &Value,
         present: Truth,
     ) {
-        // Asking an encoded value for its text would render it.
-        if source.decoded().is_none() && source.as_str() == Some("") {
-            return;
-        }
         let index = self.all.len();
         let policy = Rc::new(Policy::read(source, resource.config()));
         self.all.push(PlacedPolicy {
@@ -179,7 +206,7 @@ impl Inventory {
             .entry(resource.id())
             .or_default()
             .push(index);
-        if let Some(governed) = governed_by(resource) {
+        if let Some(governed) = resource.parent().filter(|_| !usage.is_identity()) {
             self.by_governed
                 .entry(governed.id())
                 .or_default()
@@ -212,37 +239,4 @@ fn refined(usage: PolicyUse, resource: Resource) -> Option<PolicyUse> {
             _ => None,
         },
     }
-}
-
-fn governed_by(resource: Resource<'_>) -> Option<Resource<'_>> {
-    let &(_, argument, target, name) = GOVERNED
-        .iter()
-        .find(|(type_name, ..)| resource.is(type_name))?;
-    resource
-        .config()
-        .resolve(&resource.get(argument)?, target, name)
-}
-
-/// The configuration's own managed policies, by the identity of their ARNs.
-struct OwnPolicies(FxHashMap<String, ResourceId>);
-
-fn own_policy<'c>(
-    arn: &Value,
-    shape: &Shape,
-    config: &'c Configuration<'c>,
-) -> Option<Resource<'c>> {
-    config
-        .referent(arn)
-        .filter(|policy| policy.is("aws_iam_policy"))
-        .or_else(|| {
-            let index = config.model(|config| {
-                OwnPolicies(
-                    config
-                        .of_type("aws_iam_policy")
-                        .map(|policy| (policy.arn().identity(), policy.id()))
-                        .collect(),
-                )
-            });
-            Some(config.resource(*index.0.get(&shape.identity())?))
-        })
 }

@@ -3,7 +3,9 @@
 //! Start from [`inventory::Inventory::of`] for every policy with its use, from
 //! [`principal::Principal::of`] for what a role may do, and from [`file::load`] for a policy file.
 
+pub mod attachment;
 pub mod catalogue;
+pub mod conflict;
 pub mod coverage;
 pub mod evaluate;
 pub mod file;
@@ -11,6 +13,11 @@ pub mod global;
 pub mod inventory;
 pub mod policy;
 pub mod principal;
-mod sites;
+
 mod target;
 pub mod wildcard;
+
+pub const ROLE: &str = "aws_iam_role";
+pub const POLICY: &str = "aws_iam_policy";
+pub const INSTANCE_PROFILE: &str = "aws_iam_instance_profile";
+pub const POLICY_DOCUMENT: &str = "aws_iam_policy_document";

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::group::hidden_additions;
-use super::link::Owned;
+use super::owned::Owned;
 use super::routing::chosen;
-use super::written::exists_given;
-use super::{Direction, Family, Link, Member, Part, Range, Subnet, Traffic, Written};
+use super::{Direction, Family, Link, Member, NETWORK_ACL, Range, Subnet, Traffic, VPC, Written};
 use crate::eval::{Configuration, Resource};
 use crate::value::{ResourceId, Truth, Unknown, Value};
 
@@ -50,22 +49,22 @@ impl Acl {
 impl Acls {
     pub(super) fn read<'c>(config: &'c Configuration<'c>) -> Acls {
         let mut acls = Acls::default();
-        for acl in config.of_types(&["aws_network_acl", "aws_default_network_acl"]) {
+        for acl in config.of_types(&[NETWORK_ACL, "aws_default_network_acl"]) {
             acls.add_declared(acl);
         }
-        for vpc in config.of_type("aws_vpc") {
+        for vpc in config.of_type(VPC) {
             acls.add_default(vpc);
         }
         for rule in config.of_type("aws_network_acl_rule") {
             acls.add_standalone(rule);
         }
         for association in config.of_type("aws_network_acl_association") {
-            let subnet = Link::required(association, "subnet_id", Part::Subnet);
-            let present = exists_given(association, &subnet);
+            let subnet = association.required_link("subnet_id");
+            let present = association.exists_given(&subnet);
             acls.associations.push(
                 subnet,
                 Member {
-                    link: Link::required(association, "network_acl_id", Part::Acl),
+                    link: association.required_link("network_acl_id"),
                     present,
                 },
             );
@@ -74,7 +73,7 @@ impl Acls {
     }
 
     fn add_declared(&mut self, acl: Resource) {
-        let key = Part::Acl.key_of(acl).unwrap_or(acl.id());
+        let key = acl.resolved(&[NETWORK_ACL]).unwrap_or(acl).id();
         let owner = Link::own(key, acl.span());
         self.by_key.insert(key, Acl { resource: acl.id() });
         for direction in Direction::BOTH {
@@ -82,8 +81,8 @@ impl Acls {
                 self.add_entry(&owner, &written, direction);
             }
         }
-        for subnet in Member::list(acl.config(), &acl.each("subnet_ids"), Part::Subnet) {
-            let present = subnet.present.and(exists_given(acl, &subnet.link));
+        for subnet in acl.links("subnet_ids[]") {
+            let present = subnet.present.and(acl.exists_given(&subnet.link));
             self.associations.push(
                 subnet.link,
                 Member {
@@ -120,7 +119,7 @@ impl Acls {
     }
 
     fn add_standalone(&mut self, rule: Resource) {
-        let owner = Link::required(rule, "network_acl_id", Part::Acl);
+        let owner = rule.required_link("network_acl_id");
         let is_egress = rule.flag("egress", false);
         for (direction, goes_this_way) in [
             (Direction::Ingress, !is_egress.clone()),

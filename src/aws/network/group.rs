@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::link::Owned;
+use super::owned::Owned;
 use super::rule_index::RuleIndex;
-use super::{Direction, Family, Link, Member, Part, Range, Traffic, Written};
+use super::{Direction, Family, Link, Range, SECURITY_GROUP, Traffic, VPC, Written};
 use crate::eval::{Configuration, Resource};
 use crate::value::{ResourceId, Truth, Unknown, Value};
 
@@ -101,10 +101,10 @@ pub(super) fn hidden_additions(resource: Resource, name: &str) -> Option<Unknown
 impl Groups {
     pub(super) fn read<'c>(config: &'c Configuration<'c>) -> Groups {
         let mut groups = Groups::default();
-        for resource in config.of_types(&["aws_security_group", "aws_default_security_group"]) {
+        for resource in config.of_types(&[SECURITY_GROUP, "aws_default_security_group"]) {
             groups.add_declared(resource);
         }
-        for vpc in config.of_type("aws_vpc") {
+        for vpc in config.of_type(VPC) {
             groups.add_default(vpc);
         }
         for resource in config.of_type("aws_security_group_rule") {
@@ -121,13 +121,16 @@ impl Groups {
     }
 
     fn add_declared(&mut self, resource: Resource) {
-        let key = Part::Group.key_of(resource).unwrap_or(resource.id());
+        let key = resource
+            .resolved(&[SECURITY_GROUP])
+            .unwrap_or(resource)
+            .id();
         self.by_key.insert(
             key,
             Group {
                 key,
                 resource: resource.id(),
-                vpc: Link::read(resource, "vpc_id", Part::Vpc),
+                vpc: resource.link("vpc_id"),
             },
         );
         let owner = Link::own(key, resource.span());
@@ -201,7 +204,7 @@ impl Groups {
     }
 
     fn add_standalone(&mut self, resource: Resource, direction: Direction, goes_this_way: Truth) {
-        let owner = Link::required(resource, "security_group_id", Part::Group);
+        let owner = resource.required_link("security_group_id");
         let mut written = Written::standalone(resource, &owner);
         written.present = written.present.and(goes_this_way);
         let rule = Rule::read(resource.config(), written, direction, &owner);
@@ -217,31 +220,34 @@ impl Rule {
         owner: &Link,
     ) -> Rule {
         let mut peers = Vec::new();
+        let mut add = |argument, read: &dyn Fn(Value) -> Option<PeerKind>| {
+            let listed = written
+                .get(argument)
+                .map(|list| list.flattened())
+                .unwrap_or_default();
+            for (value, present) in listed.into_iter().filter(|(value, _)| !value.is_null()) {
+                peers.extend(read(value).map(|kind| Peer {
+                    kind,
+                    argument,
+                    present,
+                }));
+            }
+        };
         for (argument, family) in RANGE_ARGUMENTS {
-            add_ranges(
-                &mut peers,
-                argument,
-                written.get(argument),
-                &Truth::Yes,
-                &|value| Range::new(value, family),
-            );
+            add(argument, &|block| {
+                Some(PeerKind::Range(Range::new(block, family)))
+            });
         }
         for argument in PREFIX_LIST_ARGUMENTS {
-            add_ranges(
-                &mut peers,
-                argument,
-                written.get(argument),
-                &Truth::Yes,
-                &Range::prefix_list,
-            );
+            add(argument, &|id| {
+                Some(PeerKind::Range(Range::prefix_list(id)))
+            });
         }
         for argument in GROUP_ARGUMENTS {
-            let members = Member::list(config, &written.arguments.each(argument), Part::Group);
-            peers.extend(members.into_iter().map(|Member { link, present }| Peer {
-                kind: PeerKind::Group(link),
-                argument,
-                present,
-            }));
+            add(argument, &|id| {
+                id.is_set()
+                    .then(|| PeerKind::Group(Link::new(config, id, &[SECURITY_GROUP])))
+            });
         }
         if let Some(present) = written
             .get("self")
@@ -259,31 +265,6 @@ impl Rule {
             written,
             direction,
             peers,
-        }
-    }
-}
-
-fn add_ranges(
-    peers: &mut Vec<Peer>,
-    argument: &'static str,
-    list: Option<Value>,
-    listed: &Truth,
-    read: &dyn Fn(Value) -> Range,
-) {
-    for (value, present) in list
-        .map(|list| list.elements())
-        .unwrap_or_default()
-        .with_presence()
-    {
-        let present = listed.clone().and(present);
-        if value.list().is_some() {
-            add_ranges(peers, argument, Some(value.clone()), &present, read);
-        } else if !value.is_null() {
-            peers.push(Peer {
-                kind: PeerKind::Range(read(value.clone())),
-                argument,
-                present,
-            });
         }
     }
 }

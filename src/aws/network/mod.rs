@@ -9,7 +9,8 @@ mod default_vpc;
 mod group;
 mod host;
 mod intent;
-mod link;
+mod layout;
+mod owned;
 mod range;
 mod reach;
 mod routing;
@@ -30,7 +31,7 @@ pub use default_vpc::names_default_vpc;
 pub use group::{Group, Groups, Peer, PeerKind, Rule};
 pub use host::{Attachment, BalancerKind, Host, HostKind, Hosts, PublicAddress};
 pub use intent::{Connection, Intentions, Purpose};
-pub use link::{Link, Member, Part, Target};
+pub use layout::{Exit, Filter, TableUse, overlap};
 pub use range::{Family, Range, RangeKind, is_private};
 pub use reach::{Answer, End, Gate, Hop, Outcome, Path, Question, Verdict, Via};
 pub use routing::{NextHop, Route, RouteTable, Routing};
@@ -38,8 +39,16 @@ pub use traffic::{Direction, Port, Protocol, Traffic, Transport};
 pub use vpc::{NatGateway, Peering, Subnet, Vpc};
 pub use written::{Form, Written};
 
+pub use super::graph::{Link, Member, Target};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
+
+pub const VPC: &str = "aws_vpc";
+pub const SUBNET: &str = "aws_subnet";
+pub const SECURITY_GROUP: &str = "aws_security_group";
+pub const ROUTE_TABLE: &str = "aws_route_table";
+pub const NETWORK_ACL: &str = "aws_network_acl";
+pub const ENDPOINT: &str = "aws_vpc_endpoint";
 
 pub struct Network {
     /// Only those that the configuration creates. Any other is a [`Target::Foreign`].

@@ -5,7 +5,7 @@ use std::fmt;
 use ipnet::IpNet;
 use smol_str::SmolStr;
 
-use crate::value::{PieceKind, Reference, Step, StepKind, Unknown, Value};
+use crate::value::{PieceKind, Reference, Step, Unknown, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
@@ -89,9 +89,11 @@ impl Range {
 
     /// The variable whose default supplied this range.
     pub fn default_step(&self) -> Option<&Step> {
-        let is_default =
-            |step: &&Step| matches!(step.kind, StepKind::RootDefault | StepKind::ModuleDefault);
-        self.value.origin().steps().into_iter().find(is_default)
+        self.value
+            .origin()
+            .steps()
+            .into_iter()
+            .find(|step| step.is_default())
     }
 
     /// Why the addresses in it are not known.

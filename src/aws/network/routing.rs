@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::group::hidden_additions;
-use super::link::Owned;
-use super::written::exists_given;
-use super::{Family, Link, Member, Part, Range, Subnet, Written};
+use super::owned::Owned;
+use super::{ENDPOINT, Family, Link, Member, ROUTE_TABLE, Range, Subnet, VPC, Written};
 use crate::eval::{Configuration, Resource};
 use crate::value::{ResourceId, Truth, Unknown, Value};
 
@@ -77,7 +76,7 @@ impl RouteTable {
 impl Routing {
     pub(super) fn read<'c>(config: &'c Configuration<'c>) -> Routing {
         let mut routing = Routing::default();
-        for vpc in config.of_type("aws_vpc") {
+        for vpc in config.of_type(VPC) {
             let key = vpc.id();
             routing.tables.insert(
                 key,
@@ -89,15 +88,15 @@ impl Routing {
                 },
             );
         }
-        for table in config.of_types(&["aws_route_table", "aws_default_route_table"]) {
+        for table in config.of_types(&[ROUTE_TABLE, "aws_default_route_table"]) {
             routing.add_table(table);
         }
         for route in config.of_type("aws_route") {
-            let owner = Link::required(route, "route_table_id", Part::RouteTable);
+            let owner = route.required_link("route_table_id");
             routing.add_route(config, Written::standalone(route, &owner), owner);
         }
         for propagation in config.of_type("aws_vpn_gateway_route_propagation") {
-            let owner = Link::required(propagation, "route_table_id", Part::RouteTable);
+            let owner = propagation.required_link("route_table_id");
             for table in routing
                 .tables
                 .values_mut()
@@ -106,26 +105,15 @@ impl Routing {
                 table.propagation = Some(learnt_routes(propagation));
             }
         }
-        routing.associations = associations(
-            config,
-            "aws_route_table_association",
-            "subnet_id",
-            Part::Subnet,
-        );
-        routing.main_tables = associations(
-            config,
-            "aws_main_route_table_association",
-            "vpc_id",
-            Part::Vpc,
-        );
+        routing.associations = associations(config, "aws_route_table_association", "subnet_id");
+        routing.main_tables = associations(config, "aws_main_route_table_association", "vpc_id");
         routing.endpoint_tables = associations(
             config,
             "aws_vpc_endpoint_route_table_association",
             "vpc_endpoint_id",
-            Part::Other(&["aws_vpc_endpoint"]),
         );
-        for endpoint in config.of_type("aws_vpc_endpoint") {
-            for table in Member::list(config, &endpoint.each("route_table_ids"), Part::RouteTable) {
+        for endpoint in config.of_type(ENDPOINT) {
+            for table in endpoint.links("route_table_ids[]") {
                 routing
                     .endpoint_tables
                     .push(Link::own(endpoint.id(), endpoint.span()), table);
@@ -135,11 +123,11 @@ impl Routing {
     }
 
     fn add_table(&mut self, table: Resource) {
-        let key = Part::RouteTable.key_of(table).unwrap_or(table.id());
-        let vpc = self.tables.remove(&key).map_or_else(
-            || Link::required(table, "vpc_id", Part::Vpc),
-            |first| first.vpc,
-        );
+        let key = table.resolved(&[ROUTE_TABLE]).unwrap_or(table).id();
+        let vpc = self
+            .tables
+            .remove(&key)
+            .map_or_else(|| table.required_link("vpc_id"), |first| first.vpc);
         let propagation = table
             .each("propagating_vgws")
             .all()
@@ -229,14 +217,13 @@ pub(super) fn chosen(
 fn associations<'c>(
     config: &'c Configuration<'c>,
     type_name: &str,
-    argument: &str,
-    part: Part,
+    argument: &'static str,
 ) -> Owned<Member> {
     let mut associations = Owned::default();
     for association in config.of_type(type_name) {
-        if let Some(owner) = Link::read(association, argument, part) {
-            let link = Link::required(association, "route_table_id", Part::RouteTable);
-            let present = exists_given(association, &owner);
+        if let Some(owner) = association.link(argument) {
+            let link = association.required_link("route_table_id");
+            let present = association.exists_given(&owner);
             associations.push(owner, Member { link, present });
         }
     }
@@ -268,22 +255,11 @@ fn next_hop<'c>(config: &'c Configuration<'c>, written: &Written) -> NextHop {
             NextHop::EgressOnlyGateway
         }
         (Some("aws_nat_gateway"), _) | (_, "nat_gateway_id") => {
-            NextHop::Nat(Link::new(config, value, Part::Other(&["aws_nat_gateway"])))
+            NextHop::Nat(Link::new(config, value, &["aws_nat_gateway"]))
         }
         (Some("aws_vpc_peering_connection"), _) | (_, "vpc_peering_connection_id") => {
-            NextHop::Peering(peering(config, value))
+            NextHop::Peering(Link::new(config, value, &["aws_vpc_peering_connection"]))
         }
         _ => unfollowed(format!("the path beyond `{argument}` is not followed")),
     }
-}
-
-/// An accepter's id is that of the connection that it accepts.
-fn peering<'c>(config: &'c Configuration<'c>, value: Value) -> Link {
-    let accepter = config
-        .referent(&value)
-        .filter(|named| named.type_name().starts_with("aws_vpc_peering_connection_"));
-    let id = accepter
-        .and_then(|accepter| accepter.get("vpc_peering_connection_id"))
-        .unwrap_or(value);
-    Link::new(config, id, Part::Other(&["aws_vpc_peering_connection"]))
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::link::Owned;
+use super::owned::Owned;
 use super::{Direction, Groups, Link, PeerKind, Port, Protocol, Rule, Target};
 use crate::value::{ResourceId, Truth};
 

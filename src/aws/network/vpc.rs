@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Family, Link, Part, Range, RangeKind};
+use super::{Family, Link, Range, RangeKind, SUBNET, VPC};
 use crate::eval::{Configuration, Resource};
 use crate::value::{ResourceId, Truth, Value};
 
@@ -62,7 +62,7 @@ fn by_id<'c, T>(
 }
 
 pub(super) fn vpcs<'c>(config: &'c Configuration<'c>) -> BTreeMap<ResourceId, Vpc> {
-    let mut vpcs = by_id(config, "aws_vpc", |vpc| {
+    let mut vpcs = by_id(config, VPC, |vpc| {
         let mut ranges = vec![Range::new(vpc.attribute("cidr_block"), Family::V4)];
         if !vpc.flag("assign_generated_ipv6_cidr_block", false).is_no()
             || vpc.get("ipv6_ipam_pool_id").is_some()
@@ -88,7 +88,7 @@ pub(super) fn vpcs<'c>(config: &'c Configuration<'c>) -> BTreeMap<ResourceId, Vp
     ];
     for (type_name, attribute, family) in secondary {
         for association in config.of_type(type_name) {
-            let owner = Link::required(association, "vpc_id", Part::Vpc);
+            let owner = association.required_link("vpc_id");
             let range = Range::new(association.attribute(attribute), family);
             match owner.id().and_then(|id| vpcs.get_mut(&id)) {
                 Some(vpc) => vpc.ranges.push(range),
@@ -106,9 +106,9 @@ pub(super) fn vpcs<'c>(config: &'c Configuration<'c>) -> BTreeMap<ResourceId, Vp
 }
 
 pub(super) fn subnets<'c>(config: &'c Configuration<'c>) -> BTreeMap<ResourceId, Subnet> {
-    by_id(config, "aws_subnet", |subnet| Subnet {
+    by_id(config, SUBNET, |subnet| Subnet {
         id: subnet.id(),
-        vpc: Link::required(subnet, "vpc_id", Part::Vpc),
+        vpc: subnet.required_link("vpc_id"),
         ipv4: (!subnet.flag("ipv6_native", false).is_yes())
             .then(|| Range::new(subnet.attribute("cidr_block"), Family::V4)),
         ipv6: subnet
@@ -126,19 +126,19 @@ pub(super) fn subnets<'c>(config: &'c Configuration<'c>) -> BTreeMap<ResourceId,
 pub(super) fn nat_gateways<'c>(config: &'c Configuration<'c>) -> BTreeMap<ResourceId, NatGateway> {
     by_id(config, "aws_nat_gateway", |gateway| NatGateway {
         id: gateway.id(),
-        subnet: Link::required(gateway, "subnet_id", Part::Subnet),
+        subnet: gateway.required_link("subnet_id"),
         is_public: gateway.get("connectivity_type").map_or(Truth::Yes, |kind| {
             !kind.equals(&Value::string("private", kind.span()))
         }),
-        elastic_address: Link::read(gateway, "allocation_id", Part::Other(&["aws_eip"])),
+        elastic_address: gateway.link("allocation_id"),
     })
 }
 
 pub(super) fn peerings<'c>(config: &'c Configuration<'c>) -> BTreeMap<ResourceId, Peering> {
     by_id(config, "aws_vpc_peering_connection", |peering| Peering {
         id: peering.id(),
-        requester: Link::required(peering, "vpc_id", Part::Vpc),
-        accepter: Link::required(peering, "peer_vpc_id", Part::Vpc),
+        requester: peering.required_link("vpc_id"),
+        accepter: peering.required_link("peer_vpc_id"),
     })
 }
 

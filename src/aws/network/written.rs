@@ -33,7 +33,7 @@ impl Written {
         let written = |(block, present): (&Value, Truth)| Written {
             resource: resource.id(),
             form: Form::Inline,
-            present: present.and(exists_given(resource, owner)),
+            present: present.and(resource.exists_given(owner)),
             arguments: block.clone(),
         };
         blocks.with_presence().map(written).collect()
@@ -50,7 +50,7 @@ impl Written {
         Written {
             resource: resource.id(),
             form: Form::Standalone,
-            present: exists_given(resource, owner),
+            present: resource.exists_given(owner),
             arguments,
         }
     }
@@ -82,13 +82,5 @@ impl Written {
     /// The first of several spellings that is set.
     pub fn first(&self, names: &[&'static str]) -> Option<(&'static str, Value)> {
         names.iter().find_map(|name| Some((*name, self.get(name)?)))
-    }
-}
-
-/// Whether `resource` exists whenever what `owner` names does.
-pub(super) fn exists_given(resource: Resource, owner: &Link) -> Truth {
-    match owner.id() {
-        Some(id) => resource.exists_with(resource.config().resource(id)),
-        None => resource.exists(),
     }
 }

@@ -1,14 +1,12 @@
 //! Lambda functions as things to invoke, and the permissions that let others do so.
 
-use rustc_hash::FxHashMap;
-
 use super::Service;
 use crate::aws::arn::Shape;
 use crate::aws::iam::wildcard;
 use crate::eval::{Configuration, Resource};
-use crate::value::{ResourceId, Value};
+use crate::value::Value;
 
-pub const INVOKE: &str = "lambda:InvokeFunction";
+const INVOKE: &str = "lambda:InvokeFunction";
 const FUNCTION: &str = "aws_lambda_function";
 
 /// A function's policy has room for fewer. Past this many candidates, it may have any permission.
@@ -25,34 +23,19 @@ pub struct Invocable<'c> {
 impl<'c> Invocable<'c> {
     /// `value` is a name, an ARN, or API Gateway's URI for the function.
     pub fn named_by(value: &Value, config: &'c Configuration<'c>) -> Option<Invocable<'c>> {
-        if let Some(alias) = config
-            .referent(value)
-            .filter(|alias| alias.is("aws_lambda_alias"))
-        {
-            let function =
-                config.locate(&alias.get("function_name")?, FUNCTION, "function_name")?;
-            return Some(Invocable {
-                function,
-                qualifier: alias.shape_of("name"),
-            });
-        }
-        if let Some(function) = config.resolve(value, FUNCTION, "function_name") {
-            let is_qualified = value
-                .reference()
-                .is_some_and(|to| to.attribute().starts_with("qualified_"));
-            let qualifier = if is_qualified {
+        let spelled = split_qualifier(&Shape::of_value(value, config));
+        let function = config
+            .resolve(value, &[FUNCTION])
+            .or_else(|| config.with_arn(&spelled.as_ref()?.0, FUNCTION))?;
+        let qualifier = match (config.referent(value), value.reference()) {
+            (Some(alias), _) if alias.is("aws_lambda_alias") => alias.shape_of("name"),
+            (_, Some(to)) if to.attribute().starts_with("qualified_") => {
                 function.shape_of("version")
-            } else {
-                Shape::default()
-            };
-            return Some(Invocable {
-                function,
-                qualifier,
-            });
-        }
-        let (arn, qualifier) = split_qualifier(&Shape::of_value(value, config))?;
+            }
+            _ => spelled.map(|(_, qualifier)| qualifier).unwrap_or_default(),
+        };
         Some(Invocable {
-            function: config.with_arn(&arn, FUNCTION)?,
+            function,
             qualifier,
         })
     }
@@ -77,30 +60,6 @@ fn split_qualifier(shape: &Shape) -> Option<(Shape, Shape)> {
         qualifier
     };
     Some((shape.slice(start..end), qualifier))
-}
-
-#[derive(Default)]
-struct Permissions {
-    by_function: FxHashMap<ResourceId, Vec<ResourceId>>,
-    /// Those whose function was not found, with its name or ARN.
-    strays: Vec<(Shape, ResourceId)>,
-}
-
-impl Permissions {
-    fn build<'c>(config: &'c Configuration<'c>) -> Permissions {
-        let mut permissions = Permissions::default();
-        for name in config.arguments("aws_lambda_permission", "function_name") {
-            match Invocable::named_by(&name.value, config) {
-                Some(named) => permissions
-                    .by_function
-                    .entry(named.function.id())
-                    .or_default()
-                    .push(name.owner.id()),
-                None => permissions.strays.push((name.shape(), name.owner.id())),
-            }
-        }
-        permissions
-    }
 }
 
 /// An `aws_lambda_permission`.
@@ -131,32 +90,13 @@ impl Mismatch {
 impl<'c> Permission<'c> {
     /// Those that may be for `function`. `None` if that is too much to tell.
     pub fn of(function: Resource<'c>) -> Option<Vec<Permission<'c>>> {
-        let config = function.config();
-        let all = config.model(Permissions::build);
-        let own = all
-            .by_function
-            .get(&function.id())
-            .map_or(&[][..], Vec::as_slice);
-        if own.len() + all.strays.len() > MAX_PERMISSIONS {
-            return None;
-        }
-        let within = Shape::from_iter([
-            Shape::literal("*"),
-            function.shape_of("function_name"),
-            Shape::literal("*"),
-        ]);
-        let strays = all
-            .strays
+        let referrers = function
+            .referrers(|site| site.owner.type_name == "aws_lambda_permission")
+            .ok()?;
+        let permissions = referrers
             .iter()
-            .filter(|(name, _)| !within.is_like(name).is_no())
-            .map(|(_, id)| id);
-
-        Some(
-            own.iter()
-                .chain(strays)
-                .map(|id| Permission(config.resource(*id)))
-                .collect(),
-        )
+            .map(|referrer| Permission(referrer.resource));
+        (referrers.len() <= MAX_PERMISSIONS).then(|| permissions.collect())
     }
 
     /// Whether it may be for a role or an account.

@@ -1,152 +1,49 @@
 //! Arguments that take only a name, or only an ARN.
 
-use super::argument::Argument;
-use super::roles::ROLE_ARGUMENTS;
 use crate::aws::arn::Shape;
-use crate::eval::{Configuration, Resource};
-use crate::value::StepKind;
-
-/// Each type, the path to a name, and the type that is named.
-#[rustfmt::skip]
-const NAMES: &[(&str, &str, &str)] = &[
-    ("aws_cloudtrail", "s3_bucket_name", "aws_s3_bucket"),
-    ("aws_cloudwatch_event_target", "rule", "aws_cloudwatch_event_rule"),
-    ("aws_cloudwatch_log_metric_filter", "log_group_name", "aws_cloudwatch_log_group"),
-    ("aws_cloudwatch_log_subscription_filter", "log_group_name", "aws_cloudwatch_log_group"),
-    ("aws_ecr_repository_policy", "repository", "aws_ecr_repository"),
-    ("aws_iam_access_key", "user", "aws_iam_user"),
-    ("aws_iam_group_membership", "group", "aws_iam_group"),
-    ("aws_iam_group_membership", "users[]", "aws_iam_user"),
-    ("aws_iam_group_policy", "group", "aws_iam_group"),
-    ("aws_iam_group_policy_attachment", "group", "aws_iam_group"),
-    ("aws_iam_group_policy_attachments_exclusive", "group_name", "aws_iam_group"),
-    ("aws_iam_instance_profile", "role", "aws_iam_role"),
-    ("aws_iam_policy_attachment", "groups[]", "aws_iam_group"),
-    ("aws_iam_policy_attachment", "roles[]", "aws_iam_role"),
-    ("aws_iam_policy_attachment", "users[]", "aws_iam_user"),
-    ("aws_iam_role_policies_exclusive", "role_name", "aws_iam_role"),
-    ("aws_iam_role_policy", "role", "aws_iam_role"),
-    ("aws_iam_role_policy_attachment", "role", "aws_iam_role"),
-    ("aws_iam_role_policy_attachments_exclusive", "role_name", "aws_iam_role"),
-    ("aws_iam_user_group_membership", "groups[]", "aws_iam_group"),
-    ("aws_iam_user_group_membership", "user", "aws_iam_user"),
-    ("aws_iam_user_login_profile", "user", "aws_iam_user"),
-    ("aws_iam_user_policy", "user", "aws_iam_user"),
-    ("aws_iam_user_policy_attachment", "user", "aws_iam_user"),
-    ("aws_iam_user_policy_attachments_exclusive", "user_name", "aws_iam_user"),
-    ("aws_iam_user_ssh_key", "username", "aws_iam_user"),
-    ("aws_imagebuilder_infrastructure_configuration", "instance_profile_name", "aws_iam_instance_profile"),
-    ("aws_instance", "iam_instance_profile", "aws_iam_instance_profile"),
-    ("aws_lambda_function", "s3_bucket", "aws_s3_bucket"),
-    ("aws_launch_template", "iam_instance_profile.name", "aws_iam_instance_profile"),
-    ("aws_lb", "access_logs.bucket", "aws_s3_bucket"),
-    ("aws_s3_bucket_notification", "bucket", "aws_s3_bucket"),
-    ("aws_s3_bucket_policy", "bucket", "aws_s3_bucket"),
-    ("aws_s3_bucket_public_access_block", "bucket", "aws_s3_bucket"),
-    ("aws_spot_instance_request", "iam_instance_profile", "aws_iam_instance_profile"),
-    ("aws_sqs_queue_policy", "queue_url", "aws_sqs_queue"),
-    ("aws_ssm_activation", "iam_role", "aws_iam_role"),
-];
-
-/// As [`NAMES`], for ARNs. Those of [`ROLE_ARGUMENTS`] that say `arn` in their name come on top.
-#[rustfmt::skip]
-const ARNS: &[(&str, &str, &str)] = &[
-    ("aws_cloudtrail", "kms_key_id", "aws_kms_key"),
-    ("aws_cloudwatch_event_target", "dead_letter_config.arn", "aws_sqs_queue"),
-    ("aws_cloudwatch_log_group", "kms_key_id", "aws_kms_key"),
-    ("aws_cloudwatch_metric_alarm", "alarm_actions[]", "aws_sns_topic"),
-    ("aws_db_instance", "kms_key_id", "aws_kms_key"),
-    ("aws_efs_file_system", "kms_key_id", "aws_kms_key"),
-    ("aws_eks_access_entry", "principal_arn", "aws_iam_role"),
-    ("aws_eks_addon", "service_account_role_arn", "aws_iam_role"),
-    ("aws_iam_group_policy_attachment", "policy_arn", "aws_iam_policy"),
-    ("aws_iam_group_policy_attachments_exclusive", "policy_arns[]", "aws_iam_policy"),
-    ("aws_iam_policy_attachment", "policy_arn", "aws_iam_policy"),
-    ("aws_iam_role", "managed_policy_arns[]", "aws_iam_policy"),
-    ("aws_iam_role", "permissions_boundary", "aws_iam_policy"),
-    ("aws_iam_role_policy_attachment", "policy_arn", "aws_iam_policy"),
-    ("aws_iam_role_policy_attachments_exclusive", "policy_arns[]", "aws_iam_policy"),
-    ("aws_iam_user", "permissions_boundary", "aws_iam_policy"),
-    ("aws_iam_user_policy_attachment", "policy_arn", "aws_iam_policy"),
-    ("aws_iam_user_policy_attachments_exclusive", "policy_arns[]", "aws_iam_policy"),
-    ("aws_kinesis_firehose_delivery_stream", "extended_s3_configuration.bucket_arn", "aws_s3_bucket"),
-    ("aws_lambda_function", "kms_key_arn", "aws_kms_key"),
-    ("aws_lambda_function", "role", "aws_iam_role"),
-    ("aws_launch_template", "block_device_mappings.ebs.kms_key_id", "aws_kms_key"),
-    ("aws_launch_template", "iam_instance_profile.arn", "aws_iam_instance_profile"),
-    ("aws_rds_cluster", "kms_key_id", "aws_kms_key"),
-    ("aws_s3_bucket", "replication_configuration.role", "aws_iam_role"),
-    ("aws_s3_bucket_notification", "lambda_function.lambda_function_arn", "aws_lambda_function"),
-    ("aws_s3_bucket_notification", "queue.queue_arn", "aws_sqs_queue"),
-    ("aws_s3_bucket_notification", "topic.topic_arn", "aws_sns_topic"),
-    ("aws_s3_bucket_replication_configuration", "role", "aws_iam_role"),
-    ("aws_s3_bucket_replication_configuration", "rule.destination.bucket", "aws_s3_bucket"),
-    ("aws_sns_topic_policy", "arn", "aws_sns_topic"),
-    ("aws_sns_topic_subscription", "topic_arn", "aws_sns_topic"),
-    ("aws_ssoadmin_managed_policy_attachment", "managed_policy_arn", "aws_iam_policy"),
-    ("aws_transfer_user", "role", "aws_iam_role"),
-];
-
-/// The types that are mistaken for one another.
-const IAM_TYPES: [&str; 5] = [
-    "aws_iam_group",
-    "aws_iam_instance_profile",
-    "aws_iam_policy",
-    "aws_iam_role",
-    "aws_iam_user",
-];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    Name,
-    Arn,
-}
+use crate::aws::iam::POLICY;
+use crate::aws::services::{self, Form};
+use crate::eval::{Argument, Configuration, Resource};
 
 pub struct Identifier<'c> {
     pub argument: Argument<'c>,
     pub wanted: Form,
-    /// The type that it identifies.
+    /// The type that it usually identifies.
     pub type_name: &'static str,
 }
 
 impl<'c> Identifier<'c> {
     pub fn all(config: &'c Configuration<'c>) -> impl Iterator<Item = Identifier<'c>> {
-        let roles = ROLE_ARGUMENTS
-            .iter()
-            .filter(|(_, path, _)| path.contains("_arn"));
-        let roles = roles.map(|&(owner, path, _)| (owner, path, "aws_iam_role"));
-        let arns = ARNS
-            .iter()
-            .copied()
-            .chain(roles)
-            .map(|site| (site, Form::Arn));
-        let sites = NAMES.iter().map(|site| (*site, Form::Name)).chain(arns);
-        sites.flat_map(|((owner, path, type_name), wanted)| {
-            config
-                .arguments(owner, path)
-                .map(move |argument| Identifier {
-                    argument,
-                    wanted,
-                    type_name,
-                })
-        })
+        let arguments = config.arguments_with(|facts| facts.takes.zip(facts.to.first().copied()));
+        arguments
+            .into_iter()
+            .map(|(argument, (wanted, type_name))| Identifier {
+                argument,
+                wanted,
+                type_name,
+            })
     }
 
     /// The arguments that take a managed policy's ARN.
     pub fn policy_arns(config: &'c Configuration<'c>) -> impl Iterator<Item = Argument<'c>> {
-        let sites = ARNS
-            .iter()
-            .filter(|(.., type_name)| *type_name == "aws_iam_policy");
         let lookups = config
-            .data_of_type("aws_iam_policy")
+            .data_of_type(POLICY)
             .flat_map(|lookup| lookup.at("arn"));
-        sites
-            .flat_map(|(owner, path, _)| config.arguments(owner, path))
+        config
+            .arguments_where(|facts| facts.refers_to(&[POLICY]))
             .chain(lookups)
     }
 
+    /// Whether the value is sure to be an ARN where none is taken, or none where one is.
+    pub fn has_wrong_form(&self) -> bool {
+        matches!(
+            (self.wanted, self.form()),
+            (Form::Name | Form::Url, Some(Form::Arn)) | (Form::Arn, Some(Form::Name))
+        )
+    }
+
     /// The form that the value has, if that is known.
-    pub fn given(&self) -> Option<Form> {
+    fn form(&self) -> Option<Form> {
         if self.argument.value.decoded().is_some() {
             return None;
         }
@@ -160,15 +57,16 @@ impl<'c> Identifier<'c> {
     }
 
     /// The IAM resource of another type that the value identifies. Names may be shared across types.
-    pub fn stranger(&self) -> Option<Resource<'c>> {
+    pub fn of_other_type(&self) -> Option<Resource<'c>> {
         let (config, value) = (self.argument.owner.config(), &self.argument.value);
-        // An access entry takes a user as well as a role.
-        if !IAM_TYPES.contains(&self.type_name) || self.argument.owner.is("aws_eks_access_entry") {
-            return None;
-        }
         let source = config.referent(value).or_else(|| self.name_source())?;
-        let is_other =
-            source.type_name() != self.type_name && IAM_TYPES.contains(&source.type_name());
+        let is_in_iam = |type_name| {
+            let facts = services::facts(type_name);
+            facts.service().prefix == "iam" && facts.name.is_some()
+        };
+        let is_other = is_in_iam(self.type_name)
+            && is_in_iam(source.type_name())
+            && !self.argument.types().contains(&source.type_name());
         let may_be_namesake = |other: Resource| {
             !other
                 .shape_of("name")
@@ -210,15 +108,12 @@ impl<'c> Identifier<'c> {
 
     fn name_source(&self) -> Option<Resource<'c>> {
         let value = &self.argument.value;
-        let steps = value.origin().steps();
-        let nearest = steps
-            .iter()
-            .rfind(|step| step.kind == StepKind::Attribute)?;
-        let source = self
-            .argument
-            .owner
-            .config()
-            .find(nearest.name.strip_suffix(".name")?)?;
+        let nearest = *value
+            .origin()
+            .read_from()
+            .first()
+            .filter(|to| to.attribute() == "name")?;
+        let source = self.argument.owner.config().resource(nearest.resource());
         let is_whole = source.get("name")?.text()?.identity() == value.text()?.identity();
         is_whole.then_some(source)
     }

@@ -6,35 +6,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Service;
 use super::admission::visible_policies;
-use super::argument::Argument;
+
 use super::deliveries::{Delivery, Receiver};
 use crate::aws::arn::Shape;
 use crate::aws::iam::evaluate::{Caller, InForce, Policies, Request};
 use crate::aws::iam::inventory::Inventory;
 use crate::aws::iam::policy::{PrincipalType, Statement};
-use crate::eval::{Configuration, Resource};
+use crate::aws::network::HostKind;
+use crate::eval::{Argument, Configuration, Resource};
 use crate::load::Mode;
-use crate::value::{ResourceId, Truth, Unknown, Value};
+use crate::value::{Truth, Unknown, Value};
 
 const TO_SEND: &[&str] = &["kms:GenerateDataKey", "kms:Decrypt"];
-
-/// Each type, the path to its key, the service that encrypts with it, and the actions that it needs.
-#[rustfmt::skip]
-const ENCRYPTERS: &[(&str, &str, &str, &[&str])] = &[
-    ("aws_cloudtrail", "kms_key_id", "cloudtrail", &["kms:GenerateDataKey"]),
-    ("aws_cloudwatch_event_bus", "kms_key_identifier", "events", TO_SEND),
-    ("aws_cloudwatch_log_group", "kms_key_id", "logs", &["kms:Decrypt"]),
-];
-
-/// Each type that launches instances through Auto Scaling, and the path to its launch template.
-#[rustfmt::skip]
-const LAUNCHERS: &[(&str, &str)] = &[
-    ("aws_autoscaling_group", "launch_template.id"),
-    ("aws_autoscaling_group", "launch_template.name"),
-    ("aws_autoscaling_group", "mixed_instances_policy.launch_template.launch_template_specification.launch_template_id"),
-    ("aws_eks_node_group", "launch_template.id"),
-    ("aws_eks_node_group", "launch_template.name"),
-];
 
 pub enum Key<'c> {
     /// One of the `alias/aws/` keys, whose policy admits no service and cannot be changed.
@@ -44,15 +27,12 @@ pub enum Key<'c> {
 
 impl<'c> Key<'c> {
     pub fn named_by(value: &Value, config: &'c Configuration<'c>) -> Option<Key<'c>> {
-        let source = config
-            .referent(value)
-            .or_else(|| config.resolve(value, "aws_kms_alias", "name"));
-        let name = match source {
-            Some(key) if key.is("aws_kms_key") => return Some(Key::Own(key)),
-            Some(alias) if alias.is("aws_kms_alias") => {
-                let key = config.referent(&alias.get("target_key_id")?)?;
-                return key.is("aws_kms_key").then_some(Key::Own(key));
-            }
+        const KEY: &[&str] = &["aws_kms_key"];
+        let through_alias = || config.resolve(value, &["aws_kms_alias"])?.resolved(KEY);
+        if let Some(key) = config.resolve(value, KEY).or_else(through_alias) {
+            return Some(Key::Own(key));
+        }
+        let name = match config.referent(value) {
             Some(lookup) if lookup.mode() == Mode::Data => {
                 lookup.get("key_id").or_else(|| lookup.get("name"))?
             }
@@ -98,24 +78,26 @@ pub struct Blocked {
 impl<'c> KeyUse<'c> {
     pub fn all(config: &'c Configuration<'c>) -> Vec<KeyUse<'c>> {
         let mut all = KeyUse::by_senders(config);
-        for &(type_name, path, service, actions) in ENCRYPTERS {
-            let user = KeyUser::Service(Service(service));
-            all.extend(
-                config
-                    .arguments(type_name, path)
-                    .filter_map(|key| KeyUse::new(key, None, user, actions)),
-            );
+        for (key, facts) in config.arguments_with(|facts| facts.used_by.as_ref()) {
+            all.extend(KeyUse::new(
+                key,
+                None,
+                KeyUser::Service(facts.service),
+                &facts.actions,
+            ));
         }
         for (key, origin) in origin_keys(config) {
             let user = KeyUser::Service(Service("cloudfront"));
             all.extend(KeyUse::new(key, Some(origin), user, &["kms:Decrypt"]));
         }
-        for (type_name, path) in LAUNCHERS {
-            all.extend(
-                config
-                    .arguments(type_name, path)
-                    .flat_map(KeyUse::by_auto_scaling),
-            );
+        for (group, _) in config.resources_with(|facts| {
+            facts
+                .host
+                .as_ref()
+                .filter(|host| host.kind == HostKind::ScalingGroup)
+        }) {
+            let launches = group.arguments_to(&["aws_launch_template"]);
+            all.extend(launches.into_iter().flat_map(KeyUse::by_auto_scaling));
         }
         all
     }
@@ -142,7 +124,7 @@ impl<'c> KeyUse<'c> {
         let (mut all, mut sent_to) = (Vec::new(), FxHashSet::default());
         for delivery in Delivery::all(config) {
             if let Receiver::Queue(receiver) | Receiver::Topic(receiver) = delivery.receiver
-                && let Some(key) = receiver.first_at("kms_master_key_id")
+                && let Some(key) = receiver.key_argument()
             {
                 sent_to.insert(receiver.id());
                 all.extend(KeyUse::new(
@@ -153,9 +135,10 @@ impl<'c> KeyUse<'c> {
                 ));
             }
         }
-        let keys = ["aws_sns_topic", "aws_sqs_queue"]
+        let encrypted = config.resources_with(|facts| facts.key);
+        let keys = encrypted
             .into_iter()
-            .flat_map(|kind| config.arguments(kind, "kms_master_key_id"));
+            .filter_map(|(resource, path)| resource.first_at(path));
         for mut key in keys.filter(|key| !sent_to.contains(&key.owner.id())) {
             if let Some(service) = admitted_sender(key.owner) {
                 key.present = Truth::Depends(Unknown::because(
@@ -169,10 +152,7 @@ impl<'c> KeyUse<'c> {
     }
 
     fn by_auto_scaling(launch: Argument<'c>) -> Vec<KeyUse<'c>> {
-        let template = launch
-            .owner
-            .config()
-            .resolve(&launch.value, "aws_launch_template", "name");
+        let template = launch.target();
         let keys = template
             .into_iter()
             .flat_map(|template| template.at("block_device_mappings.ebs.kms_key_id"));
@@ -215,11 +195,12 @@ impl<'c> KeyUse<'c> {
 
     fn is_refused(&self, action: &str, key: Resource, policies: &Policies) -> bool {
         let mut request = Request::new(action, key.arn());
-        let owner = self.argument.owner;
-        if owner.is("aws_cloudwatch_log_group") {
-            request
-                .context
-                .set("kms:EncryptionContext:aws:logs:arn", owner.arn());
+        let used_by = self
+            .argument
+            .facts()
+            .and_then(|facts| facts.used_by.as_ref());
+        if let Some(context) = used_by.and_then(|facts| facts.arn_context) {
+            request.context.set(context, self.argument.owner.arn());
         }
         let decision = match self.user {
             KeyUser::Service(service) => service.decide(policies, &request),
@@ -273,7 +254,7 @@ fn origin_keys<'c>(config: &'c Configuration<'c>) -> Vec<(Argument<'c>, Argument
         "rule.apply_server_side_encryption_by_default.kms_master_key_id",
     );
     let with_origin = |key: Argument<'c>| {
-        let bucket = config.resolve(&key.owner.get("bucket")?, "aws_s3_bucket", "bucket")?;
+        let bucket = key.owner.parent()?;
         Some((key, by_bucket.get(&bucket.id())?.clone()))
     };
     keys.filter_map(with_origin).collect()
@@ -291,19 +272,12 @@ fn auto_scaling_role(key: Resource) -> Shape {
     .followed_by(path)
 }
 
-/// The keys that have an `aws_kms_grant`. `None` stands for a key that was not found.
-struct Granted(FxHashSet<Option<ResourceId>>);
-
 pub(super) fn may_have_grant(key: Resource) -> bool {
-    let granted = key.config().model(|config| {
-        let key_of =
-            |argument: Argument| Some(config.resolve(&argument.value, "aws_kms_key", "id")?.id());
-        Granted(
-            config
-                .arguments("aws_kms_grant", "key_id")
-                .map(key_of)
-                .collect(),
-        )
-    });
-    granted.0.contains(&None) || granted.0.contains(&Some(key.id()))
+    key.may_have_referrer(|site| site.owner.type_name == "aws_kms_grant")
+}
+
+impl<'c> Resource<'c> {
+    pub(super) fn key_argument(self) -> Option<Argument<'c>> {
+        self.first_at(self.facts().key?)
+    }
 }

@@ -3,24 +3,19 @@
 use rustc_hash::FxHashSet;
 
 use super::Service;
-use super::argument::Argument;
+
 use crate::aws::arn::Shape;
+use crate::aws::graph::Link;
+use crate::aws::iam::ROLE;
 use crate::aws::iam::evaluate::Decision;
 use crate::aws::iam::policy::Statement;
 use crate::aws::iam::principal::Principal;
-use crate::eval::{Configuration, Resource};
+use crate::aws::services::Worker;
+use crate::eval::{Argument, Configuration, Resource};
 use crate::source::Span;
 use crate::value::{Truth, Unknown, Value};
 
 const TASK_DEFINITION: &str = "aws_ecs_task_definition";
-
-/// Each type, the path to the task definition that it runs, and the path to the role that it does so with.
-#[rustfmt::skip]
-const RUNNERS: &[(&str, &str, &str)] = &[
-    ("aws_cloudwatch_event_target", "ecs_target.task_definition_arn", "role_arn"),
-    ("aws_pipes_pipe", "target_parameters.ecs_task_parameters.task_definition_arn", "role_arn"),
-    ("aws_scheduler_schedule", "target.ecs_parameters.task_definition_arn", "target.role_arn"),
-];
 
 /// What a state's `Resource` holds, its parameter for a role, and the service that gets the role.
 const STATES_WITH_ROLES: [(&str, &str, &str); 3] = [
@@ -52,16 +47,17 @@ impl Passed {
     }
 
     fn in_task(task: Resource) -> Vec<Passed> {
-        let roles = ["execution_role_arn", "task_role_arn"]
-            .into_iter()
-            .filter_map(|name| task.first_at(name));
-        roles
-            .map(|role| Passed {
+        let passed = |role: Argument| {
+            Some(Passed {
                 name: role.name,
                 span: role.span,
-                to: Service("ecs-tasks"),
+                to: *role.facts()?.assumed_by.first()?,
                 arn: role.shape(),
             })
+        };
+        task.arguments_to(&[ROLE])
+            .into_iter()
+            .filter_map(passed)
             .collect()
     }
 
@@ -98,12 +94,15 @@ impl<'c> Passing<'c> {
     /// The calls that the configuration makes, then those that other roles are only allowed to.
     pub fn all(config: &'c Configuration<'c>) -> Vec<Passing<'c>> {
         let mut all = Vec::new();
-        for &(type_name, path, role) in RUNNERS {
-            all.extend(
-                config
-                    .arguments(type_name, path)
-                    .filter_map(|named| Passing::for_task(&named, role)),
-            );
+        for (task, job) in config.arguments_with(|facts| {
+            facts
+                .job
+                .as_ref()
+                .filter(|_| facts.refers_to(&[TASK_DEFINITION]))
+        }) {
+            if let Worker::Role(role) = job.by {
+                all.extend(Passing::for_task(&task, role));
+            }
         }
         all.extend(
             config
@@ -118,7 +117,7 @@ impl<'c> Passing<'c> {
         if config.of_type(TASK_DEFINITION).next().is_some() {
             let seen: FxHashSet<_> = all.iter().map(|passing| passing.role.id()).collect();
             let others = config
-                .of_type("aws_iam_role")
+                .of_type(ROLE)
                 .filter(|role| !seen.contains(&role.id()));
             all.extend(others.flat_map(Passing::allowed_to));
         }
@@ -134,7 +133,7 @@ impl<'c> Passing<'c> {
         Some(Passing {
             owner,
             span: argument.span,
-            role: owner.role_at(role)?,
+            role: owner.target(role)?,
             happens: argument.present.clone(),
             passed,
         })
@@ -166,7 +165,7 @@ impl<'c> Passing<'c> {
             Some(Passing {
                 owner: pipeline,
                 span: action.span_of("provider"),
-                role: pipeline.role_at("role_arn")?,
+                role: pipeline.target("role_arn")?,
                 happens: Truth::Yes,
                 passed,
             })
@@ -244,12 +243,8 @@ fn names_run_task(statement: &Statement) -> bool {
 
 /// `value` may also be computed from the task definition, as when its revision is cut off.
 fn task_named_by<'c>(value: &Value, config: &'c Configuration<'c>) -> Option<Resource<'c>> {
-    config
-        .resolve(value, TASK_DEFINITION, "family")
-        .or_else(|| match value.mentions().as_slice() {
-            [only] => Some(config.resource(*only)).filter(|task| task.is(TASK_DEFINITION)),
-            _ => None,
-        })
+    let link = Link::new(config, value.clone(), &[TASK_DEFINITION]);
+    Some(config.resource(link.only_candidate()?))
 }
 
 fn passed_by_action<'c>(action: &Value, config: &'c Configuration<'c>) -> Option<Vec<Passed>> {
@@ -262,8 +257,7 @@ fn passed_by_action<'c>(action: &Value, config: &'c Configuration<'c>) -> Option
             config,
         )?]),
         "ECS" => {
-            let service =
-                config.resolve(&settings.get("ServiceName")?, "aws_ecs_service", "name")?;
+            let service = config.resolve(&settings.get("ServiceName")?, &["aws_ecs_service"])?;
             Some(Passed::in_task(task_named_by(
                 &service.get("task_definition")?,
                 config,

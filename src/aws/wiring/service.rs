@@ -2,13 +2,14 @@
 
 use std::fmt;
 
+use serde::Deserialize;
 use smol_str::{SmolStr, ToSmolStr};
 
 use crate::aws::iam::evaluate::{Caller, Decision, Policies, Request};
 use crate::aws::iam::policy::{Item, PrincipalType};
 
 /// A service principal without its domain, such as `ecs-tasks`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 pub struct Service(pub &'static str);
 
 impl Service {

@@ -2,8 +2,9 @@
 
 use crate::aws::arn::{Extent, Gap, Meaning, Shape};
 use crate::aws::iam::policy::Item;
+
 use crate::source::Span;
-use crate::value::{PieceKind, StepKind, Text, Unknown};
+use crate::value::{PieceKind, Reference, Text, Unknown};
 
 /// How the attributes end that hold a name or an address, and never an ARN.
 const NAME_ENDINGS: &[&str] = &[
@@ -50,22 +51,16 @@ pub fn may_start_with(skeleton: &str, start: &str) -> bool {
 
 /// Whether the item starts with an AWS resource's name or address, even if that is not known.
 pub fn starts_with_a_name(item: &Item) -> bool {
-    let is_name = |attribute: &str| {
-        attribute.contains("aws_")
-            && NAME_ENDINGS
-                .iter()
-                .any(|ending| attribute.ends_with(ending))
+    let is_name = |to: &Reference| {
+        let name = format!(".{}", to.attribute());
+        to.provider() == "aws" && NAME_ENDINGS.iter().any(|ending| name.ends_with(ending))
     };
     item.text()
         .pieces()
         .first()
         .is_some_and(|piece| match &piece.kind {
             PieceKind::Literal(_) => false,
-            PieceKind::Reference(to) => is_name(&to.to_string()),
-            PieceKind::Hole(_) => piece
-                .origin
-                .steps()
-                .iter()
-                .any(|step| step.kind == StepKind::Attribute && is_name(&step.name)),
+            PieceKind::Reference(to) => is_name(to),
+            PieceKind::Hole(_) => piece.origin.read_from().into_iter().any(is_name),
         })
 }

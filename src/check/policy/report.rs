@@ -78,7 +78,10 @@ impl Site<'_, '_> {
         let mut message = message.into();
         let default = location.culprit.root_default();
         if let Some(default) = default {
-            message.push_str(&format!(", unless {} is given another value", default.name));
+            message.push_str(&format!(
+                ", unless {} is given another value",
+                default.name()
+            ));
         }
         // Whatever switches a block on may also be what changes a value from elsewhere.
         let is_sure_to_apply =

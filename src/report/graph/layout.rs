@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::picture::{Edge, Picture, Shape, State};
-use crate::aws::layout::Exit;
+use crate::aws::network::Exit;
 use crate::aws::network::{
     Blockages, Certainty, Connection, End, Host, HostKind, Intentions, Link, Network, Port,
     Purpose, Range, Subnet, Transport, Verdict,

@@ -1,16 +1,9 @@
 //! The groups, subnets and addresses that other resources add to a host.
 
 use super::{Attachment, Host, Hosts, compute};
-use crate::aws::network::written::exists_given;
-use crate::aws::network::{Link, Part, Target};
+use crate::aws::network::{Link, Target};
 use crate::eval::{Configuration, Resource};
 use crate::value::Truth;
-
-const ATTACHABLE: Part = Part::Other(&[
-    "aws_instance",
-    "aws_spot_instance_request",
-    "aws_network_interface",
-]);
 
 impl Hosts {
     /// Changes each host that a link names or may name, and tells `change` which.
@@ -36,7 +29,7 @@ impl Hosts {
         list: fn(&mut Host) -> &mut Vec<Attachment>,
     ) {
         self.update(to, |host, is_meant| {
-            let present = is_meant.and(exists_given(by, to));
+            let present = is_meant.and(by.exists_given(to));
             list(host).push(Attachment {
                 link: link.clone(),
                 present,
@@ -47,20 +40,14 @@ impl Hosts {
     }
 
     pub(super) fn add_endpoint_associations<'c>(&mut self, config: &'c Configuration<'c>) {
-        let endpoint = |association| {
-            Link::required(
-                association,
-                "vpc_endpoint_id",
-                Part::Other(&["aws_vpc_endpoint"]),
-            )
-        };
+        let endpoint = |association: Resource| association.required_link("vpc_endpoint_id");
         for association in config.of_type("aws_vpc_endpoint_subnet_association") {
             self.update(&endpoint(association), |host, _| {
-                host.add_subnets(config, &association.each("subnet_id"))
+                host.add_subnets(association)
             });
         }
         for association in config.of_type("aws_vpc_endpoint_security_group_association") {
-            let group = Link::required(association, "security_group_id", Part::Group);
+            let group = association.required_link("security_group_id");
             self.attach(association, &endpoint(association), &group, |host| {
                 &mut host.groups
             });
@@ -69,11 +56,11 @@ impl Hosts {
 
     pub(super) fn add_group_attachments<'c>(&mut self, config: &'c Configuration<'c>) {
         for attachment in config.of_type("aws_network_interface_sg_attachment") {
-            let host = Link::required(attachment, "network_interface_id", ATTACHABLE);
+            let host = attachment.required_link("network_interface_id");
             self.attach(
                 attachment,
                 &host,
-                &Link::required(attachment, "security_group_id", Part::Group),
+                &attachment.required_link("security_group_id"),
                 |host| &mut host.groups,
             );
         }
@@ -81,20 +68,12 @@ impl Hosts {
 
     pub(super) fn add_elastic_addresses<'c>(&mut self, config: &'c Configuration<'c>) {
         for resource in config.of_types(&["aws_eip", "aws_eip_association"]) {
-            let named = |argument: &&str| Link::read(resource, argument, Part::Other(&["aws_eip"]));
+            let first_link = |types| Some(resource.arguments_to(types).first()?.link());
             let address = match resource.is("aws_eip") {
                 true => Some(Link::own(resource.id(), resource.span())),
-                false => ["allocation_id", "public_ip"].iter().find_map(named),
+                false => first_link(&["aws_eip"]),
             };
-            let holders = [
-                "network_interface",
-                "network_interface_id",
-                "instance",
-                "instance_id",
-            ];
-            let holder = holders
-                .iter()
-                .find_map(|argument| Link::read(resource, argument, ATTACHABLE));
+            let holder = first_link(&["aws_network_interface"]);
             let (Some(address), Some(holder)) = (address, holder) else {
                 continue;
             };

@@ -7,13 +7,15 @@ mod services;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 
-pub(super) use compute::{Launch, task_definition};
+pub(super) use compute::{task_definition, with_launch_template};
 
-use super::{Link, Member, Part, Port, Range, Subnet, Target};
+use super::{Link, Member, Port, Range, SECURITY_GROUP, SUBNET, Subnet, Target};
+use crate::aws::services::{self as catalogue, HostFacts};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
-use crate::value::{Elements, ResourceId, Truth, Unknown, Value};
+use crate::value::{ResourceId, Truth, Unknown, Value};
 
 #[derive(Default)]
 pub struct Hosts {
@@ -45,7 +47,8 @@ pub struct Host {
     pub ports: Vec<Port>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
 pub enum HostKind {
     Instance,
     ScalingGroup,
@@ -55,6 +58,8 @@ pub enum HostKind {
     Tasks,
     Function,
     Build,
+    /// Any other service that runs the user's code.
+    Workload,
     /// API Gateway's way into a VPC.
     VpcLink,
     Database,
@@ -67,7 +72,8 @@ pub enum HostKind {
     Endpoint,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
 pub enum BalancerKind {
     Application,
     Network,
@@ -94,7 +100,43 @@ pub enum PublicAddress {
     BySubnet,
 }
 
+impl Attachment {
+    fn new(link: Link, present: Truth) -> Attachment {
+        Attachment {
+            link,
+            present,
+            late: None,
+            is_fallback: false,
+        }
+    }
+}
+
 impl HostKind {
+    /// Whether it runs the user's own code.
+    pub fn is_workload(self) -> bool {
+        matches!(
+            self,
+            HostKind::Instance
+                | HostKind::ScalingGroup
+                | HostKind::Tasks
+                | HostKind::Function
+                | HostKind::Workload
+        )
+    }
+
+    /// Whether it is a managed service, which listens on ports that AWS chooses.
+    pub fn is_service(self) -> bool {
+        matches!(
+            self,
+            HostKind::Database
+                | HostKind::Proxy
+                | HostKind::Cache
+                | HostKind::FileSystem
+                | HostKind::Service
+                | HostKind::Endpoint
+        )
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             HostKind::Instance => "instance",
@@ -104,6 +146,7 @@ impl HostKind {
             HostKind::Tasks => "ECS service",
             HostKind::Function => "function",
             HostKind::Build => "build project",
+            HostKind::Workload => "workload",
             HostKind::VpcLink => "VPC link",
             HostKind::Database => "database",
             HostKind::Proxy => "database proxy",
@@ -116,6 +159,52 @@ impl HostKind {
 }
 
 impl Host {
+    /// `None` for a resource that turns out to have no interface in a VPC.
+    fn read(resource: Resource, facts: &'static HostFacts) -> Option<Host> {
+        if facts
+            .when
+            .as_ref()
+            .is_some_and(|when| !when.holds(resource).is_yes())
+        {
+            return None;
+        }
+        let mut host = Host::new(resource, facts.kind);
+        host.add_subnets(resource);
+        if facts.block.is_some() && host.subnets.is_empty() {
+            return None;
+        }
+        host.public_address = public_address(resource, facts);
+        host.add_launch_settings(resource);
+        host.add_groups(resource);
+        match facts.kind {
+            HostKind::Instance => host.add_instance_addresses(resource),
+            HostKind::Interface => host.add_interface_address(resource),
+            HostKind::Balancer(kind) => host.add_balancer_settings(resource, kind)?,
+            kind if kind.is_service() => {
+                host.ports = services::ports(resource, facts).unwrap_or_default()
+            }
+            _ => {}
+        }
+        if let Some(source) = facts
+            .replica_of
+            .and_then(|path| resource.get(path))
+            .filter(|_| host.groups.is_empty())
+        {
+            host.groups
+                .push(Attachment::new(Link::anything(source), Truth::Yes));
+        }
+        if let Some(maker) = facts
+            .default_group
+            .filter(|_| !host.groups.iter().any(|group| group.present.is_yes()))
+        {
+            host.groups.push(Attachment::new(
+                Link::foreign(maker, resource.span()),
+                Truth::Yes,
+            ));
+        }
+        Some(host)
+    }
+
     /// In the default VPC, with no group, no public address and no known port.
     fn new(resource: Resource, kind: HostKind) -> Host {
         Host {
@@ -138,55 +227,37 @@ impl Host {
         }
     }
 
-    fn add_subnets<'c>(&mut self, config: &'c Configuration<'c>, ids: &Elements) {
-        self.subnets.extend(Member::list(config, ids, Part::Subnet));
-    }
-
-    fn add_groups<'c>(&mut self, config: &'c Configuration<'c>, ids: &Elements, span: Span) {
-        for Member { link, present } in Member::list(config, ids, Part::Group) {
-            self.groups.push(Attachment {
-                link,
-                present,
-                late: None,
-                is_fallback: false,
+    /// The host is taken to exist, and so is the block that places it.
+    fn add_subnets(&mut self, resource: Resource) {
+        for subnet in resource.arguments_to(&[SUBNET]) {
+            self.subnets.push(Member {
+                link: subnet.link(),
+                present: subnet.present_in_block,
             });
-            self.groups_span = span;
+        }
+        let is_subnet_group = |type_name: &&str| catalogue::facts(type_name).subnet_group;
+        let sites = resource
+            .facts()
+            .sites()
+            .filter(|site| site.facts.to.iter().any(is_subnet_group));
+        for group in sites.filter_map(|site| resource.target(site.path)) {
+            self.add_subnets(group);
         }
     }
 
-    fn add_groups_of(&mut self, resource: Resource, argument: &str) {
-        self.add_groups(
-            resource.config(),
-            &resource.each(argument),
-            resource.span_of(argument),
-        );
-    }
-
-    /// Takes the subnets and groups of a block such as `vpc_config`.
-    fn place<'c>(
-        &mut self,
-        config: &'c Configuration<'c>,
-        block: &Value,
-        subnets: &str,
-        groups: &str,
-    ) {
-        self.add_subnets(config, &block.each(subnets));
-        self.add_groups(config, &block.each(groups), block.span_of(groups));
+    fn add_groups(&mut self, resource: Resource) {
+        for group in resource.arguments_to(&[SECURITY_GROUP]) {
+            self.groups_span = group.span;
+            self.groups
+                .push(Attachment::new(group.link(), group.present_in_block));
+        }
     }
 
     /// For a host whose subnets and groups are decided by something that cannot be read.
     fn obscure(&mut self, why: &Value) {
-        let link = Link {
-            value: why.clone(),
-            target: Target::Anything,
-        };
-        self.groups.push(Attachment {
-            link: link.clone(),
-            present: Truth::Yes,
-            late: None,
-            is_fallback: false,
-        });
+        let link = Link::anything(why.clone());
         self.public_address = PublicAddress::Stated(Truth::Depends(link.doubt()), why.span());
+        self.groups.push(Attachment::new(link, Truth::Yes));
     }
 
     /// Fills in what AWS chooses when the configuration does not.
@@ -229,18 +300,49 @@ impl Host {
     }
 }
 
+fn public_address(resource: Resource, facts: &HostFacts) -> PublicAddress {
+    if matches!(facts.kind, HostKind::Instance | HostKind::ScalingGroup) {
+        return PublicAddress::BySubnet;
+    }
+    let name = facts.public.unwrap_or_default();
+    let block = facts.block.and_then(|path| {
+        resource
+            .first_at(path)?
+            .value
+            .elements()
+            .all()
+            .next()
+            .cloned()
+    });
+    let (switch, span) = match block {
+        Some(block) => (
+            facts.public.and_then(|name| block.get(name)),
+            block.span_of(name),
+        ),
+        None => (resource.get(name), resource.span_of(name)),
+    };
+    let is_public = match switch {
+        Some(switch) => switch.truth(),
+        None if facts.may_be_public_by_default => Truth::Depends(Unknown::because(
+            format!("{name} is not set"),
+            resource.span(),
+        )),
+        None => Truth::No,
+    };
+    PublicAddress::Stated(is_public, span)
+}
+
 impl Hosts {
     pub(super) fn read<'c>(
         config: &'c Configuration<'c>,
         subnets: &BTreeMap<ResourceId, Subnet>,
     ) -> Hosts {
         let mut hosts = Hosts::default();
-        hosts.by_id.extend(
-            compute::hosts(config)
-                .into_iter()
-                .chain(services::hosts(config))
-                .map(|host| (host.id, host)),
-        );
+        for (resource, facts) in config.resources_with(|facts| facts.host.as_ref()) {
+            hosts
+                .by_id
+                .extend(Host::read(resource, facts).map(|host| (host.id, host)));
+        }
         hosts.add_endpoint_associations(config);
         hosts
             .by_id
@@ -249,7 +351,7 @@ impl Hosts {
         hosts.add_group_attachments(config);
         hosts.add_elastic_addresses(config);
         hosts.share_primary_interfaces(config);
-        services::add_aliases(config, &mut hosts);
+        hosts.add_aliases(config);
         for host in hosts.by_id.values() {
             for key in host.groups.iter().filter_map(|group| group.link.id()) {
                 hosts.carriers.entry(key).or_default().push(host.id);

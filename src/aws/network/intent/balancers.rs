@@ -4,17 +4,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Connection, Purpose, Survey};
 use crate::aws::network::{
-    BalancerKind, Direction, End, Family, Host, HostKind, Link, Member, Part, Port, PublicAddress,
-    Question, Transport,
+    BalancerKind, Direction, End, Family, Host, HostKind, Link, Port, PublicAddress, Question,
+    Transport,
 };
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{ResourceId, Truth, Value};
 
-const BALANCER: Part = Part::Other(&["aws_lb", "aws_alb"]);
-const LISTENERS: &[&str] = &["aws_lb_listener", "aws_alb_listener"];
-pub(super) const TARGET_GROUP: Part = Part::Other(&["aws_lb_target_group", "aws_alb_target_group"]);
-pub(super) const CLASSIC: Part = Part::Other(&["aws_elb"]);
+pub(super) const LISTENER: &str = "aws_lb_listener";
+pub(super) const TARGET_GROUP: &str = "aws_lb_target_group";
+pub(super) const CLASSIC: &str = "aws_elb";
 
 /// The balancers that forward to each target group. `None` is one that is made elsewhere.
 type Fronts<'n> = FxHashMap<ResourceId, Vec<Option<&'n Host>>>;
@@ -89,9 +88,7 @@ impl<'n, 'c> Survey<'n, 'c> {
         for registration in registrations {
             let behind = registration.behind.id().map(|id| self.config.resource(id));
             match behind {
-                Some(classic) if classic.is("aws_elb") => {
-                    self.classic_target(classic, &registration)
-                }
+                Some(classic) if classic.is(CLASSIC) => self.classic_target(classic, &registration),
                 Some(group) => match fronts.get(&group.id()) {
                     Some(known) => known
                         .iter()
@@ -106,13 +103,11 @@ impl<'n, 'c> Survey<'n, 'c> {
     }
 
     pub(super) fn balancer_of(&self, listener: Resource) -> Option<&'n Host> {
-        self.network
-            .hosts
-            .get(Link::read(listener, "load_balancer_arn", BALANCER)?.id()?)
+        self.host_at(listener, "load_balancer_arn")
     }
 
     fn listeners(&mut self) {
-        for listener in self.config.of_types(LISTENERS) {
+        for listener in self.config.of_type(LISTENER) {
             let Some((balancer, port)) = self.balancer_of(listener).zip(listener.get("port"))
             else {
                 continue;
@@ -194,19 +189,15 @@ impl<'n, 'c> Survey<'n, 'c> {
     fn fronts(&self) -> Fronts<'n> {
         let of_listeners = self
             .config
-            .of_types(LISTENERS)
+            .of_type(LISTENER)
             .map(|listener| (self.balancer_of(listener), listener.get("default_action")));
-        let of_rules = self
-            .config
-            .of_types(&["aws_lb_listener_rule", "aws_alb_listener_rule"])
-            .map(|rule| {
-                let listener = Link::read(rule, "listener_arn", Part::Other(LISTENERS))
-                    .and_then(|link| link.id());
-                (
-                    listener.and_then(|id| self.balancer_of(self.config.resource(id))),
-                    rule.get("action"),
-                )
-            });
+        let of_rules = self.config.of_type("aws_lb_listener_rule").map(|rule| {
+            (
+                rule.target("listener_arn")
+                    .and_then(|listener| self.balancer_of(listener)),
+                rule.get("action"),
+            )
+        });
         let mut fronts = Fronts::default();
         for (balancer, actions) in of_listeners.chain(of_rules) {
             for group in actions
@@ -241,7 +232,7 @@ impl<'n, 'c> Survey<'n, 'c> {
         let arns = weighted
             .filter_map(|group| group.get("arn"))
             .chain(action.get("target_group_arn"));
-        arns.filter_map(|arn| Link::new(self.config, arn, TARGET_GROUP).id())
+        arns.filter_map(|arn| Some(self.config.resolve(&arn, &[TARGET_GROUP])?.id()))
             .collect()
     }
 
@@ -346,9 +337,7 @@ impl<'n, 'c> Survey<'n, 'c> {
             .iter()
             .filter_map(|registration| registration.behind.id())
             .collect();
-        let groups = self
-            .config
-            .of_types(&["aws_lb_target_group", "aws_alb_target_group"]);
+        let groups = self.config.of_type(TARGET_GROUP);
         for group in groups.filter(|group| !filled.contains(&group.id())) {
             let is_function = group
                 .get("target_type")
@@ -372,7 +361,7 @@ impl<'n, 'c> Survey<'n, 'c> {
         }
         for classic in self
             .config
-            .of_type("aws_elb")
+            .of_type(CLASSIC)
             .filter(|classic| !filled.contains(&classic.id()))
         {
             let closed = self
@@ -425,22 +414,6 @@ impl<'n, 'c> Survey<'n, 'c> {
                 self.add(connect(Purpose::HealthCheck, check.span_of("target"), port));
             }
         }
-    }
-
-    /// The members of a list argument that are sure to be there, or that stand for all the instances of a block.
-    pub(super) fn listed(
-        &self,
-        resource: Resource,
-        argument: &str,
-        part: Part,
-    ) -> impl Iterator<Item = Link> + use<> {
-        let stands_for_all = |link: &Link| {
-            link.id()
-                .is_some_and(|id| self.config.resource(id).is_representative())
-        };
-        let mut members = Member::list(self.config, &resource.each(argument), part);
-        members.retain(|member| member.present.is_yes() || stands_for_all(&member.link));
-        members.into_iter().map(|member| member.link)
     }
 }
 

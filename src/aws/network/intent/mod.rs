@@ -167,6 +167,11 @@ impl<'n, 'c> Survey<'n, 'c> {
         }
     }
 
+    /// The host that an argument names.
+    fn host_at(&self, resource: Resource, path: &'static str) -> Option<&'n Host> {
+        self.network.hosts.get(resource.target(path)?.id())
+    }
+
     fn hosts(&self) -> impl Iterator<Item = (&'n Host, Resource<'c>)> + use<'n, 'c> {
         let config = self.config;
         self.network

@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::script::{Fetch, Line};
+use super::script::{Fetch, Line, uses_proxy};
 use super::{Connection, Purpose, Survey};
 use crate::aws::network::{
-    End, Family, Host, Link, Network, NextHop, Part, Port, Question, Target,
+    ENDPOINT, End, Family, Host, Link, Network, NextHop, Port, Question, Target,
 };
 use crate::eval::{Configuration, Resource};
 use crate::value::{Origin, ResourceId, Value};
@@ -42,8 +42,8 @@ impl Exits {
 
     pub fn read<'c>(config: &'c Configuration<'c>, network: &Network) -> Exits {
         let mut exits = Exits::default();
-        for endpoint in config.of_type("aws_vpc_endpoint") {
-            let vpc = Link::required(endpoint, "vpc_id", Part::Vpc);
+        for endpoint in config.of_type(ENDPOINT) {
+            let vpc = endpoint.required_link("vpc_id");
             let takes_over_name = network.hosts.get(endpoint.id()).is_some()
                 && endpoint.exists().is_yes()
                 && endpoint.flag("private_dns_enabled", false).is_yes()
@@ -265,11 +265,7 @@ impl<'n> Survey<'n, '_> {
 
     /// The first of each kind of download in a script, unless the script may send them through a proxy.
     pub(super) fn downloads(&mut self, host: &'n Host, owner: Resource, lines: &[Line]) {
-        if lines.iter().any(|line| {
-            ["http_proxy", "https_proxy", "proxy=", "::proxy", "--proxy"]
-                .iter()
-                .any(|setting| line.contains(setting))
-        }) {
+        if uses_proxy(lines) {
             return;
         }
         let mut seen = Vec::new();
@@ -313,7 +309,7 @@ impl<'n> Survey<'n, '_> {
                     .network
                     .vpc_of(host)
                     .is_none_or(|vpc| vpc.id().is_some())
-                    || self.config.of_type("aws_vpc_endpoint").next().is_some();
+                    || self.config.of_type(ENDPOINT).next().is_some();
                 let in_s3 = [HTTPS, HTTP]
                     .into_iter()
                     .flat_map(|port| self.ways_to_service(host, "s3", port))

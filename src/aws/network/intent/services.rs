@@ -16,38 +16,19 @@ struct Admission<'n> {
     is_to_service: bool,
 }
 
-fn runs_code(host: &Host) -> bool {
-    matches!(
-        host.kind,
-        HostKind::Instance | HostKind::ScalingGroup | HostKind::Tasks | HostKind::Function
-    )
-}
-
-fn is_service(host: &Host) -> bool {
-    matches!(
-        host.kind,
-        HostKind::Database
-            | HostKind::Proxy
-            | HostKind::Cache
-            | HostKind::FileSystem
-            | HostKind::Service
-            | HostKind::Endpoint
-    )
-}
-
 impl<'n> Survey<'n, '_> {
     pub(super) fn service_ports(&mut self) {
         // `None` stands for every VPC that is made elsewhere.
         let vpc_of = |host| self.network.vpc_of(host).and_then(Link::id);
-        let workloads = self.hosts().filter(|(host, _)| runs_code(host));
+        let workloads = self.hosts().filter(|(host, _)| host.kind.is_workload());
         let inhabited: FxHashSet<Option<ResourceId>> =
             workloads.map(|(host, _)| vpc_of(host)).collect();
         let all_have_own_groups = self
             .hosts()
-            .filter(|(host, _)| runs_code(host))
+            .filter(|(host, _)| host.kind.is_workload())
             .flat_map(|(host, _)| &host.groups)
             .all(|group| group.link.id().is_some());
-        for (host, resource) in self.hosts().filter(|(host, _)| is_service(host)) {
+        for (host, resource) in self.hosts().filter(|(host, _)| host.kind.is_service()) {
             // The Data API needs no network.
             if !resource.flag("enable_http_endpoint", false).is_no() {
                 continue;
@@ -94,7 +75,12 @@ impl<'n> Survey<'n, '_> {
                 .then_some("no other configuration adds rules to its group")
         };
         self.add(connection(Purpose::ServicePort, End::Anyone).assuming(assumption));
-        if resource.is("aws_fsx_lustre_file_system") {
+        if resource
+            .facts()
+            .host
+            .as_ref()
+            .is_some_and(|facts| facts.servers_connect)
+        {
             self.add(connection(Purpose::Servers, End::Host(host.id)));
         }
     }
@@ -113,7 +99,7 @@ impl<'n> Survey<'n, '_> {
     /// A rule that admits a group shows that its members are meant to connect, which takes an egress rule too.
     pub(super) fn admitted_clients(&mut self) {
         let admissions = self.admissions();
-        for (host, resource) in self.hosts().filter(|(host, _)| runs_code(host)) {
+        for (host, resource) in self.hosts().filter(|(host, _)| host.kind.is_workload()) {
             let has_egress = self.network.has_rules(host, Direction::Egress);
             let mut admitting = host
                 .groups

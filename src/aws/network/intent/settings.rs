@@ -8,21 +8,11 @@ use super::script::{self, Line, Mention, PortSpelling, Spelling};
 use super::{Connection, Purpose, Survey};
 use crate::aws::network::{End, Host, HostKind, Question};
 use crate::eval::Resource;
-use crate::value::{Reason, StepKind, Unknown, Value};
+use crate::load::Mode;
+use crate::value::{Entry, Unknown, Value};
 
 const USES_ADDRESS: &str = "it connects to the address that it is handed";
 const USES_SERVICE: &str = "it calls the service whose resource it is handed";
-
-/// The service that is called in order to use a resource, by its name in endpoints.
-const SERVICES_OF_TYPES: [(&str, &str); 7] = [
-    ("aws_s3_bucket", "s3"),
-    ("aws_dynamodb_table", "dynamodb"),
-    ("aws_sqs_queue", "sqs"),
-    ("aws_sns_topic", "sns"),
-    ("aws_secretsmanager_secret", "secretsmanager"),
-    ("aws_ssm_parameter", "ssm"),
-    ("aws_kinesis_stream", "kinesis-streams"),
-];
 
 impl<'n> Survey<'n, '_> {
     pub(super) fn addresses_in(&mut self, host: &'n Host, owner: Resource, lines: &[Line]) {
@@ -46,13 +36,10 @@ impl<'n> Survey<'n, '_> {
         let [only] = Value::unknown(unknown.clone(), unknown.span()).mentions()[..] else {
             return None;
         };
-        let source = self.config.resource(only);
         let attribute = unknown
-            .detail()
-            .strip_prefix(source.address())?
-            .strip_prefix('.')
-            .filter(|name| unknown.reason() == Reason::Computed && *name != "id")?;
-        self.addressee(&source.reference(attribute))
+            .attribute()
+            .filter(|to| to.resource() == only && to.attribute() != "id")?;
+        self.at_reference(attribute)
             .filter(|addressee| addressee.hosts.iter().all(|host| !host.ports.is_empty()))
     }
 
@@ -90,11 +77,9 @@ impl<'n> Survey<'n, '_> {
             .reference()
             .map(|to| self.network.hosts.behind(to.resource()))
             .unwrap_or_default();
-        let ways = targets.iter().flat_map(|to| {
-            to.ports
-                .iter()
-                .map(|port| Question::new(End::Host(host.id), End::Host(to.id), *port))
-        });
+        let ways = targets
+            .iter()
+            .flat_map(|to| Question::to_service(End::Host(host.id), to));
         self.add(Connection::new(
             Purpose::Setting,
             owner,
@@ -106,11 +91,9 @@ impl<'n> Survey<'n, '_> {
     pub(super) fn settings(&mut self, host: &'n Host, owner: Resource, settings: &Value) {
         let lines = script::lines(settings);
         self.addresses_in(host, owner, &lines);
-        let names = settings.object().into_iter().flat_map(|all| all.known());
-        let mut words = names.map(|entry| entry.name().to_ascii_lowercase());
-        if words.any(|name| name.ends_with("_proxy"))
-            || lines.iter().any(|line| line.contains("_proxy"))
-        {
+        let mut names = settings.object().into_iter().flat_map(|all| all.known());
+        let names_proxy = |entry: Entry| script::sets_proxy(&entry.name().to_ascii_lowercase());
+        if names.any(names_proxy) || script::uses_proxy(&lines) {
             return;
         }
         let mut services = Vec::new();
@@ -139,23 +122,17 @@ impl<'n> Survey<'n, '_> {
     /// The service that is called in order to use the resource whose id or name this is.
     fn service_named_by(&self, value: &Value) -> Option<&'static str> {
         // A parameter's value is read by Terraform, not by the workload.
-        let is_content = value
+        let mut attributes = value
             .origin()
-            .steps()
-            .iter()
-            .any(|step| step.name.ends_with(".value"))
-            || value
-                .reference()
-                .is_some_and(|to| to.attribute() == "value");
+            .read_from()
+            .into_iter()
+            .chain(value.reference());
+        let is_content = attributes.any(|to| to.attribute() == "value");
         let named = self
             .config
-            .referent(value)
-            .or_else(|| self.config.read_from(value).first().copied())
-            .filter(|_| !is_content)?;
-        SERVICES_OF_TYPES
-            .iter()
-            .find(|(type_name, _)| named.is(type_name))
-            .map(|(_, service)| *service)
+            .source_of(value)
+            .filter(|named| named.mode() == Mode::Managed && !is_content)?;
+        named.facts().endpoint
     }
 
     /// A function outside every VPC connects from some public address of AWS's.
@@ -174,13 +151,7 @@ impl<'n> Survey<'n, '_> {
                 .flat_map(script::lines)
                 .collect();
             // What is copied from another resource's settings is often only passed on to that resource.
-            let is_own = |mention: &Mention| {
-                mention
-                    .origin
-                    .steps()
-                    .iter()
-                    .all(|step| step.kind != StepKind::Attribute)
-            };
+            let is_own = |mention: &Mention| !mention.origin.is_read_back();
             for mention in lines.iter().flat_map(Line::mentions).filter(is_own) {
                 let services = self
                     .mentioned(&mention)
@@ -192,11 +163,7 @@ impl<'n> Survey<'n, '_> {
                         HostKind::Database | HostKind::Proxy | HostKind::Cache
                     )
                 });
-                let ways = services.flat_map(|to| {
-                    to.ports
-                        .iter()
-                        .map(|port| Question::new(End::Somewhere, End::Host(to.id), *port))
-                });
+                let ways = services.flat_map(|to| Question::to_service(End::Somewhere, to));
                 self.add(
                     Connection::new(Purpose::Setting, function, mention.origin.clone(), ways)
                         .assuming(USES_ADDRESS),

@@ -1,6 +1,5 @@
 //! The many ways to put a host behind a balancer.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -9,17 +8,11 @@ use super::balancers::{CLASSIC, Registration, TARGET_GROUP, TargetPort};
 use super::tasks::containers;
 use super::workloads::user_data;
 use crate::aws::network::host::task_definition;
-use crate::aws::network::{Host, HostKind, Link, Network, Part, Target};
-use crate::eval::{Configuration, Resource};
+use crate::aws::network::{Host, HostKind, Link, Network};
+use crate::eval::{Argument, Configuration, Resource, outermost};
 use crate::value::{ResourceId, Text, Value};
 
-const INSTANCE: Part = Part::Other(&[
-    "aws_instance",
-    "aws_spot_instance_request",
-    "aws_lb",
-    "aws_alb",
-]);
-const SCALING_GROUP: Part = Part::Other(&["aws_autoscaling_group"]);
+const FRONTS: &[&str] = &[TARGET_GROUP, CLASSIC];
 
 /// The instances and scaling groups of each ECS cluster.
 pub(super) type Capacity<'n> = FxHashMap<ResourceId, Vec<&'n Host>>;
@@ -28,44 +21,32 @@ impl<'n, 'c> Survey<'n, 'c> {
     pub(super) fn registrations(&self) -> Vec<Registration<'n, 'c>> {
         let mut all = self.attachments();
         for (host, by) in self.hosts() {
-            let lists = match host.kind {
-                HostKind::ScalingGroup => [
-                    ("target_group_arns", TARGET_GROUP),
-                    ("load_balancers", CLASSIC),
-                ]
-                .as_slice(),
-                _ => &[],
-            };
-            for source in by
-                .each("traffic_source")
-                .certain
+            for front in by
+                .arguments_to(FRONTS)
                 .iter()
-                .filter_map(|source| source.get("identifier"))
+                .filter(|front| is_sure(front))
             {
-                let behind = Link::new(self.config, source, TARGET_GROUP);
                 all.push(Registration {
                     by,
-                    span: by.span_of("traffic_source"),
+                    span: by.span_of(outermost(front.path)),
                     host,
-                    behind,
+                    behind: front.link(),
                     port: TargetPort::OfGroup,
                 });
             }
-            for (argument, part) in lists {
-                all.extend(self.listed(by, argument, *part).map(|behind| Registration {
-                    by,
-                    span: by.span_of(argument),
-                    host,
-                    behind,
-                    port: TargetPort::OfGroup,
-                }));
-            }
         }
-        for by in self.config.of_type("aws_elb") {
-            let instances = self
-                .listed(by, "instances", INSTANCE)
-                .filter_map(|link| self.network.hosts.get(link.id()?));
-            all.extend(instances.map(|host| Registration {
+        for listed in self
+            .config
+            .arguments(CLASSIC, "instances[]")
+            .filter(is_sure)
+        {
+            let (by, host) = (
+                listed.owner,
+                listed
+                    .target()
+                    .and_then(|instance| self.network.hosts.get(instance.id())),
+            );
+            all.extend(host.map(|host| Registration {
                 by,
                 span: by.span(),
                 host,
@@ -73,7 +54,6 @@ impl<'n, 'c> Survey<'n, 'c> {
                 port: TargetPort::OfGroup,
             }));
         }
-
         all.extend(
             self.config
                 .of_type("aws_ecs_service")
@@ -85,12 +65,12 @@ impl<'n, 'c> Survey<'n, 'c> {
     fn of_service(&self, by: Resource<'c>) -> Vec<Registration<'n, 'c>> {
         let register = |block: Value| {
             let classic = || {
-                Some(Link::new(self.config, block.get("elb_name")?, CLASSIC))
+                Some(Link::new(self.config, block.get("elb_name")?, &[CLASSIC]))
                     .filter(|link| link.id().is_some())
             };
             let behind = block
                 .get("target_group_arn")
-                .map(|arn| Link::new(self.config, arn, TARGET_GROUP))
+                .map(|arn| Link::new(self.config, arn, &[TARGET_GROUP]))
                 .or_else(classic)?;
             let (host, port) = match self.network.hosts.get(by.id()) {
                 Some(tasks) => (tasks, TargetPort::read(block.get("container_port"))),
@@ -112,78 +92,45 @@ impl<'n, 'c> Survey<'n, 'c> {
     }
 
     /// Any element of a block whose count is not known is its one representative.
-    fn target_named_by(&self, link: &Link) -> Option<&'n Host> {
-        let id = match &link.target {
-            Target::Among(ids) => ids
-                .iter()
-                .copied()
-                .exactly_one()
-                .ok()
-                .filter(|id| self.config.resource(*id).is_representative()),
-            _ => link.id(),
-        };
-        self.network.hosts.get(id?)
+    fn host_named_by(&self, member: &Argument) -> Option<&'n Host> {
+        let link = member.link();
+        let id = link.id().or_else(|| {
+            link.only_candidate()
+                .filter(|id| self.config.resource(*id).is_representative())
+        });
+        let by_id = id.and_then(|id| self.network.hosts.get(id));
+        // A balancer invokes a function, and does not connect to it.
+        by_id
+            .filter(|host| host.kind != HostKind::Function)
+            .or_else(|| self.addressee(&member.value)?.hosts.first().copied())
     }
 
     fn attachments(&self) -> Vec<Registration<'n, 'c>> {
-        let kinds = [
-            (
-                "aws_lb_target_group_attachment",
-                "target_id",
-                INSTANCE,
-                "target_group_arn",
-                TARGET_GROUP,
-            ),
-            (
-                "aws_alb_target_group_attachment",
-                "target_id",
-                INSTANCE,
-                "target_group_arn",
-                TARGET_GROUP,
-            ),
-            ("aws_elb_attachment", "instance", INSTANCE, "elb", CLASSIC),
-            (
-                "aws_autoscaling_attachment",
-                "autoscaling_group_name",
-                SCALING_GROUP,
-                "lb_target_group_arn",
-                TARGET_GROUP,
-            ),
-            (
-                "aws_autoscaling_attachment",
-                "autoscaling_group_name",
-                SCALING_GROUP,
-                "alb_target_group_arn",
-                TARGET_GROUP,
-            ),
-            (
-                "aws_autoscaling_attachment",
-                "autoscaling_group_name",
-                SCALING_GROUP,
-                "elb",
-                CLASSIC,
-            ),
-        ];
         let mut all = Vec::new();
-        for (type_name, member, member_part, front, front_part) in kinds {
-            for by in self.config.of_type(type_name) {
-                let by_id = Link::read(by, member, member_part)
-                    .and_then(|link| self.target_named_by(&link));
-                let host =
-                    by_id.or_else(|| self.addressee(&by.get(member)?)?.hosts.first().copied());
-                if let Some((host, behind)) = host.zip(Link::read(by, front, front_part)) {
-                    all.push(Registration {
-                        by,
-                        span: by.span_of(member),
-                        host,
-                        behind,
-                        port: TargetPort::read(by.get("port")),
-                    });
-                }
+        for (by, path) in self.config.resources_with(|facts| facts.registers) {
+            let Some(host) = by
+                .first_at(path)
+                .and_then(|member| self.host_named_by(&member))
+            else {
+                continue;
+            };
+            for front in by.arguments_to(FRONTS) {
+                all.push(Registration {
+                    by,
+                    span: by.span_of(path),
+                    host,
+                    behind: front.link(),
+                    port: TargetPort::read(by.get("port")),
+                });
             }
         }
         all
     }
+}
+
+/// Whether a member of a list is sure to be there, or stands for all the instances of a block.
+fn is_sure(member: &Argument) -> bool {
+    member.present.is_yes() || member.target().is_some_and(Resource::is_representative)
 }
 
 /// An instance joins the cluster that its user data names, or whose capacity provider it is behind.
@@ -220,25 +167,18 @@ pub(super) fn capacity<'n, 'c>(
 
 /// The scaling groups behind a cluster's capacity providers, each with that cluster.
 fn provided<'n>(network: &'n Network, list: Resource) -> Vec<(ResourceId, &'n Host)> {
-    let config = list.config();
-    let cluster = Link::read(list, "cluster_name", Part::Other(&["aws_ecs_cluster"]))
-        .and_then(|link| link.id());
-    let behind = |name: &Value| {
-        let provider = config.resolve(name, "aws_ecs_capacity_provider", "name")?;
-        let arn = provider
-            .each("auto_scaling_group_provider")
-            .certain
-            .first()?
-            .get("auto_scaling_group_arn")?;
-        cluster.zip(
-            network
-                .hosts
-                .get(Link::new(config, arn, SCALING_GROUP).id()?),
-        )
+    let behind = |name: Argument| {
+        let group = name
+            .target()?
+            .target("auto_scaling_group_provider.auto_scaling_group_arn")?;
+        Some((
+            list.target("cluster_name")?.id(),
+            network.hosts.get(group.id())?,
+        ))
     };
-    list.each("capacity_providers")
-        .certain
-        .iter()
+    let providers = list.at("capacity_providers[]").into_iter();
+    providers
+        .filter(|name| name.present.is_yes())
         .filter_map(behind)
         .collect()
 }

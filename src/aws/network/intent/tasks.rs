@@ -1,9 +1,9 @@
 //! What ECS tasks connect to, in order to start and once they run.
 
 use super::Survey;
+use crate::aws::network::Host;
 use crate::aws::network::host::task_definition;
-use crate::aws::network::{Host, Link, Part};
-use crate::eval::Resource;
+use crate::eval::{Resource, outermost};
 use crate::value::{Origin, Value};
 
 pub(super) fn containers(definition: Resource) -> Vec<Value> {
@@ -46,25 +46,18 @@ impl<'n> Survey<'n, '_> {
                 });
             }
         }
-        for volume in definition
-            .map(|definition| definition.each("volume").certain)
-            .unwrap_or_default()
-        {
-            for file_system in volume
-                .each("efs_volume_configuration")
-                .certain
-                .iter()
-                .filter_map(|block| block.get("file_system_id"))
-            {
-                self.mount(host, service, &file_system);
-            }
+        let volumes = definition.into_iter().flat_map(|definition| {
+            definition.values_at("volume.efs_volume_configuration.file_system_id")
+        });
+        for file_system in volumes {
+            self.mount(host, service, &file_system);
         }
     }
 
     /// The instances that run a service whose tasks have no interfaces of their own. With several kinds
     /// of instance in the cluster, placement may keep the tasks to any one of them.
     pub(super) fn instances_under(&self, service: Resource) -> Option<&'n Host> {
-        let cluster = Link::read(service, "cluster", Part::Other(&["aws_ecs_cluster"]))?.id()?;
+        let cluster = service.target("cluster")?.id();
         let hosts = self
             .capacity
             .get(&cluster)
@@ -79,11 +72,8 @@ impl<'n> Survey<'n, '_> {
 
     /// Fargate fetches images and secrets, and sends logs, through the task's own interface.
     fn start_fargate_tasks(&mut self, host: &'n Host, service: Resource, containers: &[Value]) {
-        let at = Origin::from(if service.is("aws_cloudwatch_event_target") {
-            service.span_of("ecs_target")
-        } else {
-            service.span_of("network_configuration")
-        });
+        let block = service.facts().host.as_ref().and_then(|facts| facts.block);
+        let at = Origin::from(service.span_of(outermost(block.unwrap_or_default())));
         if containers.is_empty() {
             self.pull_image(host, service, at.clone(), None);
         }
@@ -111,12 +101,11 @@ impl<'n> Survey<'n, '_> {
     fn secret_store(&self, source: &Value) -> Option<&'static str> {
         let text = source.text()?.skeleton();
         let is_of = |service: &str| {
-            source.mentions().iter().any(|id| {
-                self.config
-                    .resource(*id)
-                    .type_name()
-                    .starts_with(&format!("aws_{service}_"))
-            })
+            let mut sources = source
+                .mentions()
+                .into_iter()
+                .map(|id| self.config.resource(id));
+            sources.any(|source| source.facts().service().prefix == service)
         };
         ["secretsmanager", "ssm"]
             .into_iter()
@@ -125,20 +114,11 @@ impl<'n> Survey<'n, '_> {
 }
 
 fn is_fargate(service: Resource) -> bool {
-    let scheduled = service
-        .each("ecs_target")
-        .certain
-        .into_iter()
-        .filter_map(|target| target.get("launch_type"));
-    let providers = service
-        .each("capacity_provider_strategy")
-        .certain
-        .into_iter()
-        .filter_map(|strategy| strategy.get("capacity_provider"));
-    let mut names = service
-        .get("launch_type")
-        .into_iter()
-        .chain(scheduled)
-        .chain(providers);
+    let paths = [
+        "launch_type",
+        "ecs_target.launch_type",
+        "capacity_provider_strategy.capacity_provider",
+    ];
+    let mut names = paths.into_iter().flat_map(|path| service.values_at(path));
     names.any(|name| matches!(name.as_str(), Some("FARGATE" | "FARGATE_SPOT")))
 }

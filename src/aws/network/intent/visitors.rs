@@ -110,10 +110,7 @@ impl<'n> Survey<'n, '_> {
         let Some(span) = self.requested_address(host) else {
             return;
         };
-        let ways = host
-            .ports
-            .iter()
-            .map(|port| Question::new(End::Somewhere, End::Host(host.id), *port));
+        let ways = Question::to_service(End::Somewhere, host);
         self.add(
             Connection::new(Purpose::Visitors, self.config.resource(host.id), span, ways)
                 .assuming("its clients use its public address"),

@@ -1,17 +1,21 @@
 //! What instances, functions and builds connect to: by their scripts, their settings and their agents.
 
-use rustc_hash::FxHashSet;
-
+use super::balancers::LISTENER;
 use super::script::{self, Line};
 use super::{Connection, Purpose, Survey};
-use crate::aws::network::host::Launch;
-use crate::aws::network::{Direction, End, Host, HostKind, Link, Part, Port, Question, Transport};
+use crate::aws::iam::INSTANCE_PROFILE;
+use crate::aws::iam::attachment::Attachment;
+use crate::aws::network::host::with_launch_template;
+use crate::aws::network::{Direction, End, Host, HostKind, Port, Question, Transport};
 use crate::eval::Resource;
-use crate::value::{ResourceId, Value};
+use crate::value::ResourceId;
 
 /// The user data that an instance or a scaling group boots with.
 pub(super) fn user_data(resource: Resource) -> Vec<Line> {
-    let script = Launch::setting(resource, &["user_data", "user_data_base64"]);
+    let script = with_launch_template(resource).find_map(|each| {
+        each.get("user_data")
+            .or_else(|| each.get("user_data_base64"))
+    });
     script
         .map(|script| script::lines(&script))
         .unwrap_or_default()
@@ -19,12 +23,11 @@ pub(super) fn user_data(resource: Resource) -> Vec<Line> {
 
 impl<'n, 'c> Survey<'n, 'c> {
     pub(super) fn workloads(&mut self) {
-        let managed_roles = self.roles_for_systems_manager();
         for (host, resource) in self.hosts() {
             match host.kind {
                 HostKind::Instance | HostKind::ScalingGroup => {
                     self.script(host, resource, &user_data(resource), None);
-                    self.agents(host, resource, &managed_roles);
+                    self.agents(host, resource);
                 }
                 HostKind::Tasks => self.tasks(host, resource),
                 HostKind::Function => self.function(host, resource),
@@ -67,20 +70,10 @@ impl<'n, 'c> Survey<'n, 'c> {
     }
 
     fn function(&mut self, host: &'n Host, function: Resource) {
-        for variables in function
-            .each("environment")
-            .certain
-            .iter()
-            .filter_map(|block| block.get("variables"))
-        {
+        for variables in function.values_at("environment.variables") {
             self.settings(host, function, &variables);
         }
-        for access_point in function
-            .each("file_system_config")
-            .certain
-            .iter()
-            .filter_map(|block| block.get("arn"))
-        {
+        for access_point in function.values_at("file_system_config.arn") {
             self.mount(host, function, &access_point);
         }
         if !self.network.has_rules(host, Direction::Egress) {
@@ -94,12 +87,7 @@ impl<'n, 'c> Survey<'n, 'c> {
 
     fn rotations(&mut self) {
         for rotation in self.config.of_type("aws_secretsmanager_secret_rotation") {
-            let function = Link::read(
-                rotation,
-                "rotation_lambda_arn",
-                Part::Other(&["aws_lambda_function"]),
-            );
-            if let Some(host) = function.and_then(|link| self.network.hosts.get(link.id()?)) {
+            if let Some(host) = self.host_at(rotation, "rotation_lambda_arn") {
                 self.call_service(
                     host,
                     rotation,
@@ -112,32 +100,15 @@ impl<'n, 'c> Survey<'n, 'c> {
     }
 
     fn proxies(&mut self) {
-        let databases = [
-            ("db_instance_identifier", "aws_db_instance", "identifier"),
-            (
-                "db_cluster_identifier",
-                "aws_rds_cluster",
-                "cluster_identifier",
-            ),
-        ];
-        for (target, (argument, type_name, name)) in itertools::iproduct!(
-            self.config
-                .of_type("aws_db_proxy_target")
-                .collect::<Vec<_>>(),
-            databases
-        ) {
-            let proxy = target
-                .get("db_proxy_name")
-                .and_then(|proxy| self.config.resolve(&proxy, "aws_db_proxy", "name"));
-            let database = target.get(argument).and_then(|id| {
-                self.network
-                    .hosts
-                    .get(self.config.resolve(&id, type_name, name)?.id())
-            });
-            if let Some((proxy, database)) = proxy.zip(database) {
-                let ways = database.ports.iter().map(|port| {
-                    Question::new(End::Host(proxy.id()), End::Host(database.id), *port)
-                });
+        for target in self.config.of_type("aws_db_proxy_target") {
+            for argument in ["db_instance_identifier", "db_cluster_identifier"] {
+                let Some((proxy, database)) = self
+                    .host_at(target, "db_proxy_name")
+                    .zip(self.host_at(target, argument))
+                else {
+                    continue;
+                };
+                let ways = Question::to_service(End::Host(proxy.id), database);
                 self.add(Connection::new(
                     Purpose::Setting,
                     target,
@@ -151,17 +122,10 @@ impl<'n, 'c> Survey<'n, 'c> {
     /// API Gateway reaches a private listener through the interfaces of its link.
     fn vpc_links(&mut self) {
         for integration in self.config.of_type("aws_apigatewayv2_integration") {
-            let named = |argument, types| {
-                Some(
-                    self.config
-                        .resource(Link::read(integration, argument, Part::Other(types))?.id()?),
-                )
-            };
-            let link = named("connection_id", &["aws_apigatewayv2_vpc_link"]);
-            let Some((link, listener)) = link.zip(named(
-                "integration_uri",
-                &["aws_lb_listener", "aws_alb_listener"],
-            )) else {
+            let listener = integration
+                .target("integration_uri")
+                .filter(|named| named.is(LISTENER));
+            let Some((link, listener)) = integration.target("connection_id").zip(listener) else {
                 continue;
             };
             let port = listener
@@ -184,12 +148,7 @@ impl<'n, 'c> Survey<'n, 'c> {
     }
 
     /// The agents that must register before an instance is of any use.
-    fn agents(
-        &mut self,
-        host: &'n Host,
-        resource: Resource,
-        managed_roles: &FxHashSet<ResourceId>,
-    ) {
+    fn agents(&mut self, host: &'n Host, resource: Resource) {
         if resource.is("aws_eks_node_group") {
             return self.pull_from_ecr(host, resource, resource.span_of("subnet_ids").into(), None);
         }
@@ -203,7 +162,7 @@ impl<'n, 'c> Survey<'n, 'c> {
             );
         }
         let lines = user_data(resource);
-        if lines.iter().any(|line| line.contains("proxy")) {
+        if script::uses_proxy(&lines) {
             return;
         }
         if let Some(origin) = lines
@@ -213,7 +172,7 @@ impl<'n, 'c> Survey<'n, 'c> {
         {
             self.call_service(host, resource, origin, "ecs-agent", None);
         }
-        if role_of(resource).is_some_and(|role| managed_roles.contains(&role.id())) {
+        if role_of(resource).is_some_and(is_for_systems_manager) {
             for service in ["ssm", "ssmmessages"] {
                 let assumption = "it is to be managed through Systems Manager, as its role says";
                 self.call_service(
@@ -226,49 +185,25 @@ impl<'n, 'c> Survey<'n, 'c> {
             }
         }
     }
-
-    fn roles_for_systems_manager(&self) -> FxHashSet<ResourceId> {
-        let config = self.config;
-        let is_core = |arn: &Value| {
-            let looked_up = config
-                .referent(arn)
-                .filter(|policy| policy.is_data("aws_iam_policy"))
-                .and_then(|policy| policy.get("name"));
-            looked_up
-                .as_ref()
-                .unwrap_or(arn)
-                .text()
-                .is_some_and(|text| {
-                    text.known_suffix()
-                        .ends_with("AmazonSSMManagedInstanceCore")
-                })
-        };
-        let attachments = config
-            .of_type("aws_iam_role_policy_attachment")
-            .filter(|attachment| attachment.get("policy_arn").as_ref().is_some_and(is_core));
-        let attached = attachments.filter_map(|attachment| {
-            config.resolve(&attachment.get("role")?, "aws_iam_role", "name")
-        });
-        let listed = config
-            .of_type("aws_iam_role")
-            .filter(|role| role.each("managed_policy_arns").certain.iter().any(is_core));
-        attached.chain(listed).map(Resource::id).collect()
-    }
 }
 
-/// A launch template names the profile in a block, and all else in an argument.
 fn role_of(resource: Resource) -> Option<Resource> {
-    let config = resource.config();
-    let given = Launch::setting(resource, &["iam_instance_profile"])?
-        .elements()
-        .certain
-        .into_iter()
-        .next()?;
-    let name = if given.object().is_some() {
-        given.get("name").or_else(|| given.get("arn"))?
-    } else {
-        given
-    };
-    let profile = config.resolve(&name, "aws_iam_instance_profile", "name")?;
-    config.resolve(&profile.get("role")?, "aws_iam_role", "name")
+    let mut profiles =
+        with_launch_template(resource).flat_map(|each| each.arguments_to(&[INSTANCE_PROFILE]));
+    profiles.next()?.target()?.target("role")
+}
+
+fn is_for_systems_manager(role: Resource) -> bool {
+    let attached = Attachment::to(role).unwrap_or_default();
+    let certain = attached
+        .iter()
+        .filter(|(_, is_for_role)| is_for_role.is_yes());
+    let mut policies = certain.flat_map(|(attachment, _)| attachment.listed());
+    policies.any(|arn| {
+        arn.present.is_yes()
+            && arn
+                .shape()
+                .skeleton()
+                .ends_with("AmazonSSMManagedInstanceCore")
+    })
 }

@@ -17,7 +17,7 @@ use ipnet::IpNet;
 
 pub use answer::{Answer, Clue, Gate, Hop, Outcome, Path, Verdict};
 
-use super::{Family, Network, Port};
+use super::{Family, Host, Network, Port};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
@@ -89,6 +89,14 @@ impl Question {
             unfinished: None,
             narrow_defaults: false,
         }
+    }
+
+    /// One for each port that a managed service is known to listen on.
+    pub fn to_service(from: End, service: &Host) -> impl Iterator<Item = Question> + use<'_> {
+        service
+            .ports
+            .iter()
+            .map(move |port| Question::new(from, End::Host(service.id), *port))
     }
 
     pub fn over(self, family: Family) -> Question {

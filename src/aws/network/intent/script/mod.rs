@@ -78,6 +78,24 @@ pub(super) fn lines(value: &Value) -> Vec<Line> {
     lines
 }
 
+/// Whether a script may send its connections through a proxy, and so need no way out of its own.
+pub(super) fn uses_proxy(lines: &[Line]) -> bool {
+    lines.iter().any(|line| sets_proxy(&line.skeleton))
+}
+
+/// Of a line or a variable's name, in lower case. A program such as `haproxy` is no such setting.
+pub(super) fn sets_proxy(text: &str) -> bool {
+    text.match_indices("proxy").any(|(at, word)| {
+        let (before, after) = (&text[..at], text[at + word.len()..].trim());
+        let is_own_word = !before.ends_with(char::is_alphanumeric);
+        ["http_", "https_", "--", "::"]
+            .iter()
+            .any(|start| before.ends_with(start))
+            || (is_own_word && after.starts_with('='))
+            || (before.ends_with('_') && after.is_empty())
+    })
+}
+
 /// A line that ends in a backslash goes on. One pass, since a script may have thousands of pieces.
 fn split(text: &Text) -> Vec<Line> {
     let (mut lines, mut current) = (Vec::new(), Vec::new());

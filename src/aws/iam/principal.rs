@@ -1,18 +1,22 @@
 //! Roles, users and groups, with every policy that the configuration gives them.
 
-mod links;
-
+use std::cell::RefCell;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::ROLE;
+use super::attachment::{Attachment, AttachmentKind};
 use super::evaluate::{Caller, InForce, Policies, Request};
 use super::inventory::{Inventory, PolicyUse};
 use crate::aws::arn::Shape;
-use crate::eval::Resource;
+use crate::eval::{Argument, Configuration, Resource};
 use crate::load::Mode;
 use crate::value::{ResourceId, Truth, Unknown};
-use links::{Given, Links};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "kebab-case")]
 pub enum PrincipalKind {
     Role,
     User,
@@ -26,6 +30,12 @@ impl PrincipalKind {
         PrincipalKind::Group,
     ];
 
+    pub fn of_type(type_name: &str) -> Option<PrincipalKind> {
+        PrincipalKind::ALL
+            .into_iter()
+            .find(|kind| kind.type_name() == type_name)
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             PrincipalKind::Role => "role",
@@ -36,7 +46,7 @@ impl PrincipalKind {
 
     pub fn type_name(self) -> &'static str {
         match self {
-            PrincipalKind::Role => "aws_iam_role",
+            PrincipalKind::Role => ROLE,
             PrincipalKind::User => "aws_iam_user",
             PrincipalKind::Group => "aws_iam_group",
         }
@@ -58,19 +68,28 @@ pub struct Principal {
     pub outside: Option<Unknown>,
 }
 
+#[derive(Default)]
+struct Principals(RefCell<FxHashMap<ResourceId, Rc<Principal>>>);
+
 impl Principal {
+    /// The roles, users and groups that the configuration makes.
+    pub fn all<'c>(config: &'c Configuration<'c>) -> impl Iterator<Item = Rc<Principal>> {
+        let resources = PrincipalKind::ALL
+            .into_iter()
+            .flat_map(|kind| config.of_type(kind.type_name()));
+        resources.filter_map(Principal::of)
+    }
+
     /// `None` unless `resource` is a role, a user or a group, made or looked up. Built once.
     pub fn of(resource: Resource) -> Option<Rc<Principal>> {
-        let kind = PrincipalKind::ALL
-            .into_iter()
-            .find(|kind| kind.type_name() == resource.type_name())?;
-        let links = Links::of(resource.config());
-        if let Some(built) = links.built.borrow().get(&resource.id()) {
-            return Some(built.clone());
+        let kind = PrincipalKind::of_type(resource.type_name())?;
+        let built = resource.config().model(|_| Principals::default());
+        if let Some(principal) = built.0.borrow().get(&resource.id()) {
+            return Some(principal.clone());
         }
-        let principal = Rc::new(Principal::build(resource, kind, &links));
-        links
-            .built
+        let principal = Rc::new(Principal::build(resource, kind));
+        built
+            .0
             .borrow_mut()
             .insert(resource.id(), principal.clone());
         Some(principal)
@@ -98,9 +117,11 @@ impl Principal {
         }
     }
 
-    fn build(resource: Resource, kind: PrincipalKind, links: &Links) -> Principal {
+    fn build(resource: Resource, kind: PrincipalKind) -> Principal {
         let config = resource.config();
         let inventory = Inventory::of(config);
+        let attached = Attachment::to(resource);
+        let is_exclusive = attached.as_deref().is_ok_and(Attachment::exclude_others);
         let mut principal = Principal {
             resource: resource.id(),
             kind,
@@ -108,9 +129,7 @@ impl Principal {
             policies: Vec::new(),
             boundary: boundary(resource, &inventory),
             trust: None,
-            outside: resource
-                .exposure()
-                .filter(|_| !links.is_exclusive(resource)),
+            outside: resource.exposure().filter(|_| !is_exclusive),
         };
         for placed in inventory.written_in(resource.id()) {
             match placed.usage {
@@ -118,11 +137,14 @@ impl Principal {
                 _ => principal.policies.push(placed.in_force(config)),
             }
         }
-        for (arn, present) in resource.each("managed_policy_arns").with_presence() {
-            principal.add([inventory.managed(arn, config)], &present);
-        }
-        for (given, present) in links.to(resource, kind) {
-            principal.receive(resource, &given, &present, &inventory);
+        match attached {
+            Ok(attached) => {
+                for (attachment, names_it) in attached {
+                    let present = names_it.and(attachment.owner.exists_with(resource));
+                    principal.receive(&attachment, &present, &inventory);
+                }
+            }
+            Err(why) => principal.policies.push(InForce::unknown(why)),
         }
         if let Some(why) = principal
             .outside
@@ -134,39 +156,44 @@ impl Principal {
         principal
     }
 
-    fn receive(
-        &mut self,
-        resource: Resource,
-        given: &Given,
-        present: &Truth,
-        inventory: &Inventory,
-    ) {
-        let config = resource.config();
-        match given {
-            Given::Inline(via) => self.add(
+    fn receive(&mut self, attachment: &Attachment, present: &Truth, inventory: &Inventory) {
+        let (owner, config) = (attachment.owner, attachment.owner.config());
+        match attachment.facts.kind {
+            // A principal's own are listed already.
+            AttachmentKind::InlinePolicy if owner.id() == self.resource => {}
+            AttachmentKind::InlinePolicy => self.add(
                 inventory
-                    .written_in(*via)
+                    .written_in(owner.id())
                     .map(|placed| placed.in_force(config)),
                 present,
             ),
-            Given::Managed(arn) => self.add([inventory.managed(arn, config)], present),
-            Given::Group(name) => {
-                match links::find(name, PrincipalKind::Group, config).and_then(Principal::of) {
-                    Some(group) => {
-                        self.add(group.policies.iter().cloned(), present);
-                        self.outside = self.outside.take().or_else(|| group.outside.clone());
-                    }
-                    None => self.add(
-                        [InForce::unknown(Unknown::because(
-                            "one of its groups is not in the scan",
-                            name.span(),
-                        ))],
-                        present,
-                    ),
+            AttachmentKind::ManagedPolicy => {
+                for arn in attachment.listed() {
+                    self.add(
+                        [inventory.managed(&arn.value, config)],
+                        &present.clone().and(arn.present),
+                    );
                 }
             }
-            Given::Anything(why) => self.add([InForce::unknown(why.clone())], present),
+            AttachmentKind::Group => {
+                for group in attachment.listed() {
+                    self.join(&group, &present.clone().and(group.present.clone()));
+                }
+            }
         }
+    }
+
+    fn join(&mut self, name: &Argument, present: &Truth) {
+        let Some(group) = name
+            .target()
+            .or_else(|| name.looked_up())
+            .and_then(Principal::of)
+        else {
+            let why = Unknown::because("one of its groups is not in the scan", name.value.span());
+            return self.add([InForce::unknown(why)], present);
+        };
+        self.add(group.policies.iter().cloned(), present);
+        self.outside = self.outside.take().or_else(|| group.outside.clone());
     }
 
     fn add(&mut self, policies: impl IntoIterator<Item = InForce>, present: &Truth) {
@@ -179,8 +206,6 @@ impl Principal {
 }
 
 fn boundary(resource: Resource, inventory: &Inventory) -> Option<InForce> {
-    let arn = resource
-        .get("permissions_boundary")
-        .filter(|arn| arn.as_str() != Some(""))?;
+    let arn = resource.first_at("permissions_boundary")?.value;
     Some(inventory.managed(&arn, resource.config()))
 }

@@ -1,12 +1,15 @@
-//! When a rule applies: a question about a resource's arguments.
+//! A question that the files in `data` ask about a resource's arguments.
 
 use itertools::Itertools;
+use serde::Deserialize;
 
 use crate::aws::arn::Shape;
 use crate::eval::Resource;
 use crate::value::{Kind, ObjectBuilder, ObjectKind, Truth, Value};
 
 /// `always`, or tests joined by `and` and, more loosely, by `or`.
+#[derive(Deserialize)]
+#[serde(try_from = "&'static str", bound = "'de: 'static")]
 pub struct Condition {
     alternatives: Vec<Vec<Test>>,
 }
@@ -23,6 +26,14 @@ enum Question {
     IsSet(&'static str),
     /// The argument at a path matches a pattern with `*`.
     Matches(&'static str, &'static str),
+}
+
+impl TryFrom<&'static str> for Condition {
+    type Error = &'static str;
+
+    fn try_from(text: &'static str) -> Result<Condition, &'static str> {
+        Condition::parse(text).ok_or("this is not a condition")
+    }
 }
 
 impl Condition {
@@ -88,8 +99,8 @@ impl Test {
     fn holds(&self, resource: Resource) -> Truth {
         let answer = match self.question {
             Question::Tagged => is_set(&tags(resource)),
-            Question::IsSet(path) => any_at(resource, path, &is_set),
-            Question::Matches(path, pattern) => any_at(resource, path, &|value| {
+            Question::IsSet(path) => resource.any_at(path, is_set),
+            Question::Matches(path, pattern) => resource.any_at(path, |value| {
                 Shape::literal(pattern).is_like(&Shape::of_value(value, resource.config()))
             }),
         };
@@ -106,25 +117,6 @@ pub fn tags(resource: Resource) -> Value {
         all.extend_if(&present, own);
     }
     all.finish(ObjectKind::Map, resource.span_of("tags"))
-}
-
-fn any_at(resource: Resource, path: &str, test: &dyn Fn(&Value) -> Truth) -> Truth {
-    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
-    resource
-        .get(name)
-        .map_or(Truth::No, |value| any_within(&value, rest, test))
-}
-
-fn any_within(value: &Value, path: &str, test: &dyn Fn(&Value) -> Truth) -> Truth {
-    if path.is_empty() {
-        return test(value);
-    }
-    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
-    value.elements().any(|block| {
-        block
-            .get(name)
-            .map_or(Truth::No, |inner| any_within(&inner, rest, test))
-    })
 }
 
 fn is_set(value: &Value) -> Truth {

@@ -6,11 +6,11 @@ use ipnet::IpNet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::network::{
-    Family, Host, Link, Network, NextHop, Part, Route, RouteTable, Subnet, Target, Traffic,
-    Written, is_private,
+use super::{
+    Family, Host, Link, Network, NextHop, Route, RouteTable, Subnet, Target, Traffic, Written,
+    is_private,
 };
-use crate::eval::{Configuration, Resource};
+use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::{ResourceId, Truth, Unknown};
 
@@ -100,23 +100,6 @@ fn may_lead_outside(route: &Route) -> bool {
         && !matches!(route.next_hop, NextHop::Local | NextHop::Peering(_))
 }
 
-impl Link {
-    /// Whether equal links are sure to name the same thing. One instance that stands for many is not.
-    pub fn names_one<'c>(&self, config: &'c Configuration<'c>) -> bool {
-        let is_single = |id: ResourceId| !config.resource(id).is_representative();
-        match self.target {
-            Target::Own(id) => is_single(id),
-            Target::Foreign(_) => self.value.mentions().into_iter().all(is_single),
-            Target::Among(_) | Target::Anything => false,
-        }
-    }
-}
-
-/// Whether one of the two cannot exist without the other.
-pub fn coexist<'c>(one: Resource<'c>, other: Resource<'c>) -> bool {
-    one.exists_with(other).is_yes() || other.exists_with(one).is_yes()
-}
-
 pub fn overlap(one: IpNet, other: IpNet) -> bool {
     one.contains(&other) || other.contains(&one)
 }
@@ -183,8 +166,8 @@ impl<'n> TableUse<'n> {
             "aws_route_table_association",
             "aws_main_route_table_association",
         ]);
-        let associated = associations
-            .map(|association| Link::required(association, "route_table_id", Part::RouteTable));
+        let associated =
+            associations.map(|association| association.required_link("route_table_id"));
         let of_subnets = network
             .subnets
             .values()
@@ -213,10 +196,10 @@ impl Written {
         let whole = self
             .get(argument)
             .map_or(name, |value| name.to(value.span()));
-        if config.sources().snippet(whole).contains('\n') {
-            name
-        } else {
+        if config.is_one_line(whole) {
             whole
+        } else {
+            name
         }
     }
 }
