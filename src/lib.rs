@@ -13,6 +13,7 @@ mod number;
 mod report;
 mod scan;
 mod source;
+mod spelling;
 mod syntax;
 mod value;
 

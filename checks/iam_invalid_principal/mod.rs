@@ -6,6 +6,7 @@ use crate::aws::iam::wildcard::has_wildcard;
 use crate::check::Certainty::{Assumed, Proven};
 use crate::check::policy::{self, Location, Site};
 use crate::check::{Certainty, Check, Deployment, Finding, Kind};
+use crate::spelling::{is_one_edit_apart, typo_of};
 use crate::value::Text;
 
 pub fn define() -> Check {
@@ -244,7 +245,7 @@ fn service_principal(text: &str) -> Option<Fault> {
         return fault(Proven, "lacks its domain", format!("end it with .{DOMAIN}"));
     };
     if domain != DOMAIN {
-        catalogue::nearest(domain, [DOMAIN, "amazon.com"], |domain| domain)?;
+        typo_of(domain, [DOMAIN, "amazon.com"])?;
         return fault(
             Proven,
             "has a misspelled domain",
@@ -263,7 +264,7 @@ fn service_principal(text: &str) -> Option<Fault> {
             return None;
         }
         let near = catalogue::suggest_service(name)?.prefix;
-        (strsim::osa_distance(name, near) == 1 && !near.contains('-')).then_some(near)
+        (is_one_edit_apart(name, near) && !near.contains('-')).then_some(near)
     };
     let meant = misnamed.or_else(misspelled)?;
     fault(

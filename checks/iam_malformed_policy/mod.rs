@@ -1,7 +1,6 @@
 mod unquoted;
 
 use crate::aws::arn::Extent;
-use crate::aws::iam::catalogue::nearest;
 use crate::aws::iam::evaluate::{parse_date, parse_range};
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{
@@ -11,6 +10,7 @@ use crate::aws::iam::policy::{
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::check::policy::{self, Location, Site};
 use crate::check::{Cause, Check, Claim, Deployment, Finding, Fix, Kind};
+use crate::spelling::typo_of;
 use crate::value::{Number, Text};
 
 pub fn define() -> Check {
@@ -98,14 +98,11 @@ fn suggestion(level: Nesting, key: &str) -> Option<String> {
         Nesting::Statement => STATEMENT_KEYS,
         Nesting::Principal => PRINCIPAL_KEYS,
         Nesting::Condition | Nesting::Operator => {
-            return nearest(
-                key,
-                Operator::all().map(|each| each.to_string()),
-                String::as_str,
-            );
+            let operators: Vec<_> = Operator::all().map(|each| each.to_string()).collect();
+            return typo_of(key, operators.iter().map(String::as_str)).map(str::to_owned);
         }
     };
-    nearest(key, names, |name| name).map(ToString::to_string)
+    typo_of(key, names.iter().copied()).map(str::to_owned)
 }
 
 fn is_left_out(defect: &Defect) -> bool {

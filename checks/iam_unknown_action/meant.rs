@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::aws::iam::catalogue::{self, Listing};
 use crate::aws::iam::wildcard::has_wildcard;
+use crate::spelling::is_one_edit_apart;
 
 /// Names that services go by, and the prefixes of their actions.
 #[rustfmt::skip]
@@ -115,10 +116,6 @@ fn exists(pattern: &str) -> bool {
     catalogue::expand(pattern).next().is_some()
 }
 
-fn is_one_slip(written: &str, meant: &str) -> bool {
-    strsim::osa_distance(&written.to_ascii_lowercase(), &meant.to_ascii_lowercase()) == 1
-}
-
 fn misspelled_name(written: &str) -> Option<Meant> {
     let compact = written.replace(char::is_whitespace, "");
     if compact != written && exists(&compact) {
@@ -127,7 +124,7 @@ fn misspelled_name(written: &str) -> Option<Meant> {
     let nearest = catalogue::suggest_action(written).filter(|_| !has_wildcard(written))?;
     let siblings = catalogue::service(nearest.prefix())?.actions().iter();
     let is_sole = siblings
-        .filter(|action| action.is_described() && is_one_slip(written, action.full_name))
+        .filter(|action| action.is_described() && is_one_edit_apart(written, action.full_name))
         .exactly_one()
         .is_ok();
     let name = nearest.full_name.to_owned();
@@ -142,7 +139,7 @@ fn misspelled_prefix(prefix: &str, name: &str) -> Option<Meant> {
     let service = catalogue::suggest_service(prefix)?;
     let meant = Some(format!("{}:{name}", service.prefix)).filter(|meant| exists(meant))?;
     // With only a wildcard to go by, it may as well be a new service with a similar name.
-    let is_sure = is_one_slip(prefix, service.prefix) && !has_wildcard(name);
+    let is_sure = is_one_edit_apart(prefix, service.prefix) && !has_wildcard(name);
     Some(if is_sure {
         Meant::Typo(meant)
     } else {

@@ -3,6 +3,7 @@ use crate::aws::iam::policy::{Comparison, Condition, Statement};
 use crate::aws::iam::wildcard;
 use crate::check::policy::{self, Location, Site};
 use crate::check::{Check, Deployment, Finding, Fix, Kind};
+use crate::spelling::is_one_edit_apart;
 use crate::value::Text;
 
 pub fn define() -> Check {
@@ -36,7 +37,7 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
     let meant = suggestion(key);
     let is_typo = meant
         .as_ref()
-        .is_some_and(|meant| strsim::osa_distance(&key.to_lowercase(), &meant.to_lowercase()) == 1);
+        .is_some_and(|meant| is_one_edit_apart(key, meant));
     let claim = match catalogue::service(prefix) {
         _ if is_typo && is_global => Kind::Broken.proven(),
         _ if meant.is_some() || is_global => Kind::Broken.assumed(),

@@ -23,7 +23,7 @@ pub use baseline::{Baseline, Entry};
 pub use exclude::Exclusions;
 pub use merge::Fault;
 pub use request::{BaselineUse, Environment, Request, RootInputs, Stage};
-pub use select::{Selection, Selector, find_check, nearest};
+pub use select::{Selection, Selector, find_check};
 pub use summary::{Summary, Unresolved};
 
 use crate::eval::Secrets;

@@ -6,10 +6,11 @@ use itertools::Itertools;
 use jiff::civil::Date;
 
 use super::run::Job;
-use super::{Baseline, Exclusions, Selection, nearest};
+use super::{Baseline, Exclusions, Selection};
 use crate::check::{Deployer, Registry};
 use crate::load::{Discovery, Module, VariableArgument, VariableSources};
 use crate::source::Problem;
+use crate::spelling::nearest;
 
 pub struct Request<'a> {
     pub paths: &'a [PathBuf],

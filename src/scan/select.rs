@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 
 use super::run::Occurrence;
 use crate::check::{Check, Claim, Level, Registry};
+use crate::spelling::nearest;
 
 /// One check's id, or a family such as `iam-`. It matches at least one check.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,15 +53,6 @@ pub fn find_check<'r>(id: &str, registry: &'r Registry) -> Result<&'r Arc<Check>
             None => format!("there is no check `{id}`; `tfscan explain` lists them"),
         }
     })
-}
-
-/// The name that `written` is most likely a slip for.
-pub fn nearest<'n>(written: &str, names: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
-    let distances = names
-        .into_iter()
-        .map(|name| (strsim::osa_distance(written, name), name));
-    let (distance, name) = distances.min()?;
-    (distance <= name.len() / 2).then_some(name)
 }
 
 /// Which checks run, at which levels, and which of their findings are shown.

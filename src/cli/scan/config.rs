@@ -14,8 +14,9 @@ use crate::cli::{Error, Outcome};
 use crate::eval::Secrets;
 use crate::load::{Loader, ReadError};
 use crate::report::{View, problems};
-use crate::scan::{Selector, nearest};
+use crate::scan::Selector;
 use crate::source::{FileId, Problem, Span};
+use crate::spelling::nearest;
 
 const NAME: &str = "tfscan.toml";
 /// Every later release must still read this version, which is also that of a file that names none.

@@ -12,9 +12,10 @@ use crate::cli::deployer::DeployerArgs;
 use crate::cli::{Error, Outcome, built_in_checks};
 use crate::load::{Loader, VariableArgument};
 use crate::scan::{
-    Baseline, BaselineUse, Environment, Exclusions, RootInputs, Selection, Selector, nearest,
+    Baseline, BaselineUse, Environment, Exclusions, RootInputs, Selection, Selector,
 };
 use crate::source::{Problem, Sources};
+use crate::spelling::nearest;
 
 pub struct Settings<'a> {
     pub args: &'a ScanArgs,

@@ -16,7 +16,7 @@ pub use managed::{ManagedPolicy, managed_policies, managed_policy};
 #[cfg(test)]
 pub use service::AccessLevel;
 pub use service::{Action, Listing, Service};
-pub use suggest::{nearest, suggest_action, suggest_key, suggest_managed_policy, suggest_service};
+pub use suggest::{suggest_action, suggest_key, suggest_managed_policy, suggest_service};
 
 use super::wildcard;
 

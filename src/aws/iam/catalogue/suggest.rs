@@ -1,39 +1,19 @@
 //! What was probably meant by a name that AWS does not know.
 
 use super::{Action, ManagedPolicy, Service};
-
-/// The candidate that `written` is a slip of the keyboard away from, ignoring case: one edit, or
-/// two in a name of eight characters or more.
-pub fn nearest<T>(
-    written: &str,
-    candidates: impl IntoIterator<Item = T>,
-    name: impl Fn(&T) -> &str,
-) -> Option<T> {
-    let limit = if written.len() < 8 { 1 } else { 2 };
-    let written = written.to_ascii_lowercase();
-    let distance = |each: &T| strsim::osa_distance(&written, &name(each).to_ascii_lowercase());
-    candidates
-        .into_iter()
-        .filter(|each| name(each).len().abs_diff(written.len()) <= limit)
-        .map(|each| (distance(&each), each))
-        .filter(|(edits, _)| *edits <= limit)
-        .min_by_key(|(edits, _)| *edits)
-        .map(|(_, each)| each)
-}
+use crate::spelling::typo_of;
 
 pub fn suggest_service(prefix: &str) -> Option<&'static Service> {
-    nearest(prefix, super::services(), |service| service.prefix)
+    let prefixes = super::services().iter().map(|service| service.prefix);
+    super::service(typo_of(prefix, prefixes)?)
 }
 
 /// A described action of the same service that is a near miss of `service:Name`.
 pub fn suggest_action(full_name: &str) -> Option<&'static Action> {
     let (prefix, name) = full_name.split_once(':')?;
-    let actions = super::service(prefix)?.actions().iter();
-    nearest(
-        name,
-        actions.filter(|action| action.is_described()),
-        |action| action.name(),
-    )
+    let service = super::service(prefix)?;
+    let described = service.actions().iter().filter(|it| it.is_described());
+    service.action(typo_of(name, described.map(Action::name))?)
 }
 
 /// A global key, or one of the same service, that is a near miss of `key`.
@@ -48,10 +28,10 @@ pub fn suggest_key(key: &str) -> Option<&'static str> {
         .map(|key| key.name);
     // A tag's name is the author's own, so only what precedes it can be misspelled.
     let untagged = key.split_once('/').map(|(stem, _)| format!("{stem}/*"));
-    nearest(key, names.clone(), |name| name).or_else(|| nearest(&untagged?, names, |name| name))
+    typo_of(key, names.clone()).or_else(|| typo_of(&untagged?, names))
 }
 
 pub fn suggest_managed_policy(name: &str) -> Option<ManagedPolicy> {
     let current = super::managed_policies().filter(|policy| !policy.deprecated);
-    nearest(name, current, |policy| policy.name)
+    super::managed_policy(typo_of(name, current.map(|policy| policy.name))?)
 }

@@ -19,6 +19,7 @@ use crate::cli::{Error, Outcome};
 use crate::eval::{Configuration, Resource};
 use crate::report::{View, problems};
 use crate::source::Span;
+use crate::spelling;
 use crate::value::{Truth, Unknown};
 
 pub struct Question {
@@ -244,7 +245,7 @@ fn owner<'c>(arn: &Shape, config: &'c Configuration<'c>) -> Option<Resource<'c>>
 fn not_found<'c>(who: &str, config: &'c Configuration<'c>) -> Error {
     let principals = config.of_types(&["aws_iam_role", "aws_iam_user", "aws_iam_group"]);
     let known = principals
-        .sorted_by_cached_key(|each| strsim::levenshtein(each.address(), who))
+        .sorted_by_cached_key(|each| spelling::edits(who, each.address()))
         .take(5)
         .join(", ");
     let hint = if known.is_empty() {
