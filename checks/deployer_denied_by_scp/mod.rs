@@ -4,7 +4,7 @@ use crate::aws::deploy::wording::{actions, exceptions, phases};
 use crate::aws::deploy::{
     Applicant, Certainty, Consumer, Needs, Phase, Refusal, Requirement, Shortfall, Target, Tier,
 };
-use crate::aws::iam::evaluate::Deciding;
+use crate::aws::iam::evaluate::MatchedStatement;
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
@@ -63,7 +63,7 @@ fn certainty(shortfall: &Shortfall) -> Certainty {
     }
 }
 
-fn statement(shortfall: &Shortfall) -> Option<&Deciding> {
+fn statement(shortfall: &Shortfall) -> Option<&MatchedStatement> {
     match &shortfall.refusal {
         Refusal::Denied(deciding) => Some(deciding),
         Refusal::Depends(_, deciding) => deciding.as_ref(),

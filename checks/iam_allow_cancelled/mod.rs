@@ -5,8 +5,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::aws::iam::coverage::Reach;
-use crate::aws::iam::evaluate::InForce;
+use crate::aws::iam::coverage::Permission;
+use crate::aws::iam::evaluate::AttachedPolicy;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy};
 use crate::aws::iam::policy::{Policy, Statement};
 use crate::aws::iam::principal::Principal;
@@ -29,7 +29,7 @@ struct Cancellation {
 /// What a principal's policies take away.
 struct Limits<'p> {
     denies: Vec<Rc<Denies<'p>>>,
-    boundary: Option<&'p InForce>,
+    boundary: Option<&'p AttachedPolicy>,
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
@@ -40,8 +40,8 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         let own = Denies::of(&placed.policy);
         for allow in placed.policy.statements.iter().filter(|each| each.allows()) {
             let by_own = || {
-                cancel(allow, None, |reach| {
-                    covering(own.candidates(&reach.resource), allow, reach)
+                cancel(allow, None, |permission| {
+                    covering(own.candidates(&permission.resource), allow, permission)
                 })
             };
             let cancelled = (!own.is_empty())
@@ -92,12 +92,12 @@ fn cancel_for_all(allow: &Statement, holders: &[Rc<Limits>]) -> Option<Cancellat
         if limits.denies.is_empty() && limits.boundary.is_none() {
             return None;
         }
-        cancel(allow, limits.boundary, |reach| {
+        cancel(allow, limits.boundary, |permission| {
             let denies = limits
                 .denies
                 .iter()
-                .flat_map(|each| each.candidates(&reach.resource));
-            covering(denies.filter(is_selective), allow, reach)
+                .flat_map(|each| each.candidates(&permission.resource));
+            covering(denies.filter(is_selective), allow, permission)
         })
     });
     each.collect::<Option<Vec<_>>>()?.into_iter().next()
@@ -115,24 +115,25 @@ fn is_everything(statement: &Statement) -> bool {
 fn covering<'p>(
     mut denies: impl Iterator<Item = &'p Statement>,
     allow: &Statement,
-    reach: &Reach,
+    permission: &Permission,
 ) -> Option<Span> {
     denies
-        .find(|deny| deny.denies_whenever(allow) && deny.covers(reach))
+        .find(|deny| deny.denies_whenever(allow) && deny.covers(permission))
         .map(Statement::span)
 }
 
 fn cancel(
     allow: &Statement,
-    boundary: Option<&InForce>,
-    deny_of: impl Fn(&Reach) -> Option<Span>,
+    boundary: Option<&AttachedPolicy>,
+    deny_of: impl Fn(&Permission) -> Option<Span>,
 ) -> Option<Cancellation> {
     let mut cancellation = Cancellation::default();
-    for reach in allow.reaches()? {
-        match deny_of(&reach) {
+    for permission in allow.permissions()? {
+        match deny_of(&permission) {
             Some(deny) => cancellation.denies.push(deny),
             None => {
-                let boundary = boundary.filter(|boundary| !boundary.policy.may_allow(&reach))?;
+                let boundary =
+                    boundary.filter(|boundary| !boundary.policy.may_allow(&permission))?;
                 cancellation.boundary = Some(boundary.span);
             }
         }

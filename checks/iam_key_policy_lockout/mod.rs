@@ -1,5 +1,5 @@
 use crate::aws::arn::Shape;
-use crate::aws::iam::evaluate::{Decision, InForce, Policies, Request};
+use crate::aws::iam::evaluate::{AttachedPolicy, Decision, Policies, Request};
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
@@ -34,11 +34,11 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 
 fn can_anyone_administer(placed: &PlacedPolicy, resource: Resource) -> Decision {
     let policies = Policies {
-        identity: vec![InForce::unknown(Unknown::because(
+        identity: vec![AttachedPolicy::unknown(Unknown::because(
             "the caller may have any policy",
             placed.span,
         ))],
-        resource: vec![placed.in_force(resource.config())],
+        resource: vec![placed.attached(resource.config())],
         resource_must_allow: true,
         ..Policies::default()
     };

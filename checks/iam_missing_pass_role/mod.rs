@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::aws::iam::evaluate::Decision;
 use crate::aws::iam::principal::Principal;
-use crate::aws::wiring::passing::Passing;
+use crate::aws::wiring::pass_role::PassRole;
 use crate::check::{Check, Deployment, Finding};
 use crate::value::Truth;
 
@@ -11,11 +11,11 @@ pub fn define() -> Check {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    findings.extend(Passing::all(deployment.config).iter().filter_map(report));
+    findings.extend(PassRole::all(deployment.config).iter().filter_map(report));
 }
 
-fn report(passing: &Passing) -> Option<Finding> {
-    let refused = passing.refused();
+fn report(call: &PassRole) -> Option<Finding> {
+    let refused = call.refused();
     let (first, decision) = refused.first()?;
     let names = refused
         .iter()
@@ -26,20 +26,20 @@ fn report(passing: &Passing) -> Option<Finding> {
         "{} cannot be given its role: the caller is not allowed iam:PassRole on the {names}",
         first.to
     );
-    let mut finding = Finding::broken(passing.owner, passing.span, message)
-        .label(format!("called as {}", passing.role))
-        .related(passing.role.span(), "the caller")
+    let mut finding = Finding::broken(call.owner, call.span, message)
+        .label(format!("called as {}", call.role))
+        .related(call.role.span(), "the caller")
         .help(format!(
             "allow iam:PassRole on the {names} in a policy of {}",
-            passing.role
+            call.role
         ));
     for (passed, _) in &refused {
         finding = finding.related(passed.span, "this role must be passed");
     }
     let finding = match decision {
         Decision::Denied(deny) => finding.related(deny.statement().span(), "denied here"),
-        _ => finding.unless_supplied(Principal::of(passing.role)?.outside.clone()),
+        _ => finding.unless_supplied(Principal::of(call.role)?.outside.clone()),
     };
     let is_set = Truth::any(refused.iter().map(|(passed, _)| passed.is_set()));
-    Some(finding.only_if(&passing.happens.clone().and(is_set)))
+    Some(finding.only_if(&call.happens.clone().and(is_set)))
 }

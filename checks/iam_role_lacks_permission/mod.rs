@@ -1,5 +1,5 @@
 use crate::aws::iam::evaluate::{Decision, Layer};
-use crate::aws::wiring::needs::{Lack, Need};
+use crate::aws::wiring::access::{MissingAccess, RequiredAccess};
 use crate::check::{Check, Deployment, Finding, Kind};
 
 pub fn define() -> Check {
@@ -7,19 +7,19 @@ pub fn define() -> Check {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    for need in Need::all(deployment.config) {
-        findings.extend(need.lack().map(|lack| report(&need, lack)));
+    for access in RequiredAccess::all(deployment.config) {
+        findings.extend(access.missing().map(|missing| report(&access, missing)));
     }
 }
 
-fn report(need: &Need, lack: Lack) -> Finding {
-    let Need {
+fn report(access: &RequiredAccess, missing: MissingAccess) -> Finding {
+    let RequiredAccess {
         argument,
         role,
         object,
         ..
-    } = need;
-    let actions = lack.actions.join(", ");
+    } = access;
+    let actions = missing.actions.join(", ");
     let message = format!("the role cannot use {object}: it is not allowed {actions}");
     let finding = Finding::new(
         Kind::of_failure(argument).proven(),
@@ -29,7 +29,7 @@ fn report(need: &Need, lack: Lack) -> Finding {
     )
     .label(format!("needs {actions}"))
     .related(role.span(), "the role");
-    let finding = match &lack.decision {
+    let finding = match &missing.decision {
         Decision::Denied(deny) => finding
             .related(deny.statement().span(), "denied here")
             .help("narrow the Deny statement"),
@@ -44,7 +44,7 @@ fn report(need: &Need, lack: Lack) -> Finding {
         }
         _ => finding
             .help(format!("allow {actions} in a policy of {role}"))
-            .unless_supplied(lack.outside),
+            .unless_supplied(missing.outside),
     };
     finding.only_if(&argument.present)
 }

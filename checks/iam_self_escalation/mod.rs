@@ -1,5 +1,5 @@
 use crate::aws::arn::Shape;
-use crate::aws::iam::evaluate::{Caller, Deciding, Decision, Policies, Request};
+use crate::aws::iam::evaluate::{Caller, Decision, MatchedStatement, Policies, Request};
 use crate::aws::iam::policy::Item;
 use crate::aws::iam::principal::{Principal, PrincipalKind};
 use crate::aws::iam::wildcard;
@@ -76,7 +76,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for principal in others {
         let (resource, policies) = (
             config.resource(principal.resource),
-            principal.policies_in_force(),
+            principal.effective_policies(),
         );
         let own = own_routes(&principal, config);
         let near = takeovers.iter().filter(|(role, _)| {
@@ -103,7 +103,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 fn is_administrator(principal: &Principal) -> bool {
     let may = |action| {
         principal
-            .policies_in_force()
+            .effective_policies()
             .grant(&principal.request(action, Shape::literal("*")))
             .truth()
             .is_yes()
@@ -182,7 +182,7 @@ fn allowed(
     policies: &Policies,
     action: &str,
     target: Shape,
-) -> Option<Deciding> {
+) -> Option<MatchedStatement> {
     let request = principal.request(action, target);
     let Decision::Allowed(by) = policies.grant(&request) else {
         return None;
@@ -194,7 +194,12 @@ fn allowed(
     .then_some(by)
 }
 
-fn report(resource: Resource, principal: &Principal, by: &Deciding, route: &Route) -> Finding {
+fn report(
+    resource: Resource,
+    principal: &Principal,
+    by: &MatchedStatement,
+    route: &Route,
+) -> Finding {
     let actions = by.statement().actions.as_ref();
     let is_route = |item: &&Item| {
         item.as_str()

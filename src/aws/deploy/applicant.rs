@@ -7,7 +7,9 @@ use super::credentials::Credentials;
 use super::request::{arns, region};
 use super::{Certainty, Consumer, Needs, Requirement, context, target};
 use crate::aws::arn::Shape;
-use crate::aws::iam::evaluate::{Deciding, Decision, InForce, Layer, Policies, Request};
+use crate::aws::iam::evaluate::{
+    AttachedPolicy, Decision, Layer, MatchedStatement, Policies, Request,
+};
 use crate::aws::iam::policy::Policy;
 use crate::aws::iam::principal::Principal;
 use crate::aws::iam::{catalogue, file};
@@ -88,13 +90,13 @@ pub struct Shortfall {
 
 pub enum Refusal {
     NotAllowed(Layer),
-    Denied(Deciding),
-    Depends(Unknown, Option<Deciding>),
+    Denied(MatchedStatement),
+    Depends(Unknown, Option<MatchedStatement>),
 }
 
 impl Refusal {
     /// The Deny statement that is sure to apply.
-    pub fn denial(&self) -> Option<&Deciding> {
+    pub fn denial(&self) -> Option<&MatchedStatement> {
         match self {
             Refusal::Denied(deciding) => Some(deciding),
             Refusal::NotAllowed(_) | Refusal::Depends(..) => None,
@@ -111,7 +113,7 @@ impl<'c> Applicant<'c> {
         let principal = deployer.principal_in(config);
         let mut policies = principal
             .as_ref()
-            .map(|principal| principal.policies_in_force())
+            .map(|principal| principal.effective_policies())
             .unwrap_or_default();
         policies.identity.extend(read(&deployer.policies, config));
         policies.boundary.extend(read(&deployer.boundaries, config));
@@ -349,15 +351,15 @@ impl<'c> Applicant<'c> {
     }
 }
 
-fn read<'c>(files: &[FileId], config: &'c Configuration<'c>) -> Vec<InForce> {
+fn read<'c>(files: &[FileId], config: &'c Configuration<'c>) -> Vec<AttachedPolicy> {
     files
         .iter()
-        .map(|id| file::in_force(*id, config.sources()))
+        .map(|id| file::attached(*id, config.sources()))
         .collect()
 }
 
-fn allow_all() -> InForce {
-    InForce::new(
+fn allow_all() -> AttachedPolicy {
+    AttachedPolicy::new(
         Rc::new(Policy::standalone(&Value::string(ALLOW_ALL, Span::NOWHERE))),
         "its own policies",
     )

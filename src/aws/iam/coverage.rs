@@ -6,14 +6,14 @@ use super::wildcard::has_wildcard;
 use crate::aws::arn::Shape;
 
 /// The requests of one action pattern on one resource pattern.
-pub struct Reach<'a> {
+pub struct Permission<'a> {
     pub action: &'a str,
     pub resource: Shape,
 }
 
 impl Statement {
     /// All that the statement speaks of. `None` if that is not known.
-    pub fn reaches(&self) -> Option<impl Iterator<Item = Reach<'_>>> {
+    pub fn permissions(&self) -> Option<impl Iterator<Item = Permission<'_>>> {
         let actions = self.actions.as_ref().filter(|_| self.doubt.is_none())?;
         let actions: Vec<&str> = if actions.negated {
             vec!["*"]
@@ -35,7 +35,7 @@ impl Statement {
         let is_empty = actions.is_empty() || resources.is_empty();
         (!is_empty).then(|| {
             itertools::iproduct!(actions, resources)
-                .map(|(action, resource)| Reach { action, resource })
+                .map(|(action, resource)| Permission { action, resource })
         })
     }
 
@@ -53,35 +53,35 @@ impl Statement {
             && self.conditions.iter().all(is_shared)
     }
 
-    /// Whether the statement's actions and resources are sure to take in all of `reach`.
-    pub fn covers(&self, reach: &Reach) -> bool {
-        let covers_action = if has_wildcard(reach.action) {
+    /// Whether the statement's actions and resources are sure to take in all of `permission`.
+    pub fn covers(&self, permission: &Permission) -> bool {
+        let covers_action = if has_wildcard(permission.action) {
             self.actions
                 .as_ref()
-                .is_some_and(|actions| includes(actions, &lower_action(reach), lower_pattern))
+                .is_some_and(|actions| includes(actions, &lower_action(permission), lower_pattern))
         } else {
-            self.covers_action(reach.action).is_yes()
+            self.covers_action(permission.action).is_yes()
         };
         covers_action
             && self
                 .resources
                 .as_ref()
-                .is_none_or(|resources| includes(resources, &reach.resource, pattern))
+                .is_none_or(|resources| includes(resources, &permission.resource, pattern))
     }
 
-    /// Whether the statement's actions and resources may take in some of `reach`.
-    fn may_touch(&self, reach: &Reach) -> bool {
-        let touches_action = if has_wildcard(reach.action) {
+    /// Whether the statement's actions and resources may take in some of `permission`.
+    fn may_touch(&self, permission: &Permission) -> bool {
+        let touches_action = if has_wildcard(permission.action) {
             self.actions
                 .as_ref()
-                .is_none_or(|actions| may_meet(actions, &lower_action(reach), lower_pattern))
+                .is_none_or(|actions| may_meet(actions, &lower_action(permission), lower_pattern))
         } else {
-            !self.covers_action(reach.action).is_no()
+            !self.covers_action(permission.action).is_no()
         };
         let touches_resource = || {
             self.resources
                 .as_ref()
-                .is_none_or(|resources| may_meet(resources, &reach.resource, pattern))
+                .is_none_or(|resources| may_meet(resources, &permission.resource, pattern))
         };
         self.doubt.is_some() || (touches_action && touches_resource())
     }
@@ -112,13 +112,13 @@ impl Statement {
 }
 
 impl Policy {
-    /// Whether some Allow, under whatever conditions, may take in some of `reach`.
-    pub fn may_allow(&self, reach: &Reach) -> bool {
+    /// Whether some Allow, under whatever conditions, may take in some of `permission`.
+    pub fn may_allow(&self, permission: &Permission) -> bool {
         self.doubt.is_some()
             || self
                 .statements
                 .iter()
-                .any(|statement| !statement.denies() && statement.may_touch(reach))
+                .any(|statement| !statement.denies() && statement.may_touch(permission))
     }
 }
 
@@ -152,8 +152,8 @@ fn lower_pattern(item: &Item) -> Shape {
     item.shape.map_known(str::to_lowercase)
 }
 
-fn lower_action(reach: &Reach) -> Shape {
-    Shape::literal(&reach.action.to_lowercase())
+fn lower_action(permission: &Permission) -> Shape {
+    Shape::literal(&permission.action.to_lowercase())
 }
 
 fn includes(clause: &Clause, wanted: &Shape, pattern: fn(&Item) -> Shape) -> bool {

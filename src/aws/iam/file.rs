@@ -6,7 +6,7 @@ use std::rc::Rc;
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use percent_encoding::percent_decode_str;
 
-use super::evaluate::InForce;
+use super::evaluate::AttachedPolicy;
 use super::policy::{DefectKind, Policy};
 use crate::files::{Disk, FileSystem};
 use crate::source::{FileId, Problem, Provenance, Sources, Span};
@@ -39,11 +39,11 @@ pub fn load(path: &Path, sources: &Sources) -> Result<FileId, Problem> {
 }
 
 /// The policy in a file that [`load`] took. It is parsed anew, so call this once for each root.
-pub fn in_force(file: FileId, sources: &Sources) -> InForce {
+pub fn attached(file: FileId, sources: &Sources) -> AttachedPolicy {
     let unread =
         |problem: Problem| Policy::unknown(Unknown::because(problem.message, Span::NOWHERE));
     let name = sources.file(file).path().file_name().unwrap_or_default();
-    InForce::new(
+    AttachedPolicy::new(
         Rc::new(parse(file, sources).unwrap_or_else(unread)),
         name.to_string_lossy(),
     )
@@ -158,9 +158,9 @@ mod tests {
 
     const BARE: &str = r#"{"Statement": {"Effect": "Allow", "Action": "s3:*", "Resource": "*"}}"#;
 
-    fn read(bytes: &[u8]) -> Result<InForce, Problem> {
+    fn read(bytes: &[u8]) -> Result<AttachedPolicy, Problem> {
         let sources = Sources::default();
-        decode(Path::new("policy.json"), bytes, &sources).map(|file| in_force(file, &sources))
+        decode(Path::new("policy.json"), bytes, &sources).map(|file| attached(file, &sources))
     }
 
     #[test]

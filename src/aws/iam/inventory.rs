@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::catalogue;
-use super::evaluate::InForce;
+use super::evaluate::AttachedPolicy;
 use super::policy::{Policy, Statement};
 use super::principal::PrincipalKind;
 use super::{POLICY, POLICY_DOCUMENT};
@@ -120,7 +120,7 @@ impl Inventory {
     }
 
     /// The managed policy that `arn` names: one of the configuration's, one of AWS's, or an unknown one.
-    pub fn managed<'c>(&self, arn: &Value, config: &'c Configuration<'c>) -> InForce {
+    pub fn managed<'c>(&self, arn: &Value, config: &'c Configuration<'c>) -> AttachedPolicy {
         let shape = Shape::of_value(arn, config);
         let is_aws = shape
             .arn()
@@ -130,20 +130,20 @@ impl Inventory {
                 .last_segment()
                 .as_str()
                 .and_then(catalogue::managed_policy);
-            managed.map(|managed| InForce::new(Policy::managed(managed), managed.name))
+            managed.map(|managed| AttachedPolicy::new(Policy::managed(managed), managed.name))
         } else {
             config
                 .resolve(arn, &[POLICY])
-                .and_then(|own| Some(self.written_in(own.id()).next()?.in_force(config)))
+                .and_then(|own| Some(self.written_in(own.id()).next()?.attached(config)))
         };
         let outside = || {
             let name = arn.text().map(|text| text.to_string()).unwrap_or_default();
-            InForce::unknown(Unknown::because(
+            AttachedPolicy::unknown(Unknown::because(
                 format!("the policy {name} is not in the scan"),
                 arn.span(),
             ))
         };
-        InForce {
+        AttachedPolicy {
             span: arn.span(),
             ..found.unwrap_or_else(outside)
         }
@@ -217,9 +217,9 @@ impl Inventory {
 
 impl PlacedPolicy {
     /// For the evaluator, named by its resource's address.
-    pub fn in_force<'c>(&self, config: &'c Configuration<'c>) -> InForce {
+    pub fn attached<'c>(&self, config: &'c Configuration<'c>) -> AttachedPolicy {
         let name = config.resource(self.resource).address().into();
-        InForce {
+        AttachedPolicy {
             policy: self.policy.clone(),
             name,
             resource: Some(self.resource),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::ROLE;
 use super::attachment::{Attachment, AttachmentKind};
-use super::evaluate::{Caller, InForce, Policies, Request};
+use super::evaluate::{AttachedPolicy, Caller, Policies, Request};
 use super::inventory::{Inventory, PolicyUse};
 use crate::aws::arn::Shape;
 use crate::eval::{Argument, Configuration, Resource};
@@ -59,10 +59,10 @@ pub struct Principal {
     pub kind: PrincipalKind,
     pub arn: Shape,
     /// Inline and attached; for a user, also its groups'. One that cannot be read is an unknown policy.
-    pub policies: Vec<InForce>,
-    pub boundary: Option<InForce>,
+    pub policies: Vec<AttachedPolicy>,
+    pub boundary: Option<AttachedPolicy>,
     /// Of a role that is made here.
-    pub trust: Option<InForce>,
+    pub trust: Option<AttachedPolicy>,
     /// Why it may have more policies outside the scan: it is only looked up, or it leaves through an
     /// output or an unread module, and nothing manages its policies exclusively.
     pub outside: Option<Unknown>,
@@ -99,7 +99,7 @@ impl Principal {
     /// if [`Principal::outside`] says that there may be more.
     ///
     /// [`Decision::NotAllowed`]: super::evaluate::Decision::NotAllowed
-    pub fn policies_in_force(&self) -> Policies {
+    pub fn effective_policies(&self) -> Policies {
         Policies {
             identity: self.policies.clone(),
             boundary: Vec::from_iter(self.boundary.clone()),
@@ -133,8 +133,8 @@ impl Principal {
         };
         for placed in inventory.written_in(resource.id()) {
             match placed.usage {
-                PolicyUse::Trust => principal.trust = Some(placed.in_force(config)),
-                _ => principal.policies.push(placed.in_force(config)),
+                PolicyUse::Trust => principal.trust = Some(placed.attached(config)),
+                _ => principal.policies.push(placed.attached(config)),
             }
         }
         match attached {
@@ -144,14 +144,14 @@ impl Principal {
                     principal.receive(&attachment, &present, &inventory);
                 }
             }
-            Err(why) => principal.policies.push(InForce::unknown(why)),
+            Err(why) => principal.policies.push(AttachedPolicy::unknown(why)),
         }
         if let Some(why) = principal
             .outside
             .clone()
             .filter(|_| resource.mode() != Mode::Managed)
         {
-            principal.policies.push(InForce::unknown(why));
+            principal.policies.push(AttachedPolicy::unknown(why));
         }
         principal
     }
@@ -164,7 +164,7 @@ impl Principal {
             AttachmentKind::InlinePolicy => self.add(
                 inventory
                     .written_in(owner.id())
-                    .map(|placed| placed.in_force(config)),
+                    .map(|placed| placed.attached(config)),
                 present,
             ),
             AttachmentKind::ManagedPolicy => {
@@ -190,14 +190,14 @@ impl Principal {
             .and_then(Principal::of)
         else {
             let why = Unknown::because("one of its groups is not in the scan", name.value.span());
-            return self.add([InForce::unknown(why)], present);
+            return self.add([AttachedPolicy::unknown(why)], present);
         };
         self.add(group.policies.iter().cloned(), present);
         self.outside = self.outside.take().or_else(|| group.outside.clone());
     }
 
-    fn add(&mut self, policies: impl IntoIterator<Item = InForce>, present: &Truth) {
-        let only_if = |policy: InForce| InForce {
+    fn add(&mut self, policies: impl IntoIterator<Item = AttachedPolicy>, present: &Truth) {
+        let only_if = |policy: AttachedPolicy| AttachedPolicy {
             present: present.clone().and(policy.present),
             ..policy
         };
@@ -205,7 +205,7 @@ impl Principal {
     }
 }
 
-fn boundary(resource: Resource, inventory: &Inventory) -> Option<InForce> {
+fn boundary(resource: Resource, inventory: &Inventory) -> Option<AttachedPolicy> {
     let arn = resource.first_at("permissions_boundary")?.value;
     Some(inventory.managed(&arn, resource.config()))
 }

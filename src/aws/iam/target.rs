@@ -1,6 +1,6 @@
 //! The say that a resource of the configuration has in requests on it.
 
-use super::evaluate::{InForce, Policies};
+use super::evaluate::{AttachedPolicy, Policies};
 use super::inventory::{Inventory, PolicyUse};
 use crate::eval::Resource;
 use crate::load::Mode;
@@ -20,18 +20,18 @@ impl Policies {
                 format!("{target} is only looked up, so its policy is not known"),
                 target.span(),
             );
-            self.resource.push(InForce::unknown(why));
+            self.resource.push(AttachedPolicy::unknown(why));
             self.resource_must_allow = true;
         }
         for placed in Inventory::of(config).governing(target.id()) {
             if placed.usage == PolicyUse::Trust && !is_assumed {
                 continue;
             }
-            let policy = placed.in_force(config);
+            let policy = placed.attached(config);
             let present = policy
                 .present
                 .and(config.resource(placed.resource).exists_with(target));
-            self.resource.push(InForce { present, ..policy });
+            self.resource.push(AttachedPolicy { present, ..policy });
             self.resource_must_allow |= matches!(placed.usage, PolicyUse::Key | PolicyUse::Trust);
         }
     }

@@ -3,14 +3,14 @@
 use super::deliveries::{Delivery, Receiver};
 pub use super::function::Mismatch;
 use super::function::{Invocable, Permission};
-use crate::aws::iam::evaluate::{InForce, Policies, Request};
+use crate::aws::iam::evaluate::{AttachedPolicy, Policies, Request};
 use crate::aws::services::TopicAccess;
 use crate::eval::Resource;
 
 pub enum Refusal<'c> {
     /// The receiver has no policy, or no permission that comes near.
     Nothing,
-    Policy(InForce),
+    Policy(AttachedPolicy),
     Permission(Resource<'c>, Mismatch),
 }
 

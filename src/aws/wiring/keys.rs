@@ -9,7 +9,7 @@ use super::admission::visible_policies;
 
 use super::deliveries::{Delivery, Receiver};
 use crate::aws::arn::Shape;
-use crate::aws::iam::evaluate::{Caller, InForce, Policies, Request};
+use crate::aws::iam::evaluate::{AttachedPolicy, Caller, Policies, Request};
 use crate::aws::iam::inventory::Inventory;
 use crate::aws::iam::policy::{PrincipalType, Statement};
 use crate::aws::network::HostKind;
@@ -72,7 +72,7 @@ pub struct KeyUse<'c> {
 pub struct Blocked {
     pub actions: Vec<&'static str>,
     /// `None` for a key with the default policy, or with AWS's.
-    pub policy: Option<InForce>,
+    pub policy: Option<AttachedPolicy>,
 }
 
 impl<'c> KeyUse<'c> {

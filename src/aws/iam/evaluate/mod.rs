@@ -1,7 +1,7 @@
 //! Decides a request as IAM would: allowed, denied, or it depends.
 //!
 //! ```text
-//! let policies = principal.policies_in_force();
+//! let policies = principal.effective_policies();
 //! let decision = policies.decide(&Request::new("s3:GetObject", Shape::literal(arn)));
 //! ```
 
@@ -28,7 +28,7 @@ use crate::value::{ResourceId, Truth, Unknown};
 
 /// A policy as it bears on a request.
 #[derive(Clone, Debug)]
-pub struct InForce {
+pub struct AttachedPolicy {
     pub policy: Rc<Policy>,
     /// For messages: an address, a managed policy's name or a file's path.
     pub name: SmolStr,
@@ -40,9 +40,9 @@ pub struct InForce {
     pub present: Truth,
 }
 
-impl InForce {
-    pub fn new(policy: Rc<Policy>, name: impl Into<SmolStr>) -> InForce {
-        InForce {
+impl AttachedPolicy {
+    pub fn new(policy: Rc<Policy>, name: impl Into<SmolStr>) -> AttachedPolicy {
+        AttachedPolicy {
             span: policy.source.span(),
             policy,
             name: name.into(),
@@ -52,23 +52,23 @@ impl InForce {
     }
 
     /// Stands for any policies at all.
-    pub fn unknown(why: Unknown) -> InForce {
-        InForce::new(Rc::new(Policy::unknown(why)), "a policy outside the scan")
+    pub fn unknown(why: Unknown) -> AttachedPolicy {
+        AttachedPolicy::new(Rc::new(Policy::unknown(why)), "a policy outside the scan")
     }
 }
 
 /// All the policies that bear on a request. Leave empty what does not exist.
 #[derive(Clone, Debug, Default)]
 pub struct Policies {
-    pub identity: Vec<InForce>,
-    pub boundary: Vec<InForce>,
+    pub identity: Vec<AttachedPolicy>,
+    pub boundary: Vec<AttachedPolicy>,
     /// One list for each level of the organization; each level must allow the request. As with
     /// `FullAWSAccess`, a level that has only Deny statements allows the rest.
-    pub scps: Vec<Vec<InForce>>,
+    pub scps: Vec<Vec<AttachedPolicy>>,
     /// Only their Deny statements count, since `RCPFullAWSAccess` cannot be detached.
-    pub rcps: Vec<InForce>,
+    pub rcps: Vec<AttachedPolicy>,
     /// The resource's own policy, or the trust policy of the role to be assumed.
-    pub resource: Vec<InForce>,
+    pub resource: Vec<AttachedPolicy>,
     /// True of a key policy and a trust policy: without their leave, identity policies grant nothing.
     pub resource_must_allow: bool,
 }
@@ -84,21 +84,21 @@ pub enum Layer {
 
 /// The statement that decides a request, or that may.
 #[derive(Clone, Debug)]
-pub struct Deciding {
+pub struct MatchedStatement {
     pub layer: Layer,
-    pub source: InForce,
+    pub source: AttachedPolicy,
     index: usize,
 }
 
 #[derive(Clone, Debug)]
 pub enum Decision {
-    Allowed(Deciding),
+    Allowed(MatchedStatement),
     /// By a Deny statement.
-    Denied(Deciding),
+    Denied(MatchedStatement),
     /// Denied because nothing in this layer allows it.
     NotAllowed(Layer),
     /// With the statement that may or may not apply, unless a whole policy is unknown.
-    Depends(Unknown, Option<Deciding>),
+    Depends(Unknown, Option<MatchedStatement>),
 }
 
 impl Decision {
@@ -137,7 +137,7 @@ impl Decision {
     }
 
     /// Limited by a layer that grants nothing itself, if there is such a layer.
-    fn within(self, layer: Layer, limit: &[InForce], request: &Request) -> Decision {
+    fn within(self, layer: Layer, limit: &[AttachedPolicy], request: &Request) -> Decision {
         if limit.is_empty() {
             return self;
         }
@@ -154,14 +154,14 @@ impl Decision {
     }
 }
 
-impl Deciding {
+impl MatchedStatement {
     pub fn statement(&self) -> &Statement {
         &self.source.policy.statements[self.index]
     }
 }
 
 /// Such as `statement "DenyOtherRegions" of scp.json`.
-impl fmt::Display for Deciding {
+impl fmt::Display for MatchedStatement {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.statement().sid {
             Some(sid) => write!(f, "statement \"{}\" of {}", sid.text(), self.source.name),
@@ -204,7 +204,7 @@ impl Policies {
         let mut perhaps = None;
         for (layer, policies) in scps.chain(others) {
             match search(layer, policies, Effect::Deny, request, Naming::ByAccount) {
-                Ok(deciding) => return Some(Decision::Denied(deciding)),
+                Ok(matched) => return Some(Decision::Denied(matched)),
                 Err(doubt) => perhaps = perhaps.or(doubt),
             }
         }
@@ -225,7 +225,7 @@ impl Policies {
                     .and(|| Decision::Depends(why.clone(), None))
             }),
         };
-        let has_allow = |each: &InForce| {
+        let has_allow = |each: &AttachedPolicy| {
             each.policy.doubt.is_some() || !each.policy.statements.iter().all(Statement::denies)
         };
         let limiting = self.scps.iter().filter(|level| level.iter().any(has_allow));
@@ -260,9 +260,14 @@ impl Policies {
     }
 }
 
-fn allowed_by(layer: Layer, policies: &[InForce], request: &Request, naming: Naming) -> Decision {
+fn allowed_by(
+    layer: Layer,
+    policies: &[AttachedPolicy],
+    request: &Request,
+    naming: Naming,
+) -> Decision {
     match search(layer, policies, Effect::Allow, request, naming) {
-        Ok(deciding) => Decision::Allowed(deciding),
+        Ok(matched) => Decision::Allowed(matched),
         Err(doubt) => doubt.unwrap_or(Decision::NotAllowed(layer)),
     }
 }
@@ -270,11 +275,11 @@ fn allowed_by(layer: Layer, policies: &[InForce], request: &Request, naming: Nam
 /// The first statement with `effect` that is sure to apply. Otherwise, a `Depends` if one may.
 fn search(
     layer: Layer,
-    policies: &[InForce],
+    policies: &[AttachedPolicy],
     effect: Effect,
     request: &Request,
     naming: Naming,
-) -> Result<Deciding, Option<Decision>> {
+) -> Result<MatchedStatement, Option<Decision>> {
     let mut doubt = None;
     for source in policies {
         let variables = source.policy.has_variables();
@@ -287,7 +292,7 @@ fn search(
                     statement.span(),
                 )),
             };
-            let deciding = || Deciding {
+            let matched = || MatchedStatement {
                 layer,
                 source: source.clone(),
                 index,
@@ -297,9 +302,9 @@ fn search(
                 .and(has_effect)
                 .and(source.present.clone())
             {
-                Truth::Yes => return Ok(deciding()),
+                Truth::Yes => return Ok(matched()),
                 Truth::Depends(why) if doubt.is_none() => {
-                    doubt = Some(Decision::Depends(why, Some(deciding())))
+                    doubt = Some(Decision::Depends(why, Some(matched())))
                 }
                 Truth::Depends(_) | Truth::No => {}
             }

@@ -8,10 +8,10 @@ use crate::value::Value;
 const ROLE: &str = "arn:aws:iam::111122223333:role/app";
 const OBJECT: &str = "arn:aws:s3:::data/ann/report";
 
-fn policy(statements: Json) -> Vec<InForce> {
+fn policy(statements: Json) -> Vec<AttachedPolicy> {
     let text = json!({"Version": "2012-10-17", "Statement": statements}).to_string();
     let policy = Policy::standalone(&Value::string(text, Span::NOWHERE));
-    vec![InForce::new(Rc::new(policy), "test")]
+    vec![AttachedPolicy::new(Rc::new(policy), "test")]
 }
 
 fn everything(effect: &str) -> Json {
@@ -150,7 +150,7 @@ fn resource_policies() {
 
 #[test]
 fn an_unknown_policy_may_allow_or_deny() {
-    let unknown = InForce::unknown(Unknown::because("hidden", Span::NOWHERE));
+    let unknown = AttachedPolicy::unknown(Unknown::because("hidden", Span::NOWHERE));
     for (effect, expected) in [("Allow", "depends"), ("Deny", "denied")] {
         let identity = [policy(everything(effect)), vec![unknown.clone()]].concat();
         assert_eq!(
@@ -178,7 +178,7 @@ const VALUES: [&str; 8] = [
     "${test:a}",
 ];
 
-fn random_policy(rng: &mut Rng, operators: &[Operator]) -> Vec<InForce> {
+fn random_policy(rng: &mut Rng, operators: &[Operator]) -> Vec<AttachedPolicy> {
     let statement = |_| {
         let mut statement =
             json!({"Effect": if rng.u8(..4) == 0 { "Deny" } else { "Allow" }, "Action": "s3:*"});

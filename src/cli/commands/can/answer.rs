@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::question::Question;
 use crate::aws::iam::catalogue;
-use crate::aws::iam::evaluate::{Deciding, Decision, Layer};
+use crate::aws::iam::evaluate::{Decision, Layer, MatchedStatement};
 use crate::report::View;
 use crate::source::Span;
 
@@ -14,7 +14,7 @@ pub fn write(
     decision: &Decision,
     view: &View,
 ) -> io::Result<()> {
-    let statement = |by: &Deciding| {
+    let statement = |by: &MatchedStatement| {
         let places = [by.statement().span(), by.source.span];
         let place = places
             .into_iter()
@@ -62,7 +62,7 @@ fn resource(question: &Question) -> String {
     }
 }
 
-/// A wildcard matches a misspelled action too, so the answer alone would not show the slip.
+/// A wildcard matches a misspelled action too, so the answer alone would not show the typo.
 pub fn unknown_action(action: &str) -> Option<String> {
     catalogue::action(action)
         .is_none()

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Args;
 use crate::aws::arn::Shape;
 use crate::aws::deploy::Secrets;
-use crate::aws::iam::evaluate::{InForce, Policies, Request};
+use crate::aws::iam::evaluate::{AttachedPolicy, Policies, Request};
 use crate::aws::iam::global::GlobalService;
 use crate::aws::iam::inventory::Inventory;
 use crate::aws::iam::policy::Policy;
@@ -34,7 +34,7 @@ pub struct Question {
 impl Question {
     pub fn new<'c>(args: &Args, config: &'c Configuration<'c>, view: &View) -> Outcome<Question> {
         let load = |path: &Path| match file::load(path, config.sources()) {
-            Ok(loaded) => Ok(file::in_force(loaded, config.sources())),
+            Ok(loaded) => Ok(file::attached(loaded, config.sources())),
             Err(problem) => Err(Error(problems::describe(&problem, view))),
         };
         let (arn, target) = target(args, config)?;
@@ -68,7 +68,7 @@ impl Question {
         Ok(question)
     }
 
-    fn for_policy(policy: InForce, request: Request) -> Question {
+    fn for_policy(policy: AttachedPolicy, request: Request) -> Question {
         Question {
             request,
             policies: Policies {
@@ -86,12 +86,12 @@ impl Question {
         mut request: Request,
         target: Option<Resource>,
     ) -> Question {
-        let (config, mut policies) = (who.config(), principal.policies_in_force());
+        let (config, mut policies) = (who.config(), principal.effective_policies());
         // An output only lets others attach a policy; code that was not read may really do so.
         if config.gap().is_some() || config.unread_modules().next().is_some() {
             policies
                 .identity
-                .extend(principal.outside.clone().map(InForce::unknown));
+                .extend(principal.outside.clone().map(AttachedPolicy::unknown));
         }
         if let Some(target) = target {
             request.cross_account = !target.account_shape().equals(&who.account_shape());
@@ -104,7 +104,10 @@ impl Question {
             let why = "the resource is in another account, whose policy is not in the scan";
             policies
                 .resource
-                .push(InForce::unknown(Unknown::because(why, Span::NOWHERE)));
+                .push(AttachedPolicy::unknown(Unknown::because(
+                    why,
+                    Span::NOWHERE,
+                )));
         }
         Question {
             request,
@@ -161,11 +164,11 @@ impl Question {
 }
 
 /// The identity policy that a resource or a policy document holds.
-fn policy_in(resource: Resource) -> Outcome<InForce> {
+fn policy_in(resource: Resource) -> Outcome<AttachedPolicy> {
     let config = resource.config();
     if resource.is_data("aws_iam_policy_document") {
         let policy = Policy::read(&resource.attribute("json"), config);
-        return Ok(InForce::new(Rc::new(policy), resource.address()));
+        return Ok(AttachedPolicy::new(Rc::new(policy), resource.address()));
     }
     let inventory = Inventory::of(config);
     let placed = inventory
@@ -176,7 +179,7 @@ fn policy_in(resource: Resource) -> Outcome<InForce> {
             "{resource} is not a role, a user, a group or an identity policy"
         ))
     })?;
-    Ok(placed.in_force(config))
+    Ok(placed.attached(config))
 }
 
 fn is_in_another_account(resource: &Shape, own: &Shape) -> bool {

@@ -29,7 +29,7 @@ const STATES_WITH_ROLES: [(&str, &str, &str); 3] = [
 ];
 
 /// A role that is handed over.
-pub struct Passed {
+pub struct PassedRole {
     /// The argument or the parameter that names it.
     pub name: &'static str,
     pub span: Span,
@@ -37,7 +37,7 @@ pub struct Passed {
     arn: Shape,
 }
 
-impl Passed {
+impl PassedRole {
     /// An input that is not known may be null.
     pub fn is_set(&self) -> Truth {
         self.arn
@@ -46,9 +46,9 @@ impl Passed {
             .map_or(Truth::Yes, Truth::Depends)
     }
 
-    fn in_task(task: Resource) -> Vec<Passed> {
+    fn in_task(task: Resource) -> Vec<PassedRole> {
         let passed = |role: Argument| {
-            Some(Passed {
+            Some(PassedRole {
                 name: role.name,
                 span: role.span,
                 to: *role.facts()?.assumed_by.first()?,
@@ -66,11 +66,11 @@ impl Passed {
         name: &'static str,
         to: &'static str,
         config: &'c Configuration<'c>,
-    ) -> Option<Passed> {
+    ) -> Option<PassedRole> {
         let arn = Shape::of_value(&parameters.get(name)?, config);
         // Anything else is an expression that the service evaluates.
         arn.arn()?;
-        Some(Passed {
+        Some(PassedRole {
             name,
             span: parameters.span_of(name),
             to: Service(to),
@@ -79,7 +79,7 @@ impl Passed {
     }
 }
 
-pub struct Passing<'c> {
+pub struct PassRole<'c> {
     /// The resource that makes the call, or whose policy allows it.
     pub owner: Resource<'c>,
     pub span: Span,
@@ -87,12 +87,12 @@ pub struct Passing<'c> {
     pub role: Resource<'c>,
     /// Depends where the role is only allowed to make the call, and nothing is seen to do so.
     pub happens: Truth,
-    passed: Vec<Passed>,
+    passed: Vec<PassedRole>,
 }
 
-impl<'c> Passing<'c> {
+impl<'c> PassRole<'c> {
     /// The calls that the configuration makes, then those that other roles are only allowed to.
-    pub fn all(config: &'c Configuration<'c>) -> Vec<Passing<'c>> {
+    pub fn all(config: &'c Configuration<'c>) -> Vec<PassRole<'c>> {
         let mut all = Vec::new();
         for (task, job) in config.arguments_with(|facts| {
             facts
@@ -101,25 +101,25 @@ impl<'c> Passing<'c> {
                 .filter(|_| facts.refers_to(&[TASK_DEFINITION]))
         }) {
             if let Worker::Role(role) = job.by {
-                all.extend(Passing::for_task(&task, role));
+                all.extend(PassRole::for_task(&task, role));
             }
         }
         all.extend(
             config
                 .arguments("aws_sfn_state_machine", "definition")
-                .filter_map(Passing::for_state_machine),
+                .filter_map(PassRole::for_state_machine),
         );
         all.extend(
             config
                 .of_type("aws_codepipeline")
-                .flat_map(Passing::for_pipeline),
+                .flat_map(PassRole::for_pipeline),
         );
         if config.of_type(TASK_DEFINITION).next().is_some() {
-            let seen: FxHashSet<_> = all.iter().map(|passing| passing.role.id()).collect();
+            let seen: FxHashSet<_> = all.iter().map(|call| call.role.id()).collect();
             let others = config
                 .of_type(ROLE)
                 .filter(|role| !seen.contains(&role.id()));
-            all.extend(others.flat_map(Passing::allowed_to));
+            all.extend(others.flat_map(PassRole::allowed_to));
         }
         all
     }
@@ -127,10 +127,10 @@ impl<'c> Passing<'c> {
     fn new(
         argument: &Argument<'c>,
         role: &'static str,
-        passed: Vec<Passed>,
-    ) -> Option<Passing<'c>> {
+        passed: Vec<PassedRole>,
+    ) -> Option<PassRole<'c>> {
         let owner = argument.owner;
-        Some(Passing {
+        Some(PassRole {
             owner,
             span: argument.span,
             role: owner.target(role)?,
@@ -139,30 +139,30 @@ impl<'c> Passing<'c> {
         })
     }
 
-    fn for_task(named: &Argument<'c>, role: &'static str) -> Option<Passing<'c>> {
+    fn for_task(named: &Argument<'c>, role: &'static str) -> Option<PassRole<'c>> {
         let task = task_named_by(&named.value, named.owner.config())?;
-        Passing::new(named, role, Passed::in_task(task))
+        PassRole::new(named, role, PassedRole::in_task(task))
     }
 
-    fn for_state_machine(definition: Argument<'c>) -> Option<Passing<'c>> {
+    fn for_state_machine(definition: Argument<'c>) -> Option<PassRole<'c>> {
         let mut passed = Vec::new();
         collect_from_states(
             &definition.value.parse_json().ok()?,
             definition.owner.config(),
             &mut passed,
         );
-        Passing::new(&definition, "role_arn", passed)
+        PassRole::new(&definition, "role_arn", passed)
     }
 
-    fn for_pipeline(pipeline: Resource<'c>) -> Vec<Passing<'c>> {
+    fn for_pipeline(pipeline: Resource<'c>) -> Vec<PassRole<'c>> {
         let actions = pipeline
             .each("stage")
             .certain
             .into_iter()
             .flat_map(|stage| stage.each("action").certain);
-        let passing = |action: Value| {
+        let call = |action: Value| {
             let passed = passed_by_action(&action, pipeline.config())?;
-            Some(Passing {
+            Some(PassRole {
                 owner: pipeline,
                 span: action.span_of("provider"),
                 role: pipeline.target("role_arn")?,
@@ -172,12 +172,12 @@ impl<'c> Passing<'c> {
         };
         actions
             .filter(|action| action.get("role_arn").is_none())
-            .filter_map(passing)
+            .filter_map(call)
             .collect()
     }
 
     /// The tasks that the role's policies single out for `ecs:RunTask`.
-    fn allowed_to(role: Resource<'c>) -> Vec<Passing<'c>> {
+    fn allowed_to(role: Resource<'c>) -> Vec<PassRole<'c>> {
         let Some(principal) = Principal::of(role) else {
             return Vec::new();
         };
@@ -194,10 +194,10 @@ impl<'c> Passing<'c> {
         let items =
             clauses.flat_map(|clause| clause.items.iter().map(|item| (clause.name.span(), item)));
         let runs = items.filter_map(|(span, item)| {
-            let passed = Passed::in_task(task_named_by(&item.value, role.config())?);
+            let passed = PassedRole::in_task(task_named_by(&item.value, role.config())?);
             let happens =
                 Truth::Depends(Unknown::because("nothing in the scan runs the task", span));
-            Some(Passing {
+            Some(PassRole {
                 owner: role,
                 span,
                 role,
@@ -209,11 +209,11 @@ impl<'c> Passing<'c> {
     }
 
     /// The roles that may not be passed, each with the decision.
-    pub fn refused(&self) -> Vec<(&Passed, Decision)> {
+    pub fn refused(&self) -> Vec<(&PassedRole, Decision)> {
         let Some(principal) = Principal::of(self.role) else {
             return Vec::new();
         };
-        let policies = principal.policies_in_force();
+        let policies = principal.effective_policies();
         let decided = self.passed.iter().map(|passed| {
             let mut request = principal.request("iam:PassRole", passed.arn.clone());
             // A pipeline passes a task's roles under either of ECS's names.
@@ -247,10 +247,10 @@ fn task_named_by<'c>(value: &Value, config: &'c Configuration<'c>) -> Option<Res
     Some(config.resource(link.only_candidate()?))
 }
 
-fn passed_by_action<'c>(action: &Value, config: &'c Configuration<'c>) -> Option<Vec<Passed>> {
+fn passed_by_action<'c>(action: &Value, config: &'c Configuration<'c>) -> Option<Vec<PassedRole>> {
     let settings = action.get("configuration")?;
     match action.get("provider")?.as_str()? {
-        "CloudFormation" => Some(vec![Passed::in_parameters(
+        "CloudFormation" => Some(vec![PassedRole::in_parameters(
             &settings,
             "RoleArn",
             "cloudformation",
@@ -258,7 +258,7 @@ fn passed_by_action<'c>(action: &Value, config: &'c Configuration<'c>) -> Option
         )?]),
         "ECS" => {
             let service = config.resolve(&settings.get("ServiceName")?, &["aws_ecs_service"])?;
-            Some(Passed::in_task(task_named_by(
+            Some(PassedRole::in_task(task_named_by(
                 &service.get("task_definition")?,
                 config,
             )?))
@@ -271,7 +271,7 @@ fn passed_by_action<'c>(action: &Value, config: &'c Configuration<'c>) -> Option
 fn collect_from_states<'c>(
     machine: &Value,
     config: &'c Configuration<'c>,
-    passed: &mut Vec<Passed>,
+    passed: &mut Vec<PassedRole>,
 ) {
     let Some(states) = machine.get("States") else {
         return;
@@ -296,11 +296,11 @@ fn collect_from_states<'c>(
     }
 }
 
-fn passed_by_state<'c>(state: &Value, config: &'c Configuration<'c>) -> Option<Vec<Passed>> {
+fn passed_by_state<'c>(state: &Value, config: &'c Configuration<'c>) -> Option<Vec<PassedRole>> {
     let resource = state.get("Resource")?.text()?.skeleton();
     let parameters = state.get("Parameters").or_else(|| state.get("Arguments"))?;
     if resource.contains(":ecs:runTask") {
-        return Some(Passed::in_task(task_named_by(
+        return Some(PassedRole::in_task(task_named_by(
             &parameters.get("TaskDefinition")?,
             config,
         )?));
@@ -310,7 +310,7 @@ fn passed_by_state<'c>(state: &Value, config: &'c Configuration<'c>) -> Option<V
         .filter(|(call, ..)| resource.contains(call));
     Some(
         sites
-            .filter_map(|(_, name, to)| Passed::in_parameters(&parameters, name, to, config))
+            .filter_map(|(_, name, to)| PassedRole::in_parameters(&parameters, name, to, config))
             .collect(),
     )
 }

@@ -21,7 +21,7 @@ enum ResourcePolicy<'c> {
     Outside,
 }
 
-pub struct Need<'c> {
+pub struct RequiredAccess<'c> {
     /// Gives the role its job.
     pub argument: Argument<'c>,
     pub role: Resource<'c>,
@@ -33,7 +33,7 @@ pub struct Need<'c> {
 }
 
 /// What a role is sure to lack, going by all that the scan sees.
-pub struct Lack {
+pub struct MissingAccess {
     pub actions: Vec<&'static str>,
     /// For the first action.
     pub decision: Decision,
@@ -41,21 +41,21 @@ pub struct Lack {
     pub outside: Option<Unknown>,
 }
 
-impl<'c> Need<'c> {
-    pub fn all(config: &'c Configuration<'c>) -> Vec<Need<'c>> {
+impl<'c> RequiredAccess<'c> {
+    pub fn all(config: &'c Configuration<'c>) -> Vec<RequiredAccess<'c>> {
         let mut all = Vec::new();
         for (argument, job) in config.arguments_with(|facts| facts.job.as_ref()) {
-            if let Some(need) = Need::for_job(argument, job) {
-                all.extend(need.for_key(&job.is));
-                all.push(need);
+            if let Some(access) = RequiredAccess::for_job(argument, job) {
+                all.extend(access.for_key(&job.is));
+                all.push(access);
             }
         }
         // One subnet says as much as all.
-        all.dedup_by_key(|need| (need.argument.owner, need.argument.path, need.object));
+        all.dedup_by_key(|access| (access.argument.owner, access.argument.path, access.object));
         all
     }
 
-    fn for_job(mut argument: Argument<'c>, job: &'static JobFacts) -> Option<Need<'c>> {
+    fn for_job(mut argument: Argument<'c>, job: &'static JobFacts) -> Option<RequiredAccess<'c>> {
         let owner = argument.owner;
         let role = match job.by {
             Worker::Role(path) => argument.role_of(owner, path)?,
@@ -67,7 +67,7 @@ impl<'c> Need<'c> {
         let shape = argument.shape();
         let (arn, object) = match (&job.is, shape.arn()) {
             (Job::JoinVpc(actions), _) => {
-                return Some(Need {
+                return Some(RequiredAccess {
                     argument,
                     role,
                     object: "the function's VPC",
@@ -76,7 +76,7 @@ impl<'c> Need<'c> {
                     policy: ResourcePolicy::HasNoSay,
                 });
             }
-            (Job::Read, None) => return Need::for_unknown_source(argument, role),
+            (Job::Read, None) => return RequiredAccess::for_unknown_source(argument, role),
             (Job::Read, Some(arn)) if arn.resource.skeleton().contains("/consumer/") => {
                 return None;
             }
@@ -106,7 +106,7 @@ impl<'c> Need<'c> {
         } else {
             shape
         };
-        Some(Need {
+        Some(RequiredAccess {
             argument,
             role,
             object,
@@ -118,9 +118,12 @@ impl<'c> Need<'c> {
 
     /// Whatever the source is, the role must be able to read one of its kind. Gives the kind that it
     /// comes nearest to, and nothing if it can read one.
-    fn for_unknown_source(argument: Argument<'c>, role: Resource<'c>) -> Option<Need<'c>> {
+    fn for_unknown_source(
+        argument: Argument<'c>,
+        role: Resource<'c>,
+    ) -> Option<RequiredAccess<'c>> {
         let granted = |actions: Actions| {
-            let need = Need {
+            let access = RequiredAccess {
                 argument: argument.clone(),
                 role,
                 object: "this event source",
@@ -128,7 +131,7 @@ impl<'c> Need<'c> {
                 resource: argument.shape(),
                 policy: ResourcePolicy::Outside,
             };
-            Some((actions.len() - need.lack()?.actions.len(), need))
+            Some((actions.len() - access.missing()?.actions.len(), access))
         };
         let types = services::all().flat_map(|service| service.resource.values());
         let sources = types
@@ -139,7 +142,7 @@ impl<'c> Need<'c> {
     }
 
     /// A queue, a topic or a stream uses its key in the name of whoever reads or writes.
-    fn for_key(&self, job: &Job) -> Option<Need<'c>> {
+    fn for_key(&self, job: &Job) -> Option<RequiredAccess<'c>> {
         let ResourcePolicy::On(encrypted) = self.policy else {
             return None;
         };
@@ -151,7 +154,7 @@ impl<'c> Need<'c> {
             Job::Read => ("the key of this event source", &["kms:Decrypt"]),
             _ => ("the key of this target", &["kms:GenerateDataKey"]),
         };
-        (!may_have_grant(key)).then(|| Need {
+        (!may_have_grant(key)).then(|| RequiredAccess {
             argument: self.argument.clone(),
             role: self.role,
             object,
@@ -161,7 +164,7 @@ impl<'c> Need<'c> {
         })
     }
 
-    pub fn lack(&self) -> Option<Lack> {
+    pub fn missing(&self) -> Option<MissingAccess> {
         let principal = Principal::of(self.role)?;
         let policies = self.policies(&principal)?;
         let decide =
@@ -181,7 +184,7 @@ impl<'c> Need<'c> {
             )),
             ResourcePolicy::On(_) | ResourcePolicy::HasNoSay => None,
         };
-        Some(Lack {
+        Some(MissingAccess {
             actions,
             decision,
             outside: principal.outside.clone().or(by_target),
@@ -199,7 +202,7 @@ impl<'c> Need<'c> {
 
     /// `None` if the target may grant the role access in a way that is not modelled.
     fn policies(&self, principal: &Principal) -> Option<Policies> {
-        let own = principal.policies_in_force();
+        let own = principal.effective_policies();
         let ResourcePolicy::On(target) = self.policy else {
             return Some(own);
         };
