@@ -177,6 +177,10 @@ fn violations(file: &Path, code: &str, rows: &[Vec<String>]) -> Vec<String> {
     if ["syntax", "load", "value", "eval"].contains(&layer) && names_aws {
         found.push("names an AWS type".to_owned());
     }
+    let reads_source = code.contains(".snippet(") || mentions.layers().any(|used| used == "syntax");
+    if ["aws", "checks"].contains(&layer) && reads_source {
+        found.push("reads source text or syntax".to_owned());
+    }
     found
 }
 
@@ -226,5 +230,12 @@ fn every_way_to_break_a_rule_is_seen() {
     ] {
         let found = violations(Path::new("src/eval/names.rs"), code, &rows);
         assert_eq!(found.join(", "), expected, "{code}");
+    }
+    for code in [
+        "use crate::syntax::Expr;",
+        "fn f() { sources.snippet(span) }",
+    ] {
+        let found = violations(Path::new("checks/net_x/mod.rs"), code, &rows);
+        assert_eq!(found, ["reads source text or syntax"], "{code}");
     }
 }
