@@ -2,7 +2,8 @@ use itertools::Itertools;
 
 use crate::aws::deploy::wording::{actions, exceptions, phases};
 use crate::aws::deploy::{
-    Applicant, Certainty, Consumer, Needs, Phase, Refusal, Requirement, Shortfall, Target, Tier,
+    ActionResource, Deployed, DeployerAccess, MissingPermission, Necessity, Phase, Refusal,
+    Requirement, Requirements, Table,
 };
 use crate::aws::iam::evaluate::MatchedStatement;
 use crate::check::{Check, Deployment, Finding};
@@ -15,56 +16,57 @@ pub fn define() -> Check {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    let Some(applicant) = Applicant::by_organization(deployment.deployer, deployment.config) else {
+    let Some(access) = DeployerAccess::by_organization(deployment.deployer, deployment.config)
+    else {
         return;
     };
-    for consumer in &Needs::of(deployment.config).consumers {
-        let mut shortfalls = applicant.shortfalls(consumer);
-        weigh_total_denial(consumer, &mut shortfalls);
-        findings.extend(finding(consumer, &shortfalls, deployment.config));
+    for deployed in &Requirements::of(deployment.config).deployed {
+        let mut missing = access.missing(deployed);
+        weigh_total_denial(deployed, &mut missing);
+        findings.extend(finding(deployed, &missing, deployment.config));
     }
 }
 
 /// No derived call is sure to be made, but one of them creates the resource.
-fn weigh_total_denial(consumer: &Consumer, shortfalls: &mut [Shortfall]) {
+fn weigh_total_denial(deployed: &Deployed, missing: &mut [MissingPermission]) {
     let may_create = |requirement: &Requirement| {
         requirement.phase == Phase::Create
-            && requirement.tier == Tier::Derived
+            && requirement.table == Table::Derived
             && requirement.reason.is_none()
     };
     let is_known = |requirement: &Requirement| {
         requirement.phase == Phase::Create
-            && requirement.tier != Tier::Derived
+            && requirement.table != Table::Derived
             && requirement.is_own()
     };
-    let candidates = consumer.requirements.iter().filter(|each| may_create(each));
-    let refused = shortfalls
+    let candidates = deployed.requirements.iter().filter(|each| may_create(each));
+    let refused = missing
         .iter_mut()
         .map(|each| &mut each.requirement)
         .filter(|each| may_create(each))
         .collect_vec();
-    if refused.len() < candidates.count() || consumer.requirements.iter().any(is_known) {
+    if refused.len() < candidates.count() || deployed.requirements.iter().any(is_known) {
         return;
     }
     for requirement in refused {
-        requirement.certainty = Certainty::Likely;
+        requirement.necessity = Necessity::Likely;
         requirement.reason = Some("the provider creates it by some other call".into());
     }
 }
 
-fn certainty(shortfall: &Shortfall) -> Certainty {
+fn necessity(permission: &MissingPermission) -> Necessity {
     // What a service does in turn, such as launching a group's instances, has keys that no argument settles.
-    let is_indirect =
-        !shortfall.requirement.is_own() && matches!(shortfall.requirement.target, Target::Any);
-    match shortfall.refusal {
-        Refusal::Depends(..) if is_indirect => Certainty::May,
-        Refusal::Depends(..) => shortfall.requirement.certainty.min(Certainty::Likely),
-        Refusal::NotAllowed(_) | Refusal::Denied(_) => shortfall.requirement.certainty,
+    let is_indirect = !permission.requirement.is_own()
+        && matches!(permission.requirement.target, ActionResource::Any);
+    match permission.refusal {
+        Refusal::Depends(..) if is_indirect => Necessity::May,
+        Refusal::Depends(..) => permission.requirement.necessity.min(Necessity::Likely),
+        Refusal::NotAllowed(_) | Refusal::Denied(_) => permission.requirement.necessity,
     }
 }
 
-fn statement(shortfall: &Shortfall) -> Option<&MatchedStatement> {
-    match &shortfall.refusal {
+fn statement(permission: &MissingPermission) -> Option<&MatchedStatement> {
+    match &permission.refusal {
         Refusal::Denied(deciding) => Some(deciding),
         Refusal::Depends(_, deciding) => deciding.as_ref(),
         Refusal::NotAllowed(_) => None,
@@ -72,19 +74,19 @@ fn statement(shortfall: &Shortfall) -> Option<&MatchedStatement> {
 }
 
 fn finding<'c>(
-    consumer: &Consumer,
-    shortfalls: &[Shortfall],
+    deployed: &Deployed,
+    missing: &[MissingPermission],
     config: &'c Configuration<'c>,
 ) -> Option<Finding> {
-    let worst = shortfalls.iter().map(certainty).max()?;
-    let reported = shortfalls
+    let worst = missing.iter().map(necessity).max()?;
+    let reported = missing
         .iter()
-        .filter(|each| certainty(each) == worst)
+        .filter(|each| necessity(each) == worst)
         .collect_vec();
     let is_open = reported
         .iter()
         .all(|each| matches!(each.refusal, Refusal::Depends(..)));
-    let verb = if is_open || worst == Certainty::May {
+    let verb = if is_open || worst == Necessity::May {
         "may"
     } else {
         "will"
@@ -106,7 +108,7 @@ fn finding<'c>(
         causes.format("; and "),
         exceptions(&reported)
     );
-    let mut finding = Finding::at_consumer(worst, consumer, config, message);
+    let mut finding = Finding::at_deployed(worst, deployed, config, message);
     for deciding in reported
         .iter()
         .filter_map(|each| statement(each))
@@ -117,7 +119,7 @@ fn finding<'c>(
     let Some(regional) = reported.iter().find(|each| turns_on_region(each)) else {
         return Some(finding.help("no policy of the deployer's overrides an SCP: change the resource, or have the SCP exempt it"));
     };
-    let written = consumer
+    let written = deployed
         .resource
         .and_then(|id| config.resource(id).region());
     if let Some(region) = written.filter(|region| region.as_str() == regional.region.as_str()) {
@@ -127,13 +129,13 @@ fn finding<'c>(
 }
 
 /// The words before the actions, and those after.
-fn cause(shortfall: &Shortfall) -> (String, String) {
-    let region = shortfall
+fn cause(permission: &MissingPermission) -> (String, String) {
+    let region = permission
         .region
         .as_str()
-        .filter(|_| turns_on_region(shortfall));
+        .filter(|_| turns_on_region(permission));
     let region = region.map(|name| format!(" in {name}")).unwrap_or_default();
-    match &shortfall.refusal {
+    match &permission.refusal {
         Refusal::Denied(deciding) => (format!("{deciding} denies"), region),
         Refusal::NotAllowed(_) => ("a service control policy does not allow".into(), region),
         Refusal::Depends(why, Some(deciding)) if deciding.statement().denies() => (
@@ -147,8 +149,8 @@ fn cause(shortfall: &Shortfall) -> (String, String) {
     }
 }
 
-fn turns_on_region(shortfall: &Shortfall) -> bool {
-    let conditions = statement(shortfall).map(|deciding| &deciding.statement().conditions);
+fn turns_on_region(permission: &MissingPermission) -> bool {
+    let conditions = statement(permission).map(|deciding| &deciding.statement().conditions);
     conditions
         .into_iter()
         .flatten()

@@ -2,7 +2,9 @@ use itertools::Itertools;
 
 use crate::aws::deploy::document::Document;
 use crate::aws::deploy::wording::{actions, exceptions, phases};
-use crate::aws::deploy::{Applicant, Certainty, Consumer, Needs, Refusal, Shortfall};
+use crate::aws::deploy::{
+    Deployed, DeployerAccess, MissingPermission, Necessity, Refusal, Requirements,
+};
 use crate::aws::iam::evaluate::Layer;
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
@@ -22,47 +24,48 @@ pub fn define() -> Check {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    let Some(applicant) = Applicant::by_own_policies(deployment.deployer, deployment.config) else {
+    let Some(access) = DeployerAccess::by_own_policies(deployment.deployer, deployment.config)
+    else {
         return;
     };
-    for consumer in &Needs::of(deployment.config).consumers {
+    for deployed in &Requirements::of(deployment.config).deployed {
         findings.extend(finding(
-            consumer,
-            &applicant.shortfalls(consumer),
+            deployed,
+            &access.missing(deployed),
             deployment.config,
         ));
     }
 }
 
 /// A policy that names an account or a tag may well match, so an open answer is no ground for alarm.
-fn certainty(shortfall: &Shortfall) -> Certainty {
-    match shortfall.refusal {
-        Refusal::Depends(..) => Certainty::May,
-        Refusal::NotAllowed(_) | Refusal::Denied(_) => shortfall.requirement.certainty,
+fn necessity(permission: &MissingPermission) -> Necessity {
+    match permission.refusal {
+        Refusal::Depends(..) => Necessity::May,
+        Refusal::NotAllowed(_) | Refusal::Denied(_) => permission.requirement.necessity,
     }
 }
 
 fn finding<'c>(
-    consumer: &Consumer,
-    shortfalls: &[Shortfall],
+    deployed: &Deployed,
+    missing: &[MissingPermission],
     config: &'c Configuration<'c>,
 ) -> Option<Finding> {
-    let worst = shortfalls.iter().map(certainty).max()?;
+    let worst = missing.iter().map(necessity).max()?;
     let at = |wanted| {
-        shortfalls
+        missing
             .iter()
-            .filter(|each| certainty(each) == wanted)
+            .filter(|each| necessity(each) == wanted)
             .collect_vec()
     };
     let mut reported = at(worst);
     let mut message = message(worst, &reported);
-    if worst == Certainty::Must {
-        let is_new = |likely: &&Shortfall| {
+    if worst == Necessity::Must {
+        let is_new = |likely: &&MissingPermission| {
             reported
                 .iter()
                 .all(|sure| sure.requirement.actions != likely.requirement.actions)
         };
-        let likely = at(Certainty::Likely)
+        let likely = at(Necessity::Likely)
             .into_iter()
             .filter(is_new)
             .collect_vec();
@@ -71,7 +74,7 @@ fn finding<'c>(
         }
         reported.extend(likely);
     }
-    let mut finding = Finding::at_consumer(worst, consumer, config, message).help(help(&reported));
+    let mut finding = Finding::at_deployed(worst, deployed, config, message).help(help(&reported));
     for denial in reported
         .iter()
         .filter_map(|each| each.refusal.denial())
@@ -82,16 +85,16 @@ fn finding<'c>(
     Some(finding)
 }
 
-fn message(certainty: Certainty, shortfalls: &[&Shortfall]) -> String {
-    let (phases, actions) = (phases(shortfalls), actions(shortfalls));
-    if certainty > Certainty::May {
+fn message(necessity: Necessity, missing: &[&MissingPermission]) -> String {
+    let (phases, actions) = (phases(missing), actions(missing));
+    if necessity > Necessity::May {
         return format!(
             "{phases} will fail with AccessDenied: {}{}",
-            causes(shortfalls),
-            exceptions(shortfalls)
+            causes(missing),
+            exceptions(missing)
         );
     }
-    let open = shortfalls.iter().find_map(|each| match &each.refusal {
+    let open = missing.iter().find_map(|each| match &each.refusal {
         Refusal::Depends(why, _) => Some(format!(" ({why})")),
         _ => None,
     });
@@ -102,26 +105,23 @@ fn message(certainty: Certainty, shortfalls: &[&Shortfall]) -> String {
 }
 
 /// The actions, grouped by what stands in their way.
-fn causes(shortfalls: &[&Shortfall]) -> String {
-    let cause = |shortfall: &Shortfall| match &shortfall.refusal {
+fn causes(missing: &[&MissingPermission]) -> String {
+    let cause = |permission: &MissingPermission| match &permission.refusal {
         Refusal::Denied(denial) => format!("{denial} denies"),
         Refusal::NotAllowed(Layer::Boundary) => "the deployer's permissions boundary lacks".into(),
         Refusal::NotAllowed(_) | Refusal::Depends(..) => "the deployer lacks".into(),
     };
     let with_actions = |words: String| {
-        let alike = shortfalls
-            .iter()
-            .copied()
-            .filter(|each| cause(each) == words);
+        let alike = missing.iter().copied().filter(|each| cause(each) == words);
         format!("{words} {}", actions(&alike.collect_vec()))
     };
-    let distinct = shortfalls.iter().map(|each| cause(each)).unique();
+    let distinct = missing.iter().map(|each| cause(each)).unique();
     distinct.map(with_actions).join("; and ")
 }
 
-fn help(shortfalls: &[&Shortfall]) -> String {
+fn help(missing: &[&MissingPermission]) -> String {
     let statements = |in_boundary: bool| {
-        let lacking = shortfalls.iter().filter(|each| match each.refusal {
+        let lacking = missing.iter().filter(|each| match each.refusal {
             Refusal::NotAllowed(layer) => (layer == Layer::Boundary) == in_boundary,
             Refusal::Depends(..) => !in_boundary,
             Refusal::Denied(_) => false,
@@ -129,7 +129,7 @@ fn help(shortfalls: &[&Shortfall]) -> String {
         Some(Document::new(lacking.map(|each| &each.requirement), |_| true).statements_to_add())
             .filter(|text| !text.is_empty())
     };
-    let denials = shortfalls.iter().filter_map(|each| each.refusal.denial());
+    let denials = missing.iter().filter_map(|each| each.refusal.denial());
     let narrowings = denials
         .map(|denial| format!("narrow {denial}, since no Allow overrides a Deny"))
         .unique();

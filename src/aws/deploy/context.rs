@@ -1,6 +1,6 @@
 //! The condition keys that the configuration settles for a request.
 
-use super::{Phase, Requirement, Target};
+use super::{ActionResource, Phase, Requirement};
 use crate::aws::arn::{Extent, Gap, Meaning, Shape};
 use crate::aws::condition::tags;
 use crate::aws::iam::catalogue;
@@ -40,7 +40,7 @@ pub fn some_deployer() -> Shape {
 pub fn describe_call(context: &mut Context, requirement: &Requirement) {
     context.set("aws:PrincipalIsAWSService", Shape::literal("false"));
     context.set("aws:SecureTransport", Shape::literal("true"));
-    if let Target::LinkedRole(service, _) = requirement.target {
+    if let ActionResource::LinkedRole(service, _) = requirement.target {
         context.set("iam:AWSServiceName", Shape::literal(service));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Certainty, Requirement, Target, Tier};
+use super::{ActionResource, Necessity, Requirement, Table};
 use crate::aws::arn::{Meaning, Shape};
 
 /// The characters that a managed policy may have, white space aside.
@@ -40,21 +40,21 @@ pub struct Statement {
 
 impl Requirement {
     pub fn part(&self) -> Part {
-        match (self.tier, self.certainty) {
-            (Tier::Derived, _) => Part::Derived,
-            (_, Certainty::May) => Part::MayNeed,
-            (_, Certainty::Likely | Certainty::Must) => Part::Needed,
+        match (self.table, self.necessity) {
+            (Table::Derived, _) => Part::Derived,
+            (_, Necessity::May) => Part::MayNeed,
+            (_, Necessity::Likely | Necessity::Must) => Part::Needed,
         }
     }
 }
 
-impl Target {
+impl ActionResource {
     /// As a policy's `Resource`, with a `*` for each part that is not known.
     pub fn patterns(&self) -> Vec<String> {
         match self {
-            Target::Any | Target::Among(_) => vec![EVERYTHING.to_owned()],
-            Target::Only(spellings) => spellings.iter().map(pattern).collect(),
-            Target::LinkedRole(_, arn) => vec![pattern(arn)],
+            ActionResource::Any | ActionResource::Among(_) => vec![EVERYTHING.to_owned()],
+            ActionResource::Only(spellings) => spellings.iter().map(pattern).collect(),
+            ActionResource::LinkedRole(_, arn) => vec![pattern(arn)],
         }
     }
 }
@@ -262,12 +262,12 @@ mod tests {
         for _ in 0..20 {
             let (kinds, names) = (random.usize(1..actions.len()), random.usize(1..400));
             let requirement = |_| Requirement {
-                aim: super::super::Aim::Own,
+                acts_on: super::super::ActsOn::Own,
                 actions: [actions[random.usize(..kinds)]].into(),
                 phase: Phase::Create,
-                certainty: Certainty::Must,
-                tier: Tier::Recorded,
-                target: Target::Only(
+                necessity: Necessity::Must,
+                table: Table::Recorded,
+                target: ActionResource::Only(
                     (0..names)
                         .step_by(random.usize(1..3))
                         .map(|n| Shape::literal(&format!("arn:aws:ec2:::vpc/{n}")))

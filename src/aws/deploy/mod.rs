@@ -1,18 +1,18 @@
 //! What deploying a configuration asks of AWS, and whether a given deployer may ask it.
 //!
-//! [`Needs::of`] applies the tables in `data/deploy` to every resource. [`document`] turns the
-//! needs into a policy, and [`Applicant`] holds them against the policies that a deployer has.
+//! [`Requirements::of`] applies the tables in `data/deploy` to every resource. [`document`] turns the
+//! needs into a policy, and [`DeployerAccess`] holds them against the policies that a deployer has.
 
-mod applicant;
+mod access;
 
 mod context;
 mod credentials;
 pub mod document;
 mod request;
+mod resources;
 mod rules;
 mod secrets;
 mod state;
-mod target;
 pub mod wording;
 
 use std::borrow::Cow;
@@ -23,9 +23,9 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub use applicant::{Applicant, Deployer, Refusal, Shortfall};
+pub use access::{Deployer, DeployerAccess, MissingPermission, Refusal};
+pub use resources::ActionResource;
 pub use secrets::Secrets;
-pub use target::Target;
 
 use crate::aws::arn::Shape;
 use crate::eval::{Configuration, Resource};
@@ -33,7 +33,7 @@ use crate::load::Mode;
 use crate::source::Span;
 use crate::value::{ResourceId, Truth};
 use credentials::Credentials;
-use rules::{Aim, Rule};
+use rules::{ActsOn, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Phase {
@@ -45,7 +45,7 @@ pub enum Phase {
 
 /// How sure it is that the phase fails without the action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Certainty {
+pub enum Necessity {
     /// The call is made in some cases, or its denial is tolerated.
     May,
     /// Needed unless something holds that the scan cannot see.
@@ -55,7 +55,7 @@ pub enum Certainty {
 
 /// Which table a requirement comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Tier {
+pub enum Table {
     Derived,
     Recorded,
     Curated,
@@ -66,16 +66,16 @@ pub struct Requirement {
     /// Any one of these is enough.
     pub actions: Rc<[&'static str]>,
     pub phase: Phase,
-    pub certainty: Certainty,
-    pub tier: Tier,
-    aim: Aim,
-    pub target: Target,
+    pub necessity: Necessity,
+    pub table: Table,
+    acts_on: ActsOn,
+    pub target: ActionResource,
     /// For what is likely, the case in which it is not needed. Otherwise why it is, if that is not plain.
     pub reason: Option<Cow<'static, str>>,
 }
 
 /// A resource, a data source or the backend, and what it needs.
-pub struct Consumer {
+pub struct Deployed {
     /// `None` for the backend.
     pub resource: Option<ResourceId>,
     pub address: String,
@@ -85,8 +85,8 @@ pub struct Consumer {
 }
 
 #[derive(Default)]
-pub struct Needs {
-    pub consumers: Vec<Consumer>,
+pub struct Requirements {
+    pub deployed: Vec<Deployed>,
     /// The AWS types, sorted, that no table describes.
     pub undescribed: Vec<String>,
     /// Whether the providers act as different roles or profiles.
@@ -125,38 +125,39 @@ impl Requirement {
 
     /// Whether the action is done to the resource itself, not to a role or a key that it uses.
     pub fn is_own(&self) -> bool {
-        matches!(self.aim, Aim::Own)
+        matches!(self.acts_on, ActsOn::Own)
     }
 
     /// No more than likely, because it is not needed in the case that `unless` describes.
     fn doubted(self, unless: impl FnOnce() -> String) -> Requirement {
-        if self.certainty < Certainty::Must {
+        if self.necessity < Necessity::Must {
             return self;
         }
         Requirement {
-            certainty: Certainty::Likely,
+            necessity: Necessity::Likely,
             reason: Some(unless().into()),
             ..self
         }
     }
 }
 
-impl Needs {
-    pub fn of<'c>(config: &'c Configuration<'c>) -> Rc<Needs> {
-        config.model(Needs::build)
+impl Requirements {
+    pub fn of<'c>(config: &'c Configuration<'c>) -> Rc<Requirements> {
+        config.model(Requirements::build)
     }
 
-    fn build<'c>(config: &'c Configuration<'c>) -> Needs {
-        let mut needs = Needs::default();
-        let mut books = FxHashMap::default();
+    fn build<'c>(config: &'c Configuration<'c>) -> Requirements {
+        let mut needs = Requirements::default();
+        let mut rules_by_type = FxHashMap::default();
         for resource in config.instances() {
             let mut requirements = if resource.is_data("terraform_remote_state") {
                 state::of_remote_state(resource)
             } else if matches!(resource.provider(), "aws" | "awscc") {
-                let book = books
+                let of_type = rules_by_type
                     .entry(table_name(resource))
                     .or_insert_with_key(|name| rules::for_type(name));
-                book.rules
+                of_type
+                    .rules
                     .iter()
                     .flat_map(|rule| requirements(rule, resource))
                     .collect()
@@ -164,7 +165,7 @@ impl Needs {
                 continue;
             };
             withhold_secrets(&mut requirements, resource);
-            needs.consumers.push(Consumer {
+            needs.deployed.push(Deployed {
                 resource: Some(resource.id()),
                 address: resource.address().to_owned(),
                 span: resource.span(),
@@ -176,10 +177,10 @@ impl Needs {
         needs.has_several_identities = !in_aws
             .map(|resource| Credentials::of(resource).identity())
             .all_equal();
-        needs.consumers.extend(state::of_backend(config));
-        needs.undescribed = books
+        needs.deployed.extend(state::of_backend(config));
+        needs.undescribed = rules_by_type
             .into_iter()
-            .filter(|(_, book)| !book.is_described)
+            .filter(|(_, of_type)| !of_type.is_described)
             .map(|(name, _)| name)
             .sorted()
             .collect();
@@ -190,7 +191,7 @@ impl Needs {
 fn withhold_secrets(requirements: &mut [Requirement], resource: Resource) {
     let secrets = LazyCell::new(|| Secrets::around(resource));
     for requirement in requirements {
-        if !matches!(requirement.target, Target::Any) {
+        if !matches!(requirement.target, ActionResource::Any) {
             secrets.withhold_in(&mut requirement.target);
         }
     }
@@ -221,9 +222,9 @@ fn requirements(rule: &Rule, resource: Resource) -> Vec<Requirement> {
         let sure = Requirement {
             actions: rule.actions.clone(),
             phase: rule.phase,
-            certainty: rule.certainty,
-            tier: rule.tier,
-            aim: rule.aim,
+            necessity: rule.necessity,
+            table: rule.table,
+            acts_on: rule.acts_on,
             target,
             reason,
         };
@@ -234,7 +235,7 @@ fn requirements(rule: &Rule, resource: Resource) -> Vec<Requirement> {
             Truth::Yes | Truth::No => sure,
         }
     };
-    target::of(rule, resource)
+    resources::of(rule, resource)
         .into_iter()
         .map(requirement)
         .collect()

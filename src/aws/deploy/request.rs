@@ -1,6 +1,6 @@
 //! The parts of the request by which a requirement is put to IAM.
 
-use super::{Consumer, Requirement, Target};
+use super::{ActionResource, Deployed, Requirement};
 use crate::aws::arn::Shape;
 use crate::aws::iam::catalogue;
 use crate::aws::iam::global::GlobalService;
@@ -12,11 +12,11 @@ use crate::value::Unknown;
 const MAX_FORMATS: usize = 8;
 
 /// The ARNs that a request may name. Where the target is not known, those are all of the action's kinds.
-pub fn arns(action: &str, target: &Target) -> Vec<Shape> {
+pub fn arns(action: &str, target: &ActionResource) -> Vec<Shape> {
     match target {
-        Target::Only(spellings) => spellings.clone(),
-        Target::Among(arn) | Target::LinkedRole(_, arn) => vec![arn.clone()],
-        Target::Any => {
+        ActionResource::Only(spellings) => spellings.clone(),
+        ActionResource::Among(arn) | ActionResource::LinkedRole(_, arn) => vec![arn.clone()],
+        ActionResource::Any => {
             let formats: Vec<_> = catalogue::action(action)
                 .into_iter()
                 .flat_map(|action| action.arn_formats())
@@ -36,7 +36,7 @@ pub fn arns(action: &str, target: &Target) -> Vec<Shape> {
 }
 
 /// A global service is served from its home. A role is passed in the region of what it is passed to.
-pub fn region(requirement: &Requirement, consumer: &Consumer, resource: Option<Resource>) -> Shape {
+pub fn region(requirement: &Requirement, deployed: &Deployed, resource: Option<Resource>) -> Shape {
     let action = requirement.actions.first().copied().unwrap_or_default();
     let is_part_of_call = matches!(action, "iam:PassRole" | "iam:CreateServiceLinkedRole")
         && resource.is_some_and(|resource| !resource.type_name().starts_with("aws_iam_"));
@@ -44,7 +44,7 @@ pub fn region(requirement: &Requirement, consumer: &Consumer, resource: Option<R
         .map(|service| service.home)
         .filter(|_| !is_part_of_call)
     {
-        None => consumer.region.clone(),
+        None => deployed.region.clone(),
         Some(home)
             if resource
                 .and_then(Resource::partition)
@@ -54,7 +54,7 @@ pub fn region(requirement: &Requirement, consumer: &Consumer, resource: Option<R
         }
         Some(_) => Shape::unknown(Unknown::because(
             "the service's home in this partition is not known",
-            consumer.span,
+            deployed.span,
         )),
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Certainty, Phase, Tier};
+use super::{Necessity, Phase, Table};
 use crate::aws::condition::Condition;
 
 /// A table's rows by type, without the type's own column.
@@ -26,17 +26,17 @@ const EVERY_TYPE: &str = "*";
 #[derive(Clone)]
 pub struct Rule {
     pub phase: Phase,
-    pub certainty: Certainty,
-    pub tier: Tier,
+    pub necessity: Necessity,
+    pub table: Table,
     pub condition: Rc<Condition>,
     pub actions: Rc<[&'static str]>,
-    pub aim: Aim,
+    pub acts_on: ActsOn,
     pub reason: Option<&'static str>,
 }
 
 /// What a rule's action is done to.
 #[derive(Clone, Copy, Debug)]
-pub enum Aim {
+pub enum ActsOn {
     /// The resource itself, or the one that it is a part of.
     Own,
     /// Something else, of which nothing is known.
@@ -47,7 +47,7 @@ pub enum Aim {
     LinkedRole(&'static str),
 }
 
-pub struct Book {
+pub struct TypeRules {
     pub rules: Vec<Rule>,
     /// False if the rules are a guess, or if there are none for want of data.
     pub is_described: bool,
@@ -55,20 +55,20 @@ pub struct Book {
 
 /// The rules of a type such as `aws_vpc` or `data.aws_vpc`. Where several tables speak of one
 /// action in one phase, the best informed has the word.
-pub fn for_type(name: &str) -> Book {
+pub fn for_type(name: &str) -> TypeRules {
     let own = [
-        read(Tier::Curated, name),
-        read(Tier::Recorded, name),
-        read(Tier::Derived, name),
+        read(Table::Curated, name),
+        read(Table::Recorded, name),
+        read(Table::Derived, name),
     ];
     let is_described = [&CURATED, &RECORDED, &DERIVED]
         .iter()
         .any(|table| table.contains_key(name));
     let general = match name.strip_prefix("data.") {
-        None => read(Tier::Curated, EVERY_TYPE),
+        None => read(Table::Curated, EVERY_TYPE),
         Some(_) if is_described => Vec::new(),
         // A data source mostly reads what the resource of its name reads.
-        Some(namesake) => read(Tier::Derived, namesake)
+        Some(namesake) => read(Table::Derived, namesake)
             .into_iter()
             .filter(|rule| rule.phase == Phase::Plan)
             .collect(),
@@ -87,7 +87,7 @@ pub fn for_type(name: &str) -> Book {
         }));
     }
     rules.extend(replacement(&rules));
-    Book {
+    TypeRules {
         rules,
         is_described,
     }
@@ -97,7 +97,7 @@ pub fn for_type(name: &str) -> Book {
 fn replacement(rules: &[Rule]) -> Vec<Rule> {
     let changes_in_place = |rule: &Rule| {
         rule.phase == Phase::Update
-            && matches!(rule.aim, Aim::Own)
+            && matches!(rule.acts_on, ActsOn::Own)
             && !rule.condition.is_about_tags()
     };
     if rules.iter().any(changes_in_place) {
@@ -108,27 +108,27 @@ fn replacement(rules: &[Rule]) -> Vec<Rule> {
         .filter(|rule| matches!(rule.phase, Phase::Create | Phase::Destroy));
     let in_update = |rule: &Rule| Rule {
         phase: Phase::Update,
-        certainty: Certainty::May,
+        necessity: Necessity::May,
         reason: Some("a change replaces it"),
         ..rule.clone()
     };
     remaking.map(in_update).collect()
 }
 
-fn table(tier: Tier) -> &'static Index {
-    match tier {
-        Tier::Curated => &CURATED,
-        Tier::Recorded => &RECORDED,
-        Tier::Derived => &DERIVED,
+fn index_of(table: Table) -> &'static Index {
+    match table {
+        Table::Curated => &CURATED,
+        Table::Recorded => &RECORDED,
+        Table::Derived => &DERIVED,
     }
 }
 
-fn read(tier: Tier, name: &str) -> Vec<Rule> {
-    table(tier)
+fn read(table: Table, name: &str) -> Vec<Rule> {
+    index_of(table)
         .get(name)
         .into_iter()
         .flatten()
-        .filter_map(|row| parse(tier, row))
+        .filter_map(|row| parse(table, row))
         .flatten()
         .collect()
 }
@@ -165,7 +165,7 @@ fn index_sections(text: &'static str) -> Index {
 }
 
 /// `None` for a malformed row, which the tests rule out.
-fn parse(tier: Tier, row: &'static str) -> Option<Vec<Rule>> {
+fn parse(table: Table, row: &'static str) -> Option<Vec<Rule>> {
     let mut columns = row.split(['\t', '|']).map(str::trim);
     let phase = |word| Phase::ALL.into_iter().find(|phase| phase.name() == word);
     let phases: Vec<Phase> = columns
@@ -173,30 +173,30 @@ fn parse(tier: Tier, row: &'static str) -> Option<Vec<Rule>> {
         .split(' ')
         .map(phase)
         .collect::<Option<_>>()?;
-    let certainty = match columns.next()? {
-        "must" => Certainty::Must,
-        "likely" => Certainty::Likely,
-        "may" => Certainty::May,
+    let necessity = match columns.next()? {
+        "must" => Necessity::Must,
+        "likely" => Necessity::Likely,
+        "may" => Necessity::May,
         _ => return None,
     };
     let condition = Rc::new(Condition::parse(columns.next()?)?);
     let choices = choices(columns.next().unwrap_or_default());
-    let aim = match columns.next().unwrap_or_default() {
-        "" => Aim::Own,
-        "*" => Aim::Elsewhere,
+    let acts_on = match columns.next().unwrap_or_default() {
+        "" => ActsOn::Own,
+        "*" => ActsOn::Elsewhere,
         other => other
             .strip_prefix('@')
-            .map(Aim::Argument)
-            .or(other.strip_prefix("linked ").map(Aim::LinkedRole))?,
+            .map(ActsOn::Argument)
+            .or(other.strip_prefix("linked ").map(ActsOn::LinkedRole))?,
     };
     let reason = columns.next();
     let rule = |(phase, actions)| Rule {
         phase,
-        certainty,
-        tier,
+        necessity,
+        table,
         condition: condition.clone(),
         actions,
-        aim,
+        acts_on,
         reason,
     };
     Some(
@@ -226,15 +226,15 @@ mod tests {
     use crate::aws::iam::catalogue::{self, AccessLevel, Listing};
 
     fn all_rules() -> impl Iterator<Item = (&'static str, Rule)> {
-        let rows = [Tier::Curated, Tier::Recorded, Tier::Derived]
+        let rows = [Table::Curated, Table::Recorded, Table::Derived]
             .into_iter()
-            .flat_map(|tier| {
-                table(tier)
+            .flat_map(|table| {
+                index_of(table)
                     .iter()
-                    .flat_map(move |(name, rows)| rows.iter().map(move |row| (tier, *name, *row)))
+                    .flat_map(move |(name, rows)| rows.iter().map(move |row| (table, *name, *row)))
             });
-        rows.flat_map(|(tier, name, row)| {
-            parse(tier, row)
+        rows.flat_map(|(table, name, row)| {
+            parse(table, row)
                 .expect(row)
                 .into_iter()
                 .map(move |rule| (name, rule))
@@ -281,11 +281,11 @@ mod tests {
     fn what_is_likely_says_when_it_is_not_needed_and_what_is_derived_is_never_sure() {
         for (name, rule) in all_rules() {
             assert!(
-                rule.certainty != Certainty::Likely || rule.reason.is_some(),
+                rule.necessity != Necessity::Likely || rule.reason.is_some(),
                 "{name}"
             );
             assert!(
-                rule.tier != Tier::Derived || rule.certainty == Certainty::May,
+                rule.table != Table::Derived || rule.necessity == Necessity::May,
                 "{name}"
             );
         }
@@ -302,13 +302,13 @@ mod tests {
 
     #[test]
     fn a_curated_row_replaces_the_recorded_one() {
-        let book = for_type("aws_security_group_rule");
-        let authorizing = book.rules.iter().filter(|rule| {
+        let of_type = for_type("aws_security_group_rule");
+        let authorizing = of_type.rules.iter().filter(|rule| {
             rule.phase == Phase::Create && *rule.actions == ["ec2:AuthorizeSecurityGroupIngress"]
         });
         assert_eq!(
-            authorizing.map(|rule| rule.tier).collect_vec(),
-            [Tier::Curated]
+            authorizing.map(|rule| rule.table).collect_vec(),
+            [Table::Curated]
         );
     }
 }

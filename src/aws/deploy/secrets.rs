@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::Target;
+use super::ActionResource;
 use crate::aws::arn::{Extent, Gap, Meaning, Shape};
 use crate::eval::Resource;
 use crate::source::Span;
@@ -67,11 +67,11 @@ impl Secrets {
         }
     }
 
-    pub fn withhold_in(&self, target: &mut Target) {
+    pub fn withhold_in(&self, target: &mut ActionResource) {
         let arns = match target {
-            Target::Only(arns) => arns.as_mut_slice(),
-            Target::Among(arn) => std::slice::from_mut(arn),
-            Target::Any | Target::LinkedRole(..) => return,
+            ActionResource::Only(arns) => arns.as_mut_slice(),
+            ActionResource::Among(arn) => std::slice::from_mut(arn),
+            ActionResource::Any | ActionResource::LinkedRole(..) => return,
         };
         for arn in arns {
             *arn = self.withhold(arn);

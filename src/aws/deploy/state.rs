@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::rules::Aim;
-use super::{Certainty, Consumer, Phase, Requirement, Target, Tier};
+use super::rules::ActsOn;
+use super::{ActionResource, Deployed, Necessity, Phase, Requirement, Table};
 use crate::aws::arn::{Extent, Gap, Meaning, Shape};
 use crate::aws::region::Partition;
 use crate::eval::{Configuration, Resource};
@@ -20,13 +20,13 @@ const OWN_CREDENTIALS: [&str; 5] = [
 
 const WRITING: [Phase; 3] = [Phase::Create, Phase::Update, Phase::Destroy];
 
-pub fn of_backend<'c>(config: &'c Configuration<'c>) -> Option<Consumer> {
+pub fn of_backend<'c>(config: &'c Configuration<'c>) -> Option<Deployed> {
     let (_, settings) = config.backend().filter(|(kind, _)| *kind == "s3")?;
     let store = Store { settings, config };
     let mut requirements = store.reading();
     requirements.extend(store.writing());
     requirements.extend(store.locking());
-    Some(Consumer {
+    Some(Deployed {
         resource: None,
         address: "backend.s3".into(),
         span: store.settings.span(),
@@ -118,16 +118,16 @@ impl Store<'_> {
     }
 
     fn need(&self, phase: Phase, action: &'static str, arn: Shape) -> Requirement {
-        let (certainty, reason) = match OWN_CREDENTIALS
+        let (necessity, reason) = match OWN_CREDENTIALS
             .iter()
             .find(|name| self.settings.get(name).is_some())
         {
             Some(name) => (
-                Certainty::May,
+                Necessity::May,
                 format!("the state is reached through its own {name}"),
             ),
             None => (
-                Certainty::Likely,
+                Necessity::Likely,
                 "the state is reached with other credentials, or its own policy grants it"
                     .to_owned(),
             ),
@@ -135,10 +135,10 @@ impl Store<'_> {
         Requirement {
             actions: Rc::from([action]),
             phase,
-            certainty,
-            tier: Tier::Curated,
-            aim: Aim::Elsewhere,
-            target: Target::Only(vec![arn]),
+            necessity,
+            table: Table::Curated,
+            acts_on: ActsOn::Elsewhere,
+            target: ActionResource::Only(vec![arn]),
             reason: Some(reason.into()),
         }
     }
@@ -240,7 +240,7 @@ impl Store<'_> {
 
 fn for_workspaces(requirement: Requirement) -> Requirement {
     Requirement {
-        certainty: Certainty::May,
+        necessity: Necessity::May,
         reason: Some("for workspaces other than the default".into()),
         ..requirement
     }

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Certainty, Shortfall};
+use super::{MissingPermission, Necessity};
 
 /// Such as "plan and update", in the order in which they happen.
-pub fn phases(shortfalls: &[&Shortfall]) -> String {
-    let names = shortfalls
+pub fn phases(missing: &[&MissingPermission]) -> String {
+    let names = missing
         .iter()
         .map(|each| each.requirement.phase)
         .sorted()
@@ -20,8 +20,8 @@ pub fn phases(shortfalls: &[&Shortfall]) -> String {
 }
 
 /// Each action once, with the first phase that needs it if there are several: "a, b (plan); c (create)".
-pub fn actions(shortfalls: &[&Shortfall]) -> String {
-    let in_order = shortfalls
+pub fn actions(missing: &[&MissingPermission]) -> String {
+    let in_order = missing
         .iter()
         .map(|each| (each.requirement.phase, each.requirement.name()))
         .sorted();
@@ -40,11 +40,11 @@ pub fn actions(shortfalls: &[&Shortfall]) -> String {
 }
 
 /// The cases in which what is only likely is not needed, as a clause that starts with a comma.
-pub fn exceptions(shortfalls: &[&Shortfall]) -> String {
-    let likely = shortfalls
+pub fn exceptions(missing: &[&MissingPermission]) -> String {
+    let likely = missing
         .iter()
         .map(|each| &each.requirement)
-        .filter(|requirement| requirement.certainty == Certainty::Likely);
+        .filter(|requirement| requirement.necessity == Necessity::Likely);
     let cases = likely
         .filter_map(|requirement| requirement.reason.as_deref())
         .unique()

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use crate::aws::deploy::document::{Document, Part, QUOTA};
-use crate::aws::deploy::{Needs, Phase, Requirement};
+use crate::aws::deploy::{Phase, Requirement, Requirements};
 use crate::cli::inputs::InputArgs;
 use crate::cli::{Error, Outcome, Status, output};
 use crate::eval::Configuration;
@@ -70,18 +70,18 @@ pub fn run(args: Args) -> Outcome {
         ));
     }
     args.inputs.ask(&args.path, |config, view| {
-        let needs = Needs::of(config);
+        let needs = Requirements::of(config);
         if !config.has_files() {
             return Err(Error(format!(
                 "{}: there is no Terraform here; name a root module",
                 args.path.display()
             )));
         }
-        let wanted = needs.consumers.iter().flat_map(|consumer| {
-            consumer
+        let wanted = needs.deployed.iter().flat_map(|deployed| {
+            deployed
                 .requirements
                 .iter()
-                .map(move |each| (consumer, each))
+                .map(move |each| (deployed, each))
         });
         let wanted = wanted
             .filter(|(_, requirement)| args.wants(requirement))
@@ -124,7 +124,7 @@ fn warn(warnings: &[String], view: &View) {
 }
 
 /// What the policy may lack.
-fn gaps<'c>(needs: &Needs, config: &'c Configuration<'c>) -> Vec<String> {
+fn gaps<'c>(needs: &Requirements, config: &'c Configuration<'c>) -> Vec<String> {
     let types = needs
         .undescribed
         .iter()

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use crate::aws::deploy::document::{Document, Part, QUOTA};
-use crate::aws::deploy::{Certainty, Consumer, Phase, Requirement};
+use crate::aws::deploy::{Deployed, Necessity, Phase, Requirement};
 use crate::report::View;
 
 /// The phases in which each resource needs an action, for each reason.
@@ -14,18 +14,18 @@ type Uses<'a> = BTreeMap<(&'a str, String), BTreeSet<Phase>>;
 
 pub fn write(
     out: &mut dyn Write,
-    wanted: &[(&Consumer, &Requirement)],
+    wanted: &[(&Deployed, &Requirement)],
     document: &Document,
     view: &View,
 ) -> io::Result<()> {
     let mut parts: BTreeMap<Part, BTreeMap<String, Uses>> = BTreeMap::new();
-    for (consumer, requirement) in wanted {
+    for (deployed, requirement) in wanted {
         let uses = parts
             .entry(requirement.part())
             .or_default()
             .entry(requirement.name())
             .or_default();
-        uses.entry((&consumer.address, reason(requirement)))
+        uses.entry((&deployed.address, reason(requirement)))
             .or_default()
             .insert(requirement.phase);
     }
@@ -77,9 +77,9 @@ fn heading(part: Part) -> &'static str {
 }
 
 fn reason(requirement: &Requirement) -> String {
-    match (&requirement.reason, requirement.certainty) {
+    match (&requirement.reason, requirement.necessity) {
         (None, _) => String::new(),
-        (Some(exception), Certainty::Likely) => format!(" (unless {exception})"),
-        (Some(reason), Certainty::Must | Certainty::May) => format!(" ({reason})"),
+        (Some(exception), Necessity::Likely) => format!(" (unless {exception})"),
+        (Some(reason), Necessity::Must | Necessity::May) => format!(" ({reason})"),
     }
 }

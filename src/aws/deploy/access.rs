@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::credentials::Credentials;
 use super::request::{arns, region};
-use super::{Certainty, Consumer, Needs, Requirement, context, target};
+use super::{Deployed, Necessity, Requirement, Requirements, context, resources};
 use crate::aws::arn::Shape;
 use crate::aws::iam::evaluate::{
     AttachedPolicy, Decision, Layer, MatchedStatement, Policies, Request,
@@ -70,7 +70,7 @@ impl Deployer {
 }
 
 /// The deployer in one root, under one set of policies.
-pub struct Applicant<'c> {
+pub struct DeployerAccess<'c> {
     config: &'c Configuration<'c>,
     principal: Option<Rc<Principal>>,
     policies: Policies,
@@ -80,8 +80,8 @@ pub struct Applicant<'c> {
 }
 
 /// A requirement that is not known to be met.
-pub struct Shortfall {
-    /// With its certainty lowered by any doubt about whether the policies apply to it.
+pub struct MissingPermission {
+    /// With its necessity lowered by any doubt about whether the policies apply to it.
     pub requirement: Requirement,
     pub refusal: Refusal,
     /// The region that the request goes to.
@@ -104,12 +104,12 @@ impl Refusal {
     }
 }
 
-impl<'c> Applicant<'c> {
+impl<'c> DeployerAccess<'c> {
     /// Under its own policies and its boundary. `None` if none was given for this root.
     pub fn by_own_policies(
         deployer: &Deployer,
         config: &'c Configuration<'c>,
-    ) -> Option<Applicant<'c>> {
+    ) -> Option<DeployerAccess<'c>> {
         let principal = deployer.principal_in(config);
         let mut policies = principal
             .as_ref()
@@ -123,21 +123,21 @@ impl<'c> Applicant<'c> {
             }
             policies.identity.push(allow_all());
         }
-        Some(Applicant::new(config, principal, policies))
+        Some(DeployerAccess::new(config, principal, policies))
     }
 
     /// Under the organization's policies alone. `None` if none was given.
     pub fn by_organization(
         deployer: &Deployer,
         config: &'c Configuration<'c>,
-    ) -> Option<Applicant<'c>> {
+    ) -> Option<DeployerAccess<'c>> {
         let scps = Some(read(&deployer.scps, config)).filter(|scps| !scps.is_empty())?;
         let policies = Policies {
             identity: vec![allow_all()],
             scps: scps.into_iter().map(|level| vec![level]).collect(),
             ..Policies::default()
         };
-        Some(Applicant::new(
+        Some(DeployerAccess::new(
             config,
             deployer.principal_in(config),
             policies,
@@ -148,7 +148,7 @@ impl<'c> Applicant<'c> {
         config: &'c Configuration<'c>,
         principal: Option<Rc<Principal>>,
         policies: Policies,
-    ) -> Applicant<'c> {
+    ) -> DeployerAccess<'c> {
         let all = policies
             .identity
             .iter()
@@ -162,27 +162,31 @@ impl<'c> Applicant<'c> {
             .filter(|key| key.to_ascii_lowercase().contains("tag"))
             .map(str::to_owned)
             .collect();
-        Applicant {
+        DeployerAccess {
             config,
             principal,
             policies,
             tag_keys,
-            has_several_identities: Needs::of(config).has_several_identities,
+            has_several_identities: Requirements::of(config).has_several_identities,
         }
     }
 
-    pub fn shortfalls(&self, consumer: &Consumer) -> Vec<Shortfall> {
-        let resource = consumer.resource.map(|id| self.config.resource(id));
-        let shortfall = |requirement: &Requirement| {
-            let region = region(requirement, consumer, resource);
+    pub fn missing(&self, deployed: &Deployed) -> Vec<MissingPermission> {
+        let resource = deployed.resource.map(|id| self.config.resource(id));
+        let permission = |requirement: &Requirement| {
+            let region = region(requirement, deployed, resource);
             let refusal = self.refusal(requirement, &region, resource)?;
-            Some(Shortfall {
+            Some(MissingPermission {
                 requirement: self.weighed(requirement.clone(), &refusal, resource),
                 refusal,
                 region,
             })
         };
-        consumer.requirements.iter().filter_map(shortfall).collect()
+        deployed
+            .requirements
+            .iter()
+            .filter_map(permission)
+            .collect()
     }
 
     /// `None` if some action of the choice is allowed on some spelling of the target.
@@ -263,7 +267,7 @@ impl<'c> Applicant<'c> {
         };
         if self.is_part_of_deployer(resource) {
             return Requirement {
-                certainty: Certainty::May,
+                necessity: Necessity::May,
                 reason: Some("someone else makes the deployer itself".into()),
                 ..requirement
             };
@@ -284,7 +288,7 @@ impl<'c> Applicant<'c> {
         }
         if self.is_granted_on_arns(&requirement) {
             return Requirement {
-                certainty: Certainty::May,
+                necessity: Necessity::May,
                 reason: Some("it is allowed on ARNs, but takes no resource".into()),
                 ..requirement
             };
@@ -345,7 +349,7 @@ impl<'c> Applicant<'c> {
                     .iter()
                     .chain(&principal.boundary)
                     .any(|policy| policy.resource == Some(resource.id()))
-                || target::role_of(resource)
+                || resources::role_of(resource)
                     .is_some_and(|role| role.equals(&principal.arn).is_yes())
         })
     }

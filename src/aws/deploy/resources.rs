@@ -2,7 +2,7 @@
 
 use smol_str::format_smolstr;
 
-use super::rules::{Aim, Rule};
+use super::rules::{ActsOn, Rule};
 use crate::aws::arn::{Extent, Gap, Meaning, Shape};
 use crate::aws::iam::{ROLE, catalogue};
 use crate::aws::services::{self, TypeFacts};
@@ -11,7 +11,7 @@ use crate::load::Mode;
 use crate::value::{Unknown, Value};
 
 #[derive(Clone, Debug)]
-pub enum Target {
+pub enum ActionResource {
     /// The action takes no resource, or which it takes is not known.
     Any,
     /// The action names this, in one of these spellings, and nothing else.
@@ -23,26 +23,26 @@ pub enum Target {
 }
 
 /// One target for each thing that the action must be allowed on.
-pub fn of(rule: &Rule, resource: Resource) -> Vec<Target> {
+pub fn of(rule: &Rule, resource: Resource) -> Vec<ActionResource> {
     let Some(action) = rule
         .actions
         .first()
         .and_then(|name| catalogue::action(name))
     else {
-        return vec![Target::Any];
+        return vec![ActionResource::Any];
     };
-    match rule.aim {
-        Aim::Own => vec![own(action, resource).unwrap_or(Target::Any)],
-        Aim::Elsewhere => vec![Target::Any],
-        Aim::LinkedRole(service) => {
+    match rule.acts_on {
+        ActsOn::Own => vec![own(action, resource).unwrap_or(ActionResource::Any)],
+        ActsOn::Elsewhere => vec![ActionResource::Any],
+        ActsOn::LinkedRole(service) => {
             let arn = spell(
                 "arn:${partition}:iam::${account}:role/aws-service-role/${name}/${any}",
                 Some(("name", Shape::literal(service))),
                 resource,
             );
-            vec![Target::LinkedRole(service, arn)]
+            vec![ActionResource::LinkedRole(service, arn)]
         }
-        Aim::Argument(path) => {
+        ActsOn::Argument(path) => {
             let arn = |value: Value| {
                 if action.prefix() == "kms" {
                     key_arn(&value, resource)
@@ -53,7 +53,7 @@ pub fn of(rule: &Rule, resource: Resource) -> Vec<Target> {
             resource
                 .follow(path)
                 .into_iter()
-                .map(|value| Target::Only(vec![arn(value)]))
+                .map(|value| ActionResource::Only(vec![arn(value)]))
                 .collect()
         }
     }
@@ -65,7 +65,7 @@ pub fn role_of(resource: Resource) -> Option<Shape> {
     (facts.type_name == ROLE).then_some(arn)
 }
 
-fn own(action: &catalogue::Action, resource: Resource) -> Option<Target> {
+fn own(action: &catalogue::Action, resource: Resource) -> Option<ActionResource> {
     let takes = |kind: &str| action.resource_types().any(|each| each.name == kind);
     let (facts, arn) = match resource.facts() {
         own if own.iam_type.is_some() => (own, has_own_arn(resource).then(|| resource.arn())?),
@@ -75,14 +75,14 @@ fn own(action: &catalogue::Action, resource: Resource) -> Option<Target> {
         .iam_type
         .filter(|_| facts.service().prefix == action.prefix())?;
     if facts.named_among_others {
-        return takes(kind).then_some(Target::Among(arn));
+        return takes(kind).then_some(ActionResource::Among(arn));
     }
     arn.arn()
         .filter(|fields| fields.service.as_str() == Some(action.prefix()))?;
     let below = |separator: &str, rest: Shape| {
         Shape::from_iter([arn.clone(), Shape::literal(separator), rest])
     };
-    Some(Target::Only(match kind {
+    Some(ActionResource::Only(match kind {
         "bucket" if takes("object") => vec![below("/", object_key(resource))],
         _ if !takes(kind) => return None,
         // Requests name these both with and without a qualifier or a stream.
