@@ -1,9 +1,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::aws::network::{
-    AclEntry, BlockageKind, Blockages, Direction, Network, Port, Protocol, Transport,
+    AclEntry, BlockageKind, Blockages, Direction, Network, Port, Protocol, Transport, overlap,
 };
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
@@ -32,16 +32,9 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     }
     let network = Network::of(config);
     for (key, acl) in &network.acls.by_key {
-        let entries: Vec<&AclEntry> = network
-            .acls
-            .entries
-            .of(*key)
-            .map(|(entry, _)| entry)
-            .collect();
-        if !reported.contains(&acl.resource)
-            && !entries
-                .iter()
-                .any(|entry| reported.contains(&entry.written.resource))
+        let mut entries = network.acls.entries.of(*key);
+        if !reported.contains(acl)
+            && !entries.any(|(entry, _)| reported.contains(&entry.definition.resource))
         {
             findings.extend(
                 Direction::BOTH
@@ -70,14 +63,14 @@ fn unanswered<'c>(
     let request = requests
         .map(|(entry, _)| entry)
         .find(|request| !is_answered(request))?;
-    let acl = network.acls.by_key.get(&key)?;
+    let acl = config.resource(*network.acls.by_key.get(&key)?);
     let (way, back) = if direction == Direction::Ingress {
         ("from", Direction::Egress)
     } else {
         ("to", Direction::Ingress)
     };
     let caveat = acl
-        .hidden_entries(config, back)
+        .hidden_additions(back.name())
         .map(|why| format!(" (it may have more entries, since {why})"))
         .unwrap_or_default();
     let message = format!(
@@ -86,22 +79,16 @@ fn unanswered<'c>(
         request.range,
         back.name()
     );
-    let finding = Finding::broken(
-        config.resource(request.written.resource),
-        request.written.span(),
-        message,
-    )
-    .assumed()
-    .label("lets the request through")
-    .related(
-        config.resource(acl.resource).span(),
-        "but this ACL drops the reply",
-    )
-    .help(format!(
-        "network ACLs keep no state: add an {} entry for ports 1024 to 65535 and {}",
-        back.name(),
-        request.range
-    ));
+    let finding = request
+        .definition
+        .finding(config, Kind::Broken.assumed(), message)
+        .label("lets the request through")
+        .related(acl.span(), "but this ACL drops the reply")
+        .help(format!(
+            "network ACLs keep no state: add an {} entry for ports 1024 to 65535 and {}",
+            back.name(),
+            request.range
+        ));
     Some(finding)
 }
 
@@ -114,12 +101,12 @@ fn is_for_service(entry: &AclEntry) -> bool {
     matches!(entry.traffic.protocol, Protocol::Ported(_))
         && is_narrow
         && entry.allows.is_yes()
-        && entry.written.present.is_yes()
+        && entry.definition.present.is_yes()
 }
 
 fn may_carry_replies(entry: &AclEntry, request: &AclEntry) -> bool {
     let overlaps = match entry.range.known().zip(request.range.known()) {
-        Some((own, other)) => own.contains(&other) || other.contains(&own),
+        Some((own, other)) => overlap(own, other),
         None => entry.range.family == request.range.family,
     };
     let lowest = entry

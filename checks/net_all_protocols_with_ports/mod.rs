@@ -1,4 +1,4 @@
-use crate::aws::network::{Form, Network, Protocol, Traffic, Written};
+use crate::aws::network::{Definition, Form, Network, Protocol, Traffic};
 use crate::check::{Check, Deployment, Finding, Kind};
 use crate::value::Value;
 
@@ -12,12 +12,13 @@ pub fn define() -> Check {
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
-    for (filter, written, traffic) in Network::of(config).filters() {
+    for (filter, definition, traffic) in Network::of(config).filters() {
         if !matches!(traffic.protocol, Protocol::All) {
             continue;
         }
         let noun = filter.noun();
-        let (claim, message, fix) = if written.form == Form::Inline && names_other_than(traffic, 0)
+        let (claim, message, fix) = if definition.form == Form::Inline
+            && names_other_than(traffic, 0)
         {
             (
                 Kind::Refused.proven(),
@@ -32,7 +33,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                 format!("this {noun} covers every port: AWS ignores the ports of all protocols"),
                 "drop the range",
             )
-        } else if has_optional_ports(written) && names_other_than(traffic, -1) {
+        } else if has_optional_ports(definition) && names_other_than(traffic, -1) {
             (
                 Kind::Refused.assumed(),
                 format!(
@@ -43,16 +44,12 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         } else {
             continue;
         };
-        let finding = Finding::new(
-            claim,
-            config.resource(written.resource),
-            written.place_of(config, "to_port"),
-            message,
-        )
-        .label("the protocol is -1, which has no ports")
-        .help(format!(
-            "name tcp or udp to keep the range, or {fix} to mean all traffic"
-        ));
+        let finding = definition
+            .finding_on_value(config, "to_port", claim, message)
+            .label("the protocol is -1, which has no ports")
+            .help(format!(
+                "name tcp or udp to keep the range, or {fix} to mean all traffic"
+            ));
         findings.push(traffic.to_port.iter().fold(finding, Finding::trace_value));
     }
 }
@@ -70,6 +67,6 @@ fn is_narrow(traffic: &Traffic) -> bool {
 }
 
 /// Only the resources that hold one rule each call the protocol `ip_protocol`.
-fn has_optional_ports(written: &Written) -> bool {
-    written.get("ip_protocol").is_some()
+fn has_optional_ports(definition: &Definition) -> bool {
+    definition.get("ip_protocol").is_some()
 }

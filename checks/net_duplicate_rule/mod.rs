@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::aws::network::{
-    Family, Form, Link, Network, NextHop, Peer, PeerKind, Protocol, Range, Route, Rule, Target,
-    Transport, Written,
+    Definition, Family, Form, Link, Network, NextHop, Peer, PeerKind, Protocol, Range, Route, Rule,
+    Target, Transport,
 };
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
 use crate::value::Value;
 
@@ -24,42 +24,50 @@ enum Packets {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Party {
+enum PeerKey {
     Net(IpNet),
-    Written(SmolStr),
+    Expression(SmolStr),
     Group(Target),
 }
 
 /// The first of each kind that is sure to exist. Inline and standalone ones are kept apart,
 /// since inline blocks replace all else that their owner has, so the two do not last side by side.
-struct Firsts<'n, 'c, K> {
+struct Seen<'n, 'c, K> {
     config: &'c Configuration<'c>,
-    seen: FxHashMap<(Target, bool, K), &'n Written>,
+    seen: FxHashMap<(Target, bool, K), &'n Definition>,
 }
 
-impl<'n, 'c, K: Eq + Hash> Firsts<'n, 'c, K> {
+impl<'n, 'c, K: Eq + Hash> Seen<'n, 'c, K> {
     fn new(config: &'c Configuration<'c>) -> Self {
-        Firsts {
+        Seen {
             config,
             seen: FxHashMap::default(),
         }
     }
 
     /// Records `written`, or returns what it repeats.
-    fn earlier(&mut self, owner: &Link, key: K, written: &'n Written) -> Option<&'n Written> {
-        if !written.present.is_yes()
+    fn earlier(
+        &mut self,
+        owner: &Link,
+        key: K,
+        definition: &'n Definition,
+    ) -> Option<&'n Definition> {
+        if !definition.present.is_yes()
             || !owner.names_one(self.config)
-            || self.config.resource(written.resource).is_representative()
+            || self
+                .config
+                .resource(definition.resource)
+                .is_representative()
         {
             return None;
         }
-        let key = (owner.target.clone(), written.form == Form::Inline, key);
+        let key = (owner.target.clone(), definition.form == Form::Inline, key);
         let first = self.seen.get(&key).copied();
-        self.seen.entry(key).or_insert(written);
+        self.seen.entry(key).or_insert(definition);
         first
     }
 
-    fn finding(&self, first: &Written, second: &Written, message: &str) -> Finding {
+    fn finding(&self, first: &Definition, second: &Definition, message: &str) -> Finding {
         let (one, other) = (
             self.config.resource(first.resource),
             self.config.resource(second.resource),
@@ -79,43 +87,40 @@ impl<'n, 'c, K: Eq + Hash> Firsts<'n, 'c, K> {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    let network = Network::of(deployment.config);
-    check_rules(deployment.config, &network, findings);
-    check_entries(deployment.config, &network, findings);
-    check_routes(deployment.config, &network, findings);
-    check_associations(deployment.config, findings);
-    let routes = network.routing.routes.iter();
-    findings.extend(
-        routes.filter_map(|(table, route)| {
-            check_local_route(deployment.config, &network, table, route)
-        }),
-    );
+    let config = deployment.config;
+    let network = Network::of(config);
+    check_rules(config, &network, findings);
+    check_entries(config, &network, findings);
+    check_routes(config, &network, findings);
+    check_associations(config, findings);
+    for (table, route) in network.routing.routes.iter() {
+        findings.extend(check_local_route(config, &network, table, route));
+    }
 }
 
 fn check_rules<'c>(config: &'c Configuration<'c>, network: &Network, findings: &mut Vec<Finding>) {
-    let mut firsts = Firsts::new(config);
+    let mut seen = Seen::new(config);
     for (owner, rule) in network.groups.rules.iter() {
         let Some(packets) = packets(rule) else {
             continue;
         };
-        for party in rule
+        for peer_key in rule
             .peers
             .iter()
-            .filter_map(|peer| party(config, rule, peer))
+            .filter_map(|peer| peer_key(config, rule, peer))
         {
-            let first = firsts.earlier(
+            let first = seen.earlier(
                 owner,
-                (rule.direction, packets.clone(), party),
-                &rule.written,
+                (rule.direction, packets.clone(), peer_key),
+                &rule.definition,
             );
-            if let Some(first) = first.filter(|first| !is_folded(first, &rule.written)) {
+            if let Some(first) = first.filter(|first| !is_folded(first, &rule.definition)) {
                 let message = format!(
                     "AWS will refuse this rule as a duplicate: the group already has one for {} with the same peer",
                     rule.traffic
                 );
                 findings.push(
-                    firsts
-                        .finding(first, &rule.written, &message)
+                    seen.finding(first, &rule.definition, &message)
                         .help("keep one: a description does not make a rule distinct"),
                 );
             }
@@ -124,11 +129,11 @@ fn check_rules<'c>(config: &'c Configuration<'c>, network: &Network, findings: &
 }
 
 /// The provider folds inline rules that have the same description into one.
-fn is_folded(first: &Written, second: &Written) -> bool {
-    let description = |written: &Written| {
-        written
+fn is_folded(first: &Definition, second: &Definition) -> bool {
+    let description = |definition: &Definition| {
+        definition
             .get("description")
-            .unwrap_or_else(|| Value::string("", written.span()))
+            .unwrap_or_else(|| Value::string("", definition.span()))
     };
     first.form == Form::Inline && !description(first).equals(&description(second)).is_no()
 }
@@ -142,7 +147,7 @@ fn packets(rule: &Rule) -> Option<Packets> {
         }
         Protocol::Icmp | Protocol::Other => {
             let name = rule
-                .written
+                .definition
                 .first(&["protocol", "ip_protocol"])?
                 .1
                 .to_known_string()?;
@@ -152,28 +157,28 @@ fn packets(rule: &Rule) -> Option<Packets> {
     }
 }
 
-fn party<'c>(config: &'c Configuration<'c>, rule: &Rule, peer: &Peer) -> Option<Party> {
+fn peer_key<'c>(config: &'c Configuration<'c>, rule: &Rule, peer: &Peer) -> Option<PeerKey> {
     match &peer.kind {
         _ if !peer.present.is_yes() => None,
-        PeerKind::Range(range) if is_perhaps_implied(&rule.written, range) => None,
+        PeerKind::Range(range) if is_perhaps_implied(&rule.definition, range) => None,
         PeerKind::Range(range) => addresses(config, range),
         PeerKind::Group(link) => (link.id().is_some() || link.value.is_known())
-            .then(|| Party::Group(link.target.clone()))
+            .then(|| PeerKey::Group(link.target.clone()))
             .filter(|_| link.names_one(config)),
     }
 }
 
 /// A value that is wholly unknown may be null, and so proves nothing.
-fn addresses<'c>(config: &'c Configuration<'c>, range: &Range) -> Option<Party> {
+fn addresses<'c>(config: &'c Configuration<'c>, range: &Range) -> Option<PeerKey> {
     if let Some(net) = range.known() {
-        return Some(Party::Net(net));
+        return Some(PeerKey::Net(net));
     }
     let referent = config
         .referent(&range.value)
         .filter(|referent| !referent.is_representative());
     referent
         .and(range.value.text())
-        .map(|text| Party::Written(text.identity()))
+        .map(|text| PeerKey::Expression(text.identity()))
 }
 
 fn check_entries<'c>(
@@ -181,25 +186,24 @@ fn check_entries<'c>(
     network: &Network,
     findings: &mut Vec<Finding>,
 ) {
-    let mut firsts = Firsts::new(config);
+    let mut seen = Seen::new(config);
     for (owner, entry) in network.acls.entries.iter() {
         let Some(number) = entry.number.filter(|_| {
             addresses(config, &entry.range).is_some()
-                && !is_perhaps_implied(&entry.written, &entry.range)
+                && !is_perhaps_implied(&entry.definition, &entry.range)
         }) else {
             continue;
         };
-        if let Some(first) = firsts
-            .earlier(owner, (entry.direction, number), &entry.written)
-            .filter(|first| is_distinct(first, &entry.written))
+        if let Some(first) = seen
+            .earlier(owner, (entry.direction, number), &entry.definition)
+            .filter(|first| is_distinct(first, &entry.definition))
         {
             let message = format!(
                 "AWS will refuse this ACL entry: another {} entry has the same number",
                 entry.direction.name()
             );
             findings.push(
-                firsts
-                    .finding(first, &entry.written, &message)
+                seen.finding(first, &entry.definition, &message)
                     .help("give each entry its own number, whatever its address family"),
             );
         }
@@ -207,20 +211,20 @@ fn check_entries<'c>(
 }
 
 fn check_routes<'c>(config: &'c Configuration<'c>, network: &Network, findings: &mut Vec<Finding>) {
-    let mut firsts = Firsts::new(config);
+    let mut seen = Seen::new(config);
     for (owner, route) in network.routing.routes.iter() {
         let Some(destination) = addresses(config, &route.destination) else {
             continue;
         };
-        if let Some(first) = firsts
-            .earlier(owner, destination, &route.written)
-            .filter(|first| is_distinct(first, &route.written))
+        if let Some(first) = seen
+            .earlier(owner, destination, &route.definition)
+            .filter(|first| is_distinct(first, &route.definition))
         {
             let message = format!(
                 "AWS will refuse this route: its table already has one to {}",
                 route.destination
             );
-            findings.push(firsts.finding(first, &route.written, &message).help(
+            findings.push(seen.finding(first, &route.definition, &message).help(
                 "a table holds one route for each destination: keep one, or use a table for each",
             ));
         }
@@ -241,8 +245,8 @@ fn check_local_route<'c>(
     let destination = route
         .destination
         .known()
-        .filter(|_| leaves_vpc && route.written.present.is_yes())?;
-    let vpc = network.vpc(&network.routing.tables.get(&table.id()?)?.vpc)?;
+        .filter(|_| leaves_vpc && route.definition.present.is_yes())?;
+    let vpc = network.vpc(&network.table(table)?.vpc)?;
     let local = vpc
         .ranges
         .first()
@@ -251,14 +255,14 @@ fn check_local_route<'c>(
         "AWS will refuse this route: {} lies in its own VPC, which the table's local route covers",
         route.destination
     );
-    Some(Finding::refused(config.resource(route.written.resource), route.written.span(), message)
+    Some(route.definition.finding(config, Kind::Refused.proven(), message)
 .related(local.value.span(), "the VPC's range")
 .trace_value(&route.destination.value)
 .help("the destination is where packets go, not where they come from: write 0.0.0.0/0, or the peer's range"))
 }
 
 fn check_associations<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>) {
-    let mut firsts = FxHashMap::default();
+    let mut seen = FxHashMap::default();
     for association in config.of_type("aws_route_table_association") {
         let link = |argument| {
             association
@@ -269,7 +273,7 @@ fn check_associations<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Find
         let (Some(subnet), Some(table)) = (subnet, link("route_table_id")) else {
             continue;
         };
-        let (first, its_table) = firsts.entry(subnet).or_insert((association, table.clone()));
+        let (first, its_table) = seen.entry(subnet).or_insert((association, table.clone()));
         if table.same_as(its_table).is_no() && association.coexists_with(*first).is_some() {
             let message = "AWS will refuse this association: its subnet already has another table";
             let finding = Finding::refused(association, association.span_of("subnet_id"), message);
@@ -283,11 +287,11 @@ fn check_associations<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Find
 }
 
 /// AWS adds its rules for IPv6 only to a VPC that has such a range.
-fn is_perhaps_implied(written: &Written, range: &Range) -> bool {
-    written.form == Form::Implied && range.family == Some(Family::V6)
+fn is_perhaps_implied(definition: &Definition, range: &Range) -> bool {
+    definition.form == Form::Implied && range.family == Some(Family::V6)
 }
 
 /// Nested blocks form a set, in which equal ones are one.
-fn is_distinct(first: &Written, second: &Written) -> bool {
+fn is_distinct(first: &Definition, second: &Definition) -> bool {
     first.resource != second.resource || first.arguments.equals(&second.arguments).is_no()
 }

@@ -1,12 +1,10 @@
-use crate::aws::network::ENDPOINT;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::aws::network::Exit;
-use crate::aws::network::{Blockage, BlockageKind, Blockages, Gate, HostKind, Intentions, Network};
+use crate::aws::network::{Blockages, Connections, ENDPOINT, Exit, Gate, HostKind, Network};
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
-use crate::eval::{Configuration, Resource};
+use crate::eval::Configuration;
 use crate::source::Span;
-use crate::value::ResourceId;
+use crate::value::{ResourceId, Value};
 
 pub fn define() -> Check {
     Check::new(
@@ -20,38 +18,30 @@ pub fn define() -> Check {
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
-    for host in network
-        .hosts
-        .by_id
-        .values()
-        .filter(|host| host.kind == HostKind::Function)
-    {
+    for host in network.hosts.of_kinds(&[HostKind::Function]) {
         let function = config.resource(host.id);
-        let Some((subnet, route)) =
-            network
-                .subnets_of(host)
-                .find_map(|subnet| match network.exit_of(config, subnet) {
-                    Exit::InternetGateway(route) => Some((subnet, route)),
-                    _ => None,
-                })
+        let mut exits = network
+            .subnets_of(host)
+            .map(|subnet| (subnet, network.exit_of(config, subnet)));
+        let Some((subnet, exit)) = exits.find(|(_, exit)| matches!(exit, Exit::InternetGateway(_)))
         else {
             continue;
         };
         let uses = config.model(Uses::read);
-        let need = uses.stranded.get(&host.id);
+        let need = uses.without_address.get(&host.id);
         let has_other_use = uses.calls_inside.contains(&host.id)
             || subnet
                 .vpc
                 .id()
                 .is_some_and(|vpc| uses.with_endpoints.contains(&vpc));
-        if need.is_none() && (has_other_use || has_ipv6(function)) {
+        let has_ipv6 = function.any_at("vpc_config.ipv6_allowed_for_dual_stack", Value::truth);
+        if need.is_none() && (has_other_use || !has_ipv6.is_no()) {
             continue;
         }
         let claim = need.map_or(Kind::Broken.assumed(), |(claim, _)| *claim);
         let message = "this function's calls to the internet and to AWS will time out: its subnet routes to an internet gateway, and a function has no public address";
         let finding = Finding::new(claim, function, function.span_of("vpc_config"), message)
-            .related(config.resource(subnet.id).span(), "it is in this subnet")
-            .related(route.written.span(), "this route serves only hosts with a public address")
+            .in_subnet(function, subnet, exit)
             .help("move the function to subnets that route to a NAT gateway, or add endpoints for the services that it calls");
         findings.push(need.iter().fold(finding, |finding, (_, span)| {
             finding.related(*span, "it needs a way out for this")
@@ -62,25 +52,24 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 /// What is known of why functions are in their VPCs.
 struct Uses {
     /// For each host that lacks a public address which it needs: how sure that is, and what calls for it.
-    stranded: FxHashMap<ResourceId, (Claim, Span)>,
+    without_address: FxHashMap<ResourceId, (Claim, Span)>,
     calls_inside: FxHashSet<ResourceId>,
     with_endpoints: FxHashSet<ResourceId>,
 }
 
 impl Uses {
     fn read<'c>(config: &'c Configuration<'c>) -> Uses {
-        let (blockages, intentions) = (Blockages::of(config), Intentions::of(config));
-        let lacks_address = |blockage: &&Blockage| {
-            blockage.kind == BlockageKind::Layout && blockage.stop.gate == Gate::Address
-        };
+        let (blockages, connections) = (Blockages::of(config), Connections::of(config));
         // The surest come first, and so must be the last to be inserted.
-        let stranded = blockages.all.iter().rev().filter(lacks_address);
-        let ways = intentions
-            .connections
+        let without_address = blockages.all().rev();
+        let without_address =
+            without_address.filter(|blockage| blockage.stop.gate == Gate::Address);
+        let ways = connections
+            .all
             .iter()
             .filter_map(|connection| connection.ways.first());
         Uses {
-            stranded: stranded
+            without_address: without_address
                 .filter_map(|blockage| {
                     Some((
                         blockage.question.from.host()?,
@@ -97,12 +86,4 @@ impl Uses {
                 .collect(),
         }
     }
-}
-
-fn has_ipv6(function: Resource) -> bool {
-    let blocks = function.each("vpc_config");
-    blocks
-        .all()
-        .filter_map(|block| block.get("ipv6_allowed_for_dual_stack"))
-        .any(|flag| !flag.truth().is_no())
 }

@@ -1,20 +1,13 @@
 use rustc_hash::FxHashSet;
 
-use crate::aws::network::{Group, Host, Link, Network, PeerKind, Rule, Target, names_default_vpc};
-use crate::check::{Certainty, Check, Deployment, Finding};
+use crate::aws::network::{Group, Host, Link, Network, Rule, Target, names_default_vpc};
+use crate::check::{Certainty, Check, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
 pub fn define() -> Check {
     Check::new("net-group-in-other-vpc", include_str!("README.md"), run).needs_whole_root()
 }
-
-/// With one of these, a rule may name a group of another VPC.
-const BRIDGES: [&str; 3] = [
-    "aws_vpc_peering_connection",
-    "aws_vpc_peering_connection_accepter",
-    "aws_ec2_transit_gateway_vpc_attachment",
-];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Vpc {
@@ -51,21 +44,13 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         shared,
         uses_default_vpc: config.instances().any(names_default_vpc),
     };
-    findings.extend(
-        network
-            .hosts
-            .by_id
-            .values()
-            .filter_map(|host| placements.check_host(host)),
-    );
-    if config.of_types(&BRIDGES).next().is_none() {
-        findings.extend(
-            network
-                .groups
-                .rules
-                .iter()
-                .filter_map(|(owner, rule)| placements.check_rule(owner, rule)),
-        );
+    for host in network.hosts.iter() {
+        findings.extend(placements.check_host(host));
+    }
+    if !config.described_types().any(|facts| facts.joins_vpcs) {
+        for (owner, rule) in network.groups.rules.iter() {
+            findings.extend(placements.check_rule(owner, rule));
+        }
     }
 }
 
@@ -124,19 +109,12 @@ impl<'n> Placements<'n, '_> {
     }
 
     fn group(&self, link: &Link) -> Option<(&'n Group, Vpc)> {
-        let group = self
-            .network
-            .groups
-            .by_key
-            .get(&link.id()?)
-            .filter(|group| !self.shared.contains(&group.key))?;
-        Some((
-            group,
-            group
-                .vpc
-                .as_ref()
-                .map_or(Some(Vpc::Default), |vpc| self.vpc(vpc))?,
-        ))
+        let group = self.network.group(link)?;
+        let vpc = group
+            .vpc
+            .as_ref()
+            .map_or(Some(Vpc::Default), |vpc| self.vpc(vpc))?;
+        (!self.shared.contains(&group.key)).then_some((group, vpc))
     }
 
     fn check_host(&self, host: &Host) -> Option<Finding> {
@@ -179,10 +157,7 @@ impl<'n> Placements<'n, '_> {
             .iter()
             .filter(|peer| peer.present.is_yes())
             .find_map(|peer| {
-                let PeerKind::Group(link) = &peer.kind else {
-                    return None;
-                };
-                let (group, other) = self.group(link)?;
+                let (group, other) = self.group(peer.group()?)?;
                 let exposure = |vpc| match vpc {
                     Vpc::Own(id) => self.config.resource(id).exposure(),
                     Vpc::Default | Vpc::Existing | Vpc::Chosen => None,
@@ -194,12 +169,10 @@ impl<'n> Placements<'n, '_> {
                     vpc.name(self.config),
                     other.name(self.config)
                 );
-                let finding = Finding::refused(
-                    self.config.resource(rule.written.resource),
-                    rule.written.arguments.span_of(peer.argument),
-                    message,
-                )
-                .unless(is_open.then_some("the two are one or are peered elsewhere"));
+                let finding = rule
+                    .definition
+                    .finding_at(self.config, peer.argument, Kind::Refused.proven(), message)
+                    .unless(is_open.then_some("the two are one or are peered elsewhere"));
                 Some(
                     self.with_group(self.with_group(finding, own), group)
                         .help("give both groups the same vpc_id, or name a range instead"),

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use crate::aws::network::{Form, Link, Network, Written};
+use crate::aws::network::{Definition, Form, Network};
 use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Resource;
 use crate::source::Span;
@@ -12,69 +12,47 @@ pub fn define() -> Check {
 
 /// A rule, an entry or a route, with the name of the nested blocks that could hold it.
 struct Item<'n> {
-    owner: &'n Link,
+    /// The group, the ACL or the table, if it is declared here.
+    owner: Option<ResourceId>,
     block: &'static str,
-    written: &'n Written,
+    definition: &'n Definition,
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
     let rules = network.groups.rules.iter().map(|(owner, rule)| Item {
-        owner,
+        owner: network.group(owner).map(|group| group.resource),
         block: rule.direction.name(),
-        written: &rule.written,
+        definition: &rule.definition,
     });
     let entries = network.acls.entries.iter().map(|(owner, entry)| Item {
-        owner,
+        owner: owner
+            .id()
+            .and_then(|key| network.acls.by_key.get(&key).copied()),
         block: entry.direction.name(),
-        written: &entry.written,
+        definition: &entry.definition,
     });
     let routes = network.routing.routes.iter().map(|(owner, route)| Item {
-        owner,
+        owner: network.table(owner).map(|table| table.resource),
         block: "route",
-        written: &route.written,
+        definition: &route.definition,
     });
-    let mut check =
-        |item: Item, declared: &dyn Fn(ResourceId) -> Option<ResourceId>, claims: &mut Claims| {
-            if let Some(owner) = item
-                .owner
-                .id()
-                .and_then(declared)
-                .filter(|_| item.written.form == Form::Standalone)
-            {
-                let owner = config.resource(owner);
-                let claim = *claims
-                    .entry((owner.id(), item.block))
-                    .or_insert_with(|| claim(owner, item.block));
-                findings.extend(claim.and_then(|claim| finding(owner, claim, &item)));
-            }
+    let mut claims = FxHashMap::default();
+    for item in rules.chain(entries).chain(routes) {
+        let Some(owner) = item
+            .owner
+            .filter(|_| item.definition.form == Form::Standalone)
+        else {
+            continue;
         };
-    let mut claims = Claims::default();
-    rules.for_each(|item| {
-        check(
-            item,
-            &|key| Some(network.groups.by_key.get(&key)?.resource),
-            &mut claims,
-        )
-    });
-    entries.for_each(|item| {
-        check(
-            item,
-            &|key| Some(network.acls.by_key.get(&key)?.resource),
-            &mut claims,
-        )
-    });
-    routes.for_each(|item| {
-        check(
-            item,
-            &|key| Some(network.routing.tables.get(&key)?.resource),
-            &mut claims,
-        )
-    });
+        let owner = config.resource(owner);
+        let claim = *claims
+            .entry((owner.id(), item.block))
+            .or_insert_with(|| claim(owner, item.block));
+        findings.extend(claim.and_then(|claim| finding(owner, claim, &item)));
+    }
 }
-
-type Claims = FxHashMap<(ResourceId, &'static str), Option<Span>>;
 
 /// Where `owner` says that it alone decides what these blocks hold.
 fn claim(owner: Resource, block: &str) -> Option<Span> {
@@ -88,12 +66,14 @@ fn claim(owner: Resource, block: &str) -> Option<Span> {
 }
 
 fn finding(owner: Resource, inline: Span, item: &Item) -> Option<Finding> {
-    let Item { block, written, .. } = item;
+    let Item {
+        block, definition, ..
+    } = item;
     let has_unknown_direction = ["type", "egress"]
         .iter()
-        .filter_map(|name| written.get(name))
+        .filter_map(|name| definition.get(name))
         .any(|direction| !direction.is_known());
-    let (claim, when) = match written.present {
+    let (claim, when) = match definition.present {
         Truth::Yes => (Kind::Broken.proven(), ""),
         _ if has_unknown_direction => return None,
         _ => (Kind::Broken.assumed(), "if it is switched on, "),
@@ -107,18 +87,14 @@ fn finding(owner: Resource, inline: Span, item: &Item) -> Option<Finding> {
         "{when}one apply will create this {noun} and the next will delete it: its {holder} manages `{block}` inline"
     );
     Some(
-        Finding::new(
-            claim,
-            owner.config().resource(written.resource),
-            written.span(),
-            message,
-        )
-        .related(
-            inline,
-            format!("removes every {noun} that is not listed here"),
-        )
-        .help(format!(
-            "write all of the {holder}'s `{block}` inline, or all as resources of their own"
-        )),
+        definition
+            .finding(owner.config(), claim, message)
+            .related(
+                inline,
+                format!("removes every {noun} that is not listed here"),
+            )
+            .help(format!(
+                "write all of the {holder}'s `{block}` inline, or all as resources of their own"
+            )),
     )
 }

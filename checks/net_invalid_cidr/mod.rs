@@ -2,7 +2,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use crate::aws::network::{Family, Network, PeerKind, Range, Written};
+use crate::aws::network::{Definition, Family, Network, Range};
 use crate::aws::services::CidrKind;
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource, outermost};
@@ -30,37 +30,35 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 
 fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>) {
     let network = Network::of(config);
-    let mut visit = |written: &Written, span: Span, range: &Range| {
-        let resource = config.resource(written.resource);
-        findings.extend(range.family.and_then(|family| {
-            check(
-                resource,
-                span,
-                &range.value,
-                if family == Family::V4 {
-                    CidrKind::Ipv4
-                } else {
-                    CidrKind::Ipv6
-                },
-            )
-        }));
+    let mut visit = |definition: &Definition, span: Span, range: &Range| {
+        let resource = config.resource(definition.resource);
+        let wanted = match range.family {
+            Some(Family::V4) => CidrKind::Ipv4,
+            Some(Family::V6) => CidrKind::Ipv6,
+            None => return,
+        };
+        findings.extend(check(resource, span, &range.value, wanted));
     };
-    for (_, rule) in network.groups.rules.iter() {
+    for rule in network.groups.rules.items() {
         for peer in &rule.peers {
-            if let PeerKind::Range(range) = &peer.kind {
+            if let Some(range) = peer.range() {
                 visit(
-                    &rule.written,
-                    rule.written.arguments.span_of(peer.argument),
+                    &rule.definition,
+                    rule.definition.span_of(peer.argument),
                     range,
                 );
             }
         }
     }
-    for (_, entry) in network.acls.entries.iter() {
-        visit(&entry.written, entry.written.span(), &entry.range);
+    for entry in network.acls.entries.items() {
+        visit(&entry.definition, entry.definition.span(), &entry.range);
     }
-    for (_, route) in network.routing.routes.iter() {
-        visit(&route.written, route.written.span(), &route.destination);
+    for route in network.routing.routes.items() {
+        visit(
+            &route.definition,
+            route.definition.span(),
+            &route.destination,
+        );
     }
 }
 

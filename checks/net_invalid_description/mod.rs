@@ -1,4 +1,4 @@
-use crate::aws::network::Network;
+use crate::aws::network::{Network, Rule};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::source::Span;
@@ -15,27 +15,22 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     for group in config.of_type("aws_security_group") {
         for argument in ["description", "name", "name_prefix"] {
-            findings.extend(group.get(argument).and_then(|value| {
-                check(
-                    group,
-                    group.span_of(argument),
-                    &format!("group's {argument}"),
-                    &value,
-                )
-            }));
+            let (span, what) = (group.span_of(argument), format!("group's {argument}"));
+            findings.extend(check(group, span, &what, group.get(argument)));
         }
         findings.extend(check_reserved_name(group));
     }
-    for (_, rule) in Network::of(config).groups.rules.iter() {
+    for Rule { definition, .. } in Network::of(config).groups.rules.items() {
         let (resource, span) = (
-            config.resource(rule.written.resource),
-            rule.written.arguments.span_of("description"),
+            config.resource(definition.resource),
+            definition.span_of("description"),
         );
-        findings.extend(
-            rule.written
-                .get("description")
-                .and_then(|value| check(resource, span, "rule's description", &value)),
-        );
+        findings.extend(check(
+            resource,
+            span,
+            "rule's description",
+            definition.get("description"),
+        ));
     }
 }
 
@@ -43,7 +38,8 @@ fn is_allowed(c: char) -> bool {
     c.is_ascii_alphanumeric() || PUNCTUATION.contains(c)
 }
 
-fn check(resource: Resource, span: Span, what: &str, value: &Value) -> Option<Finding> {
+fn check(resource: Resource, span: Span, what: &str, value: Option<Value>) -> Option<Finding> {
+    let value = value?;
     let text = value.text()?;
     let refuse = |cause: &str| {
         Finding::refused(
@@ -77,7 +73,7 @@ fn check(resource: Resource, span: Span, what: &str, value: &Value) -> Option<Fi
     }
     (length > MAX_LENGTH).then(|| {
         refuse(&format!("it is longer than {MAX_LENGTH} characters"))
-            .trace_value(value)
+            .trace_value(&value)
             .help("shorten it")
     })
 }

@@ -1,7 +1,7 @@
 use ipnet::IpNet;
 
-use crate::aws::network::{Direction, Form, Network, Peer, PeerKind, Rule};
-use crate::check::{Check, Deployment, Finding};
+use crate::aws::network::{Direction, Form, Network, Peer, Rule};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
 
 pub fn define() -> Check {
@@ -10,7 +10,7 @@ pub fn define() -> Check {
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
-    for (_, rule) in Network::of(config).groups.rules.iter() {
+    for rule in Network::of(config).groups.rules.items() {
         findings.extend(check_missing(config, rule));
         findings.extend(
             rule.peers
@@ -22,11 +22,11 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 
 /// A list that merely happens to be empty is how a module switches a rule off.
 fn check_missing<'c>(config: &'c Configuration<'c>, rule: &Rule) -> Option<Finding> {
-    let written = &rule.written;
-    let resource = config.resource(written.resource);
-    let is_written = |name: &str| match written.form {
+    let definition = &rule.definition;
+    let resource = config.resource(definition.resource);
+    let is_written = |name: &str| match definition.form {
         Form::Standalone => resource.argument_names().any(|own| own == name),
-        Form::Inline => written.arguments.span_of(name) != written.span(),
+        Form::Inline => definition.span_of(name) != definition.span(),
         Form::Implied => true,
     };
     if !rule.peers.is_empty() || !is_written("from_port") || Peer::arguments().any(is_written) {
@@ -36,26 +36,17 @@ fn check_missing<'c>(config: &'c Configuration<'c>, rule: &Rule) -> Option<Findi
         Direction::Ingress => "source",
         Direction::Egress => "destination",
     };
-    let finding = match written.form {
-        Form::Inline => Finding::broken(
-            resource,
-            written.span(),
-            format!("this rule will let nothing through: it names no {role}"),
-        )
-        .assumed(),
-        _ => Finding::refused(
-            resource,
-            written.span(),
-            format!("this rule will be refused: it names no {role}"),
-        ),
+    let (claim, outcome) = match definition.form {
+        Form::Inline => (Kind::Broken.assumed(), "let nothing through"),
+        _ => (Kind::Refused.proven(), "be refused"),
     };
+    let message = format!("this rule will {outcome}: it names no {role}");
+    let finding = definition.finding(config, claim, message);
     Some(finding.help("name a CIDR block, a prefix list or a group"))
 }
 
 fn check_group<'c>(config: &'c Configuration<'c>, rule: &Rule, peer: &Peer) -> Option<Finding> {
-    let PeerKind::Group(group) = &peer.kind else {
-        return None;
-    };
+    let group = peer.group()?;
     let is_range = group
         .value
         .as_str()
@@ -65,12 +56,9 @@ fn check_group<'c>(config: &'c Configuration<'c>, rule: &Rule, peer: &Peer) -> O
             "AWS will refuse this rule: `{}` takes groups, and is given a CIDR block",
             peer.argument
         );
-        Finding::refused(
-            config.resource(rule.written.resource),
-            rule.written.place_of(config, peer.argument),
-            message,
-        )
-        .trace_value(&group.value)
-        .help("move the range to the argument for CIDR blocks")
+        rule.definition
+            .finding_on_value(config, peer.argument, Kind::Refused.proven(), message)
+            .trace_value(&group.value)
+            .help("move the range to the argument for CIDR blocks")
     })
 }

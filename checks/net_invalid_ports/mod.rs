@@ -1,6 +1,5 @@
-use crate::aws::network::Filter;
-use crate::aws::network::{Network, Protocol, Traffic, Written};
-use crate::check::{Check, Deployment, Finding};
+use crate::aws::network::{Definition, Filter, Network, Protocol, Traffic};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::value::Value;
 
 pub fn define() -> Check {
@@ -20,33 +19,24 @@ struct Defect {
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
-    for (filter, written, traffic) in Network::of(config).filters() {
+    for (filter, definition, traffic) in Network::of(config).filters() {
         let defect = match traffic.protocol {
             Protocol::Ported(_) => in_ports(filter, traffic),
             Protocol::Icmp if filter == Filter::GroupRule => in_icmp(traffic),
-            Protocol::Other => in_protocol(written),
+            Protocol::Other => in_protocol(definition),
             _ => None,
         };
-        let Some(Defect {
-            argument,
-            cause,
-            help,
-        }) = defect.or_else(|| in_number(written))
-        else {
+        let Some(defect) = defect.or_else(|| in_number(definition)) else {
             continue;
         };
-        let message = format!("AWS will refuse this {}: {cause}", filter.noun());
-        let finding = Finding::refused(
-            config.resource(written.resource),
-            written.place_of(config, argument),
-            message,
-        )
-        .help(help);
+        let message = format!("AWS will refuse this {}: {}", filter.noun(), defect.cause);
+        let finding =
+            definition.finding_on_value(config, defect.argument, Kind::Refused.proven(), message);
+        let value = definition.get(defect.argument);
         findings.push(
-            written
-                .get(argument)
+            value
                 .iter()
-                .fold(finding, Finding::trace_value),
+                .fold(finding.help(defect.help), Finding::trace_value),
         );
     }
 }
@@ -99,8 +89,8 @@ fn in_icmp(traffic: &Traffic) -> Option<Defect> {
     })
 }
 
-fn in_protocol(written: &Written) -> Option<Defect> {
-    let (argument, name) = written.first(&["protocol", "ip_protocol"])?;
+fn in_protocol(definition: &Definition) -> Option<Defect> {
+    let (argument, name) = definition.first(&["protocol", "ip_protocol"])?;
     NOT_PROTOCOLS
         .contains(&name.as_str()?.to_ascii_lowercase().as_str())
         .then_some(Defect {
@@ -110,8 +100,8 @@ fn in_protocol(written: &Written) -> Option<Defect> {
         })
 }
 
-fn in_number(written: &Written) -> Option<Defect> {
-    let (argument, number) = written.first(&["rule_no", "rule_number"])?;
+fn in_number(definition: &Definition) -> Option<Defect> {
+    let (argument, number) = definition.first(&["rule_no", "rule_number"])?;
     (!(1..=32766).contains(&number.to_i64()?)).then_some(Defect {
         argument,
         cause: "rule numbers run from 1 to 32766",

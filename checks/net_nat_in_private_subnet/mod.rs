@@ -1,5 +1,4 @@
-use crate::aws::network::Exit;
-use crate::aws::network::{NatGateway, Network};
+use crate::aws::network::{Exit, NatGateway, Network};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 
@@ -25,19 +24,12 @@ fn check<'c>(
     gateway: &NatGateway,
 ) -> Option<Finding> {
     let subnet = network.subnet(&gateway.subnet)?;
-    let (cause, doubt, span, label) = match network.exit_of(config, subnet) {
-        Exit::Nat(route, _) if goes_in_circles(config, network, gateway) => (
-            "its own subnet routes to a NAT gateway",
-            None,
-            route.written.span(),
-            "that subnet's default route",
-        ),
-        Exit::Nowhere { table, doubt } => (
-            "its subnet has no route to an internet gateway",
-            doubt,
-            config.resource(table.resource).span(),
-            "that subnet uses this one's routes",
-        ),
+    let exit = network.exit_of(config, subnet);
+    let cause = match exit {
+        Exit::Nat(..) if goes_in_circles(config, network, gateway) => {
+            "its own subnet routes to a NAT gateway"
+        }
+        Exit::Nowhere { .. } => "its subnet has no route to an internet gateway",
         _ => return None,
     };
     let resource = config.resource(gateway.id);
@@ -47,9 +39,7 @@ fn check<'c>(
             resource.span_of("subnet_id"),
             format!("nothing behind this NAT gateway will reach the internet: {cause}"),
         )
-        .unless(doubt.map(|why| format!("one is added elsewhere ({why})")))
-        .related(config.resource(subnet.id).span(), "it is in this subnet")
-        .related(span, label)
+        .in_subnet(resource, subnet, exit)
         .help("put the gateway in a subnet that routes 0.0.0.0/0 to an internet gateway"),
     )
 }
@@ -61,7 +51,7 @@ fn goes_in_circles<'c>(
 ) -> bool {
     let next =
         |gateway: &&NatGateway| match network.exit_of(config, network.subnet(&gateway.subnet)?) {
-            Exit::Nat(_, link) => network.nat_gateways.get(&link.id()?),
+            Exit::Nat(_, link) => network.nat_gateway(link),
             _ => None,
         };
     std::iter::successors(Some(gateway), next)

@@ -1,6 +1,5 @@
-use crate::aws::network::Exit;
 use crate::aws::network::{
-    Blockage, BlockageKind, Blockages, NatGateway, Network, NextHop, Purpose,
+    Blockage, BlockageKind, Blockages, Exit, NatGateway, Network, NextHop, Purpose,
 };
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
@@ -10,7 +9,7 @@ pub fn define() -> Check {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    let (config, earlier) = (deployment.config, findings.len());
+    let config = deployment.config;
     for blockage in Blockages::of(config).of_kind(BlockageKind::WayOut) {
         let (host, port) = (
             Blockage::noun(config, blockage.question.from),
@@ -36,18 +35,15 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         };
         findings.push(blockage.finding(config, &outcome, &label));
     }
-    if findings.len() == earlier {
+    // A workload that lacks its route tells the same fault better.
+    if findings.iter().all(|finding| finding.cause.is_some()) {
         findings.extend(unrouted_gateway(config, &Network::of(config)));
     }
 }
 
 /// A NAT gateway that no route leads to, beside a subnet that has no way out.
 fn unrouted_gateway<'c>(config: &'c Configuration<'c>, network: &Network) -> Option<Finding> {
-    let mut next_hops = network
-        .routing
-        .routes
-        .iter()
-        .map(|(_, route)| &route.next_hop);
+    let mut next_hops = network.routing.routes.items().map(|route| &route.next_hop);
     if next_hops.any(|hop| matches!(hop, NextHop::Nat(_) | NextHop::Unfollowed(_))) {
         return None;
     }

@@ -1,9 +1,10 @@
 use std::cmp::Reverse;
 
 use crate::aws::network::{
-    Direction, End, Family, Host, HostKind, Network, Peer, PeerKind, Port, Protocol, Question,
-    Range, Rule, Transport, Verdict,
+    Direction, End, Family, Host, HostKind, Network, Peer, Port, Protocol, Question, Range, Rule,
+    SECURITY_GROUP, Transport, Verdict,
 };
+use crate::aws::services;
 use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::Configuration;
 
@@ -31,33 +32,6 @@ const SEARCH: u16 = 9200;
 
 const HELP: &str = "admit only the ranges or the groups that need it";
 
-/// Administration first, then databases, caches and file systems.
-const GUARDED: [(u16, &str); 23] = [
-    (SSH, "SSH"),
-    (RDP, "RDP"),
-    (23, "Telnet"),
-    (5900, "VNC"),
-    (5985, "WinRM"),
-    (5986, "WinRM"),
-    (2375, "Docker"),
-    (2379, "etcd"),
-    (10250, "the kubelet"),
-    (3306, "MySQL"),
-    (5432, "PostgreSQL"),
-    (1433, "SQL Server"),
-    (1521, "Oracle"),
-    (5439, "Redshift"),
-    (27017, "MongoDB"),
-    (9042, "Cassandra"),
-    (5984, "CouchDB"),
-    (8182, "Neptune"),
-    (SEARCH, "Elasticsearch"),
-    (6379, "Redis"),
-    (11211, "Memcached"),
-    (2049, "NFS"),
-    (445, "SMB"),
-];
-
 /// A wider range holds a database's port by chance, and says nothing of what listens there.
 const MAX_DELIBERATE_RANGE: i64 = 100;
 
@@ -72,17 +46,25 @@ struct Opening {
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
-    let carriers = network.carriers();
+
     for (owner, rule) in network.groups.rules.iter() {
         if rule.direction != Direction::Ingress || !has_known_direction(rule) {
             continue;
         }
-        let hosts = owner.id().and_then(|key| carriers.get(&key));
-        let hosts = hosts.map(Vec::as_slice).unwrap_or_default();
+        if !rule
+            .peers
+            .iter()
+            .filter_map(Peer::range)
+            .any(Range::is_everything)
+        {
+            continue;
+        }
+        let carriers = owner.id().map(|key| network.hosts.surely_carrying(key));
+        let hosts: Vec<&Host> = carriers.into_iter().flatten().collect();
         let found = rule
             .peers
             .iter()
-            .filter_map(|peer| check(config, &network, rule, peer, hosts));
+            .filter_map(|peer| check(config, &network, rule, peer, &hosts));
         findings.extend(found.min_by_key(|finding| Reverse(finding.claim.level())));
     }
 }
@@ -94,17 +76,15 @@ fn check<'c>(
     peer: &Peer,
     hosts: &[&Host],
 ) -> Option<Finding> {
-    let PeerKind::Range(range) = &peer.kind else {
-        return None;
-    };
+    let range = peer.range()?;
     let Opening { what, probe } = range.is_everything().then(|| opening(rule, hosts))??;
-    let is_certain = peer.present.is_yes() && rule.written.present.is_yes();
+    let is_certain = peer.present.is_yes() && rule.definition.present.is_yes();
     let probe = probe.filter(|_| is_certain);
     let is_exposed = |host: &&&Host| {
         probe.is_some_and(|port| is_reached(config, network, host, rule, range, port))
     };
-    let resource = config.resource(rule.written.resource);
-    let span = rule.written.arguments.span_of(peer.argument);
+    let resource = config.resource(rule.definition.resource);
+    let span = rule.definition.span_of(peer.argument);
     let finding = match hosts.iter().find(is_exposed) {
         Some(host) => {
             let message = format!(
@@ -126,7 +106,7 @@ fn check<'c>(
 }
 
 fn has_known_direction(rule: &Rule) -> bool {
-    rule.written
+    rule.definition
         .get("type")
         .is_none_or(|direction| direction.is_known())
 }
@@ -153,8 +133,10 @@ fn opening(rule: &Rule, hosts: &[&Host]) -> Option<Opening> {
     }
     let is_deliberate = ports.end().saturating_sub(*ports.start()) <= MAX_DELIBERATE_RANGE;
     let is_opened = |number: u16| transport == Transport::Tcp && ports.contains(&i64::from(number));
-    let guarded = GUARDED
-        .into_iter()
+    let guarded = &services::facts(SECURITY_GROUP).service().guarded_ports;
+    let guarded = guarded
+        .iter()
+        .copied()
         .find(|(number, _)| is_opened(*number) && (is_deliberate || [SSH, RDP].contains(number)));
     if let Some((number, service)) = guarded {
         return Some(Opening {
@@ -193,7 +175,7 @@ fn is_reached<'c>(
         .iter()
         .filter(|port| rule.traffic.covers(**port).is_yes())
         .any(|port| {
-            let question = Question::new(End::Stranger, End::Host(host.id), *port)
+            let question = Question::new(End::Internet, End::Host(host.id), *port)
                 .over(range.family.unwrap_or(Family::V4));
             matches!(
                 network.reach(config, question).verdict(),

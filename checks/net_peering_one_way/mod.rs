@@ -1,7 +1,9 @@
 use itertools::Itertools;
 
-use crate::aws::network::{Link, Network, NextHop, Peering, Range, Route, RouteTable};
-use crate::aws::network::{TableUse, overlap};
+use crate::aws::network::{
+    Link, Network, NextHop, Peering, Range, Route, RouteTable, TableUse, overlap,
+};
+
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
@@ -33,7 +35,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             .routes
             .iter()
             .filter_map(|(table, route)| match &route.next_hop {
-                NextHop::Peering(link) if route.written.present.is_yes() => {
+                NextHop::Peering(link) if route.definition.present.is_yes() => {
                     Some((link.id()?, (table, route)))
                 }
                 _ => None,
@@ -47,14 +49,9 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         if routes.is_empty() {
             findings.extend(peerings.check_unrouted(peering));
         }
-        let sides = [
-            (&peering.requester, &peering.accepter),
-            (&peering.accepter, &peering.requester),
-        ];
+        let mut sides = peering.sides().into_iter();
         findings.extend(
-            sides
-                .into_iter()
-                .find_map(|(vpc, peer)| peerings.check_side(peering, vpc.id()?, peer, routes)),
+            sides.find_map(|(vpc, peer)| peerings.check_side(peering, vpc.id()?, peer, routes)),
         );
     }
 }
@@ -91,20 +88,17 @@ impl Peerings<'_, '_> {
         let message = format!(
             "connections over this peering will time out: no subnet of {vpc} has a route back"
         );
-        let mut finding = Finding::broken(resource, resource.span(), message)
-            .unless(doubt.map(|why| format!("one is added elsewhere ({why})")))
-            .related(inbound.written.span(), "the other VPC routes over it here");
-        for span in in_use
-            .iter()
-            .map(|table| self.config.resource(table.resource).span())
-            .unique()
-            .take(3)
-        {
-            finding = finding.related(span, "has no route to the other VPC");
-        }
+        let finding = Finding::broken(resource, resource.span(), message)
+            .blames(resource)
+            .unless_route_is_added(doubt)
+            .related(
+                inbound.definition.span(),
+                "the other VPC routes over it here",
+            );
+        let mut finding = self.with_tables(finding, &in_use);
         if let Some((_, route)) = routes.iter().find(|(table, _)| is_ours(table)) {
             finding = finding.related(
-                route.written.span(),
+                route.definition.span(),
                 "this is for another range, or in a table that is not used",
             );
         }
@@ -126,10 +120,7 @@ impl Peerings<'_, '_> {
     fn check_unrouted(&self, peering: &Peering) -> Option<Finding> {
         let resource = self.config.resource(peering.id);
         let mut tables: Vec<&RouteTable> = Vec::new();
-        for (vpc, peer) in [
-            (&peering.requester, &peering.accepter),
-            (&peering.accepter, &peering.requester),
-        ] {
+        for (vpc, peer) in peering.sides() {
             let own = self.usage.tables.get(&vpc.id()?)?;
             if own
                 .iter()
@@ -139,10 +130,8 @@ impl Peerings<'_, '_> {
             }
             tables.extend(own);
         }
-        let has_subnets = [&peering.requester, &peering.accepter]
-            .iter()
-            .filter_map(|vpc| vpc.id())
-            .any(|vpc| self.usage.subnets.contains_key(&vpc));
+        let mut vpcs = peering.sides().into_iter().filter_map(|(vpc, _)| vpc.id());
+        let has_subnets = vpcs.any(|vpc| self.usage.subnets.contains_key(&vpc));
         if !has_subnets || resource.exposure().is_some() {
             return None;
         }
@@ -153,14 +142,16 @@ impl Peerings<'_, '_> {
         )
         .assumed()
         .help("in the tables of each VPC, route the other's range to the peering");
-        let spans = tables
+        Some(self.with_tables(finding, &tables))
+    }
+
+    fn with_tables(&self, finding: Finding, tables: &[&RouteTable]) -> Finding {
+        let headers = tables
             .iter()
-            .map(|table| self.config.resource(table.resource).span())
-            .unique()
-            .take(4);
-        Some(spans.fold(finding, |finding, span| {
+            .map(|table| self.config.resource(table.resource).span());
+        headers.unique().take(4).fold(finding, |finding, span| {
             finding.related(span, "has no route to the other VPC")
-        }))
+        })
     }
 
     fn may_lead_to(&self, table: &RouteTable, peering: &Peering, peer: &Link) -> bool {

@@ -1,7 +1,6 @@
 use itertools::iproduct;
 
-use crate::aws::network::overlap;
-use crate::aws::network::{Family, Link, Network, Range};
+use crate::aws::network::{Family, Link, Network, Range, overlap};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
 

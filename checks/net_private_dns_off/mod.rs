@@ -1,8 +1,7 @@
-use crate::aws::network::Exit;
-use crate::aws::network::{Host, HostKind, Link, Network, PublicAddress};
+use crate::aws::network::{Exit, Host, HostKind, Network, aws_service_suffix};
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Argument, Configuration, Resource};
-use crate::value::{ResourceId, Truth};
+use crate::value::{ResourceId, Value};
 
 pub fn define() -> Check {
     Check::new("net-private-dns-off", include_str!("README.md"), run)
@@ -30,8 +29,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let network = Network::of(config);
     let of_hosts = network
         .hosts
-        .by_id
-        .values()
+        .iter()
         .filter_map(|host| need_of_host(config, &network, host));
     let of_clusters = config
         .of_type("aws_eks_cluster")
@@ -45,11 +43,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     );
     // A private zone can do by hand what an endpoint's private DNS does.
     if config.is_root() && config.of_type("aws_route53_zone").next().is_none() {
-        let endpoints = network
-            .hosts
-            .by_id
-            .values()
-            .filter(|host| host.kind == HostKind::Endpoint);
+        let endpoints = network.hosts.of_kinds(&[HostKind::Endpoint]);
         findings
             .extend(endpoints.filter_map(|endpoint| check_endpoint(config, &network, endpoint)));
     }
@@ -67,20 +61,16 @@ fn zones<'c>(config: &'c Configuration<'c>) -> Vec<Need<'c>> {
 }
 
 fn need_of_cluster<'c>(network: &Network, cluster: Resource<'c>) -> Option<Need<'c>> {
-    let block = cluster.each("vpc_config").certain.into_iter().next()?;
+    let is_private = cluster.any_at("vpc_config.endpoint_private_access", Value::truth);
     let subnets = cluster.links("vpc_config.subnet_ids[]");
-    block
-        .get("endpoint_private_access")?
-        .truth()
-        .is_yes()
-        .then(|| Need {
-            resource: cluster,
-            vpc: subnets
-                .iter()
-                .find_map(|subnet| network.subnet(&subnet.link)?.vpc.id()),
-            claim: Kind::Broken.assumed(),
-            outcome: "nodes may not find this cluster's private endpoint",
-        })
+    is_private.is_yes().then(|| Need {
+        resource: cluster,
+        vpc: subnets
+            .iter()
+            .find_map(|subnet| network.subnet(&subnet.link)?.vpc.id()),
+        claim: Kind::Broken.assumed(),
+        outcome: "nodes may not find this cluster's private endpoint",
+    })
 }
 
 fn need_of_host<'c>(
@@ -89,8 +79,8 @@ fn need_of_host<'c>(
     host: &Host,
 ) -> Option<Need<'c>> {
     let resource = config.resource(host.id);
-    let mut vpc = network.vpc_of(host).and_then(Link::id);
-    let is_public = matches!(host.public_address, PublicAddress::Stated(Truth::Yes, _));
+    let mut vpc = network.own_vpc_of(host);
+    let is_public = host.public_at().is_some();
     let (claim, outcome) = match resource.type_name() {
         "aws_vpc_endpoint" if resource.flag("private_dns_enabled", false).is_yes() => {
             vpc = resource.required_link("vpc_id").id();
@@ -146,17 +136,12 @@ fn check_endpoint<'c>(
     host: &Host,
 ) -> Option<Finding> {
     let endpoint = config.resource(host.id);
-    let service = endpoint.get("service_name")?.text()?;
-    let (prefix, suffix) = (service.known_prefix(), service.known_suffix());
-    let is_of_aws = prefix.starts_with("com.amazonaws.")
-        && !prefix.starts_with("com.amazonaws.vpce.")
-        && suffix.contains('.');
+    let suffix = aws_service_suffix(endpoint)?;
     let has_no_other_way = matches!(
         network.exit_of(config, network.subnets_of(host).next()?),
         Exit::Nowhere { .. }
     );
-    let is_bypassed = is_of_aws
-        && endpoint.flag("private_dns_enabled", false).is_no()
+    let is_bypassed = endpoint.flag("private_dns_enabled", false).is_no()
         && !CALLED_BY_OWN_NAME.iter().any(|name| suffix.ends_with(name));
     (is_bypassed && has_no_other_way).then(|| {
         let message = "calls to this service will time out, unless clients are given the endpoint's own name: its private DNS is off, and its subnet has no way to the public one";

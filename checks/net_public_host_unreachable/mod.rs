@@ -12,12 +12,12 @@ pub fn define() -> Check {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    for blockage in Blockages::of(deployment.config).of_kind(BlockageKind::Visitors) {
+    for blockage in Blockages::of(deployment.config).of_kind(BlockageKind::PublicAccess) {
         let outcome = format!(
             "the internet cannot reach this {}",
             Blockage::noun(deployment.config, blockage.question.to)
         );
-        // That the host is meant to take visitors is never sure.
+        // That the host is meant to be public is never sure.
         findings.push(
             blockage
                 .finding(deployment.config, &outcome, "is to be public")

@@ -1,8 +1,6 @@
-use crate::aws::network::ENDPOINT;
 use itertools::Itertools;
 
-use crate::aws::network::{Exit, TableUse};
-use crate::aws::network::{Network, RouteTable, Subnet};
+use crate::aws::network::{ENDPOINT, Exit, Network, RouteTable, Subnet, TableUse};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::{Configuration, Resource};
 
@@ -22,12 +20,8 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
     let usage = TableUse::read(config, &network);
-    let for_endpoints = network
-        .routing
-        .endpoint_tables
-        .iter()
-        .filter_map(|(_, table)| table.link.id())
-        .counts();
+    let for_endpoints = network.routing.endpoint_tables.items();
+    let for_endpoints = for_endpoints.filter_map(|table| table.link.id()).counts();
     findings.extend(
         config
             .of_type(ENDPOINT)
@@ -35,7 +29,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     );
     // In a VPC that is made elsewhere, a table may be meant for subnets that are too.
     let is_unassociated = |subnet: &&Subnet| {
-        subnet.vpc.id().is_none() && network.routing.associations.of(subnet.id).next().is_none()
+        subnet.vpc.id().is_none() && !network.routing.associations.has(subnet.id)
     };
     if let Some(subnet) = network.subnets.values().find(is_unassociated) {
         let is_unused = |table: &&RouteTable| {
@@ -52,7 +46,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         };
         let (unassociated, associated): (Vec<&Subnet>, Vec<&Subnet>) = subnets
             .iter()
-            .partition(|subnet| network.routing.associations.of(subnet.id).next().is_none());
+            .partition(|subnet| !network.routing.associations.has(subnet.id));
         let is_meant = |table: &&&RouteTable| {
             has_routes(&network, table) || for_endpoints.contains_key(&table.key)
         };
@@ -78,12 +72,7 @@ fn check_endpoint(network: &Network, endpoint: Resource) -> Option<Finding> {
     let has_tables = endpoint
         .argument_names()
         .any(|name| name == "route_table_ids")
-        || network
-            .routing
-            .endpoint_tables
-            .of(endpoint.id())
-            .next()
-            .is_some();
+        || network.routing.endpoint_tables.has(endpoint.id());
     (is_gateway && !has_tables && endpoint.exposure().is_none()).then(|| {
         Finding::broken(
             endpoint,
@@ -97,7 +86,7 @@ fn check_endpoint(network: &Network, endpoint: Resource) -> Option<Finding> {
 
 fn has_routes(network: &Network, table: &RouteTable) -> bool {
     let mut routes = network.routing.routes.of(table.key);
-    routes.any(|(route, belongs)| belongs.is_yes() && route.written.present.is_yes())
+    routes.any(|(route, belongs)| belongs.is_yes() && route.definition.present.is_yes())
 }
 
 fn check_table<'c>(
@@ -115,6 +104,7 @@ fn check_table<'c>(
         format!("this table's routes will never apply: no subnet is associated with it{unless}");
     let finding = Finding::broken(resource, resource.span(), message)
         .assumed()
+        .blames(resource)
         .label("is used by no subnet")
         .help(HELP);
     Some(match subnet {
@@ -157,8 +147,8 @@ fn check_subnets<'c>(
         let sibling = config.resource(served.get(&block(subnet))?.first()?.id);
         let resource = config.resource(subnet.id);
         let message = "this subnet will have no way out: unlike others of its block, it is associated with no route table";
-        let is_stranded = matches!(network.exit_of(config, subnet), Exit::Nowhere { .. });
-        is_stranded.then(|| {
+        let has_no_way_out = matches!(network.exit_of(config, subnet), Exit::Nowhere { .. });
+        has_no_way_out.then(|| {
             Finding::broken(resource, resource.span(), message)
                 .assumed()
                 .label(format!("{sibling} has a table"))

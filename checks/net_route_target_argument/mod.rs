@@ -1,4 +1,4 @@
-use crate::aws::network::{Network, Written};
+use crate::aws::network::{Definition, Network, Route};
 use crate::aws::services::{self, TypeFacts};
 use crate::check::{Check, Deployment, Finding, Fix, Kind};
 use crate::eval::Configuration;
@@ -16,21 +16,18 @@ struct NextHop {
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
-    for (_, route) in Network::of(config).routing.routes.iter() {
+    for route in Network::of(config).routing.routes.items() {
         let Some((argument, id)) = &route.target else {
             continue;
         };
         if let Some(target) = target_of(config, id).filter(|target| target.argument != *argument) {
-            findings.push(finding(config, &route.written, argument, id, &target));
+            findings.push(finding(config, &route.definition, argument, id, &target));
         }
     }
 }
 
 fn target_of<'c>(config: &'c Configuration<'c>, id: &Value) -> Option<NextHop> {
-    let sites = services::facts("aws_route")
-        .sites()
-        .filter(|site| site.path != "route_table_id");
-    let mut targets = sites.flat_map(|site| {
+    let mut targets = Route::target_arguments().flat_map(|site| {
         site.facts.to.iter().map(move |to| NextHop {
             facts: services::facts(to),
             argument: site.path,
@@ -54,7 +51,7 @@ fn target_of<'c>(config: &'c Configuration<'c>, id: &Value) -> Option<NextHop> {
 
 fn finding<'c>(
     config: &'c Configuration<'c>,
-    written: &Written,
+    definition: &Definition,
     argument: &str,
     id: &Value,
     target: &NextHop,
@@ -68,20 +65,17 @@ fn finding<'c>(
     } else {
         (Kind::Refused, "this route will be refused, or never settle")
     };
-    let span = written.arguments.span_of(argument);
-    let finding = Finding::new(
-        kind.proven(),
-        config.resource(written.resource),
-        written.place_of(config, argument),
-        format!("{outcome}: `{argument}` is given {}", target.facts.a_noun()),
-    )
-    .trace_value(id);
+    let span = definition.span_of(argument);
+    let message = format!("{outcome}: `{argument}` is given {}", target.facts.a_noun());
+    let finding = definition
+        .finding_on_value(config, argument, kind.proven(), message)
+        .trace_value(id);
     // Version 5 of the provider dropped `instance_id`.
     if target.argument == "instance_id" {
         return finding
             .help("give the instance's primary_network_interface_id in network_interface_id");
     }
-    let is_free = written.arguments.span_of(target.argument) == written.span();
+    let is_free = definition.span_of(target.argument) == definition.span();
     // Behind a condition or a variable, the same argument may rightly get another kind of id.
     let is_certain = is_free && Fix::is_assigned_directly(config, span, id.span());
     finding

@@ -27,27 +27,23 @@ fn for_names(facts: &'static TypeFacts) -> Option<&'static str> {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    for (resource, path) in deployment.config.resources_with(for_names) {
+    let config = deployment.config;
+    for (resource, path) in config.resources_with(for_names) {
         findings.extend(check(resource, path));
     }
     findings.extend(
-        deployment
-            .config
+        config
             .of_type("aws_launch_template")
             .filter_map(check_template),
     );
-    let network = Network::of(deployment.config);
-    let placed = network.hosts.by_id.values().filter(|host| {
+    let network = Network::of(config);
+    let placed = network.hosts.iter().filter(|host| {
         let takes_names = matches!(host.kind, HostKind::Instance | HostKind::ScalingGroup);
         !takes_names
             || network.subnets_of(host).next().is_some()
-            || deployment
-                .config
-                .resource(host.id)
-                .get("subnet_id")
-                .is_some()
+            || config.resource(host.id).get("subnet_id").is_some()
     });
-    findings.extend(placed.filter_map(|host| check_ids(deployment.config, host)));
+    findings.extend(placed.filter_map(|host| check_ids(config, host)));
 }
 
 /// The reverse: a group's name or ARN, in a VPC where only its id will do.

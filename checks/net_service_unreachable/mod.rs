@@ -58,7 +58,7 @@ fn with_client(finding: Finding, closed: &Blockage, blockages: &Blockages) -> Fi
                 Purpose::Command | Purpose::Setting
             )
     };
-    match blockages.all.iter().find(is_client) {
+    match blockages.all().find(is_client) {
         Some(client) => finding.related(client.connection.span(), "this client will time out"),
         None => finding,
     }

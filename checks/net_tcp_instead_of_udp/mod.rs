@@ -5,9 +5,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::aws::network::{
-    Direction, End, Gate, Host, HostKind, Network, Path, Port, Protocol, Question, Rule, Transport,
-    Verdict,
+    Direction, End, Gate, Host, HostKind, Network, Path, Port, Protocol, Question, Rule,
+    SECURITY_GROUP, Transport, Verdict,
 };
+use crate::aws::services;
 use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
@@ -18,42 +19,25 @@ pub fn define() -> Check {
 
 const DNS: u16 = 53;
 
-/// Services that do not work without UDP.
-const UDP_SERVICES: [(u16, &str); 11] = [
-    (DNS, "DNS"),
-    (69, "TFTP"),
-    (123, "NTP"),
-    (161, "SNMP"),
-    (500, "IKE"),
-    (1812, "RADIUS"),
-    (4500, "IPsec"),
-    (4789, "VXLAN"),
-    (6081, "Geneve"),
-    (8472, "VXLAN"),
-    (51820, "WireGuard"),
-];
-
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
-    let carriers = network.carriers();
+
     for (owner, rule) in network.groups.rules.iter() {
         findings.extend(
             owner
                 .id()
-                .and_then(|group| check_rule(config, &network, group, rule, carriers.get(&group))),
+                .and_then(|group| check_rule(config, &network, group, rule)),
         );
     }
     let resolvers = resolvers(config);
-    for host in network.hosts.by_id.values().filter(|host| {
+    for host in network.hosts.iter().filter(|host| {
         matches!(
             host.kind,
             HostKind::Instance | HostKind::ScalingGroup | HostKind::Tasks | HostKind::Function
         )
     }) {
-        let options = network
-            .vpc_of(host)
-            .and_then(|vpc| resolvers.get(&vpc.id()?));
+        let options = network.own_vpc_of(host).and_then(|vpc| resolvers.get(&vpc));
         findings
             .extend(options.and_then(|options| check_resolvers(config, &network, host, *options)));
     }
@@ -65,14 +49,15 @@ fn check_rule<'c>(
     network: &Network,
     group: ResourceId,
     rule: &Rule,
-    carriers: Option<&Vec<&Host>>,
 ) -> Option<Finding> {
     let ports = rule
         .traffic
         .ports()
         .filter(|_| matches!(rule.traffic.protocol, Protocol::Ported(Transport::Tcp)))?;
-    let (number, service) = UDP_SERVICES
-        .into_iter()
+    let services = &services::facts(SECURITY_GROUP).service().udp_ports;
+    let (number, service) = services
+        .iter()
+        .copied()
         .find(|(number, _)| ports == (i64::from(*number)..=i64::from(*number)))?;
     let may_pass_udp = |key| {
         let mut rules = network.groups.rules.of(key);
@@ -80,13 +65,14 @@ fn check_rule<'c>(
             other.direction == rule.direction && !other.traffic.covers(Port::udp(number)).is_no()
         })
     };
-    let carried = carriers.into_iter().flatten().flat_map(|host| &host.groups);
+    let carriers = || network.hosts.surely_carrying(group);
+    let carried = carriers().flat_map(|host| &host.groups);
     let mut companions = carried.map(|other| other.link.id()).unique();
     if may_pass_udp(group) || companions.any(|other| other.is_none_or(may_pass_udp)) {
         return None;
     }
     // With no host in sight, any group that names the UDP port may be its companion.
-    if carriers.is_none()
+    if carriers().next().is_none()
         && config
             .model(NamedUdpPorts::read)
             .0
@@ -98,13 +84,9 @@ fn check_rule<'c>(
         "{service} will not pass, if that is what this rule is for: it uses UDP {number}, and the group has a rule only for TCP"
     );
     Some(
-        Finding::broken(
-            config.resource(rule.written.resource),
-            rule.written.arguments.span_of("from_port"),
-            message,
-        )
-        .assumed()
-        .help(format!("add the same rule for UDP {number}")),
+        rule.definition
+            .finding_at(config, "from_port", Kind::Broken.assumed(), message)
+            .help(format!("add the same rule for UDP {number}")),
     )
 }
 
@@ -113,7 +95,7 @@ struct NamedUdpPorts(FxHashSet<(Direction, i64)>);
 impl NamedUdpPorts {
     fn read<'c>(config: &'c Configuration<'c>) -> NamedUdpPorts {
         let network = Network::of(config);
-        let rules = network.groups.rules.iter().map(|(_, rule)| rule);
+        let rules = network.groups.rules.items();
         let for_udp =
             rules.filter(|rule| matches!(rule.traffic.protocol, Protocol::Ported(Transport::Udp)));
         NamedUdpPorts(
@@ -158,16 +140,8 @@ fn check_resolvers<'c>(
         if server.is_link_local() || (server.is_private() && server.octets()[3] % 16 == 2) {
             return None;
         }
-        let ask = |port| {
-            network.reach(
-                config,
-                Question::new(
-                    End::Host(host.id),
-                    End::Range(IpNet::V4(server.into())),
-                    port,
-                ),
-            )
-        };
+        let (from, to) = (End::Host(host.id), End::Range(IpNet::V4(server.into())));
+        let ask = |port| network.reach(config, Question::new(from, to, port));
         let over_udp = ask(Port::udp(DNS));
         if !over_udp.verdict().is_against() || ask(Port::tcp(DNS)).verdict().is_against() {
             return None;

@@ -1,7 +1,7 @@
 //! How the checks about blocked connections word a finding.
 
-use super::{Claim, Finding, Kind};
-use crate::aws::network::{Blockage, Certainty, End, Family, Gate, HostKind, Network, Via};
+use super::{Cause, Claim, Finding, Kind};
+use crate::aws::network::{Blockage, Certainty, Culprit, End, Family, Gate, Network, Range, Via};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::StepKind;
@@ -9,11 +9,8 @@ use crate::value::StepKind;
 impl Blockage {
     /// The noun for an end that is a host, such as "database".
     pub fn noun<'c>(config: &'c Configuration<'c>, end: End) -> &'static str {
-        Blockage::kind_of(config, end).map_or("host", HostKind::noun)
-    }
-
-    fn kind_of<'c>(config: &'c Configuration<'c>, end: End) -> Option<HostKind> {
-        Some(Network::of(config).hosts.get(end.host()?)?.kind)
+        let network = Network::of(config);
+        network.host(end).map_or("host", |host| host.kind.noun())
     }
 
     /// A finding at what calls for the connection. `outcome` says what will happen, and `label` what is wanted there.
@@ -29,9 +26,14 @@ impl Blockage {
             owner,
             self.connection.span(),
             self.message(outcome),
-        )
-        .label(label);
-        self.with_evidence(config, finding)
+        );
+        let cause = self
+            .culprit(&Network::of(config))
+            .map(|culprit| match culprit {
+                Culprit::Resource(id) => Cause::of(config.resource(id)),
+                Culprit::Rule(id, header) => Cause::within(config.resource(id), header),
+            });
+        self.with_evidence(config, finding.label(label).cause(cause))
     }
 
     pub fn claim(&self) -> Claim {
@@ -61,12 +63,15 @@ impl Blockage {
         }
     }
 
-    fn open_variable(&self) -> &str {
-        let ranges = self
-            .stop
+    fn ranges_in_clues(&self) -> impl Iterator<Item = &Range> {
+        self.stop
             .clues
             .iter()
-            .filter_map(|clue| clue.range.as_ref());
+            .filter_map(|clue| clue.range.as_ref())
+    }
+
+    fn open_variable(&self) -> &str {
+        let ranges = self.ranges_in_clues();
         ranges
             .filter(|range| range.is_everything())
             .find_map(|range| range.default_step())
@@ -79,37 +84,25 @@ impl Blockage {
         config: &'c Configuration<'c>,
         mut finding: Finding,
     ) -> Finding {
-        let mut places: Vec<_> = self
-            .stop
-            .clues
-            .iter()
-            .map(|clue| (clue.span, clue.text.clone()))
-            .collect();
-        places.push((self.stop.span, stop_label(self.stop.gate).to_owned()));
-        places.extend(
-            self.connection
-                .also_at
-                .map(|(span, text)| (span, text.to_owned())),
-        );
-        places.push((
-            self.connection.span(),
-            "the connection is called for here".to_owned(),
-        ));
-        for (end, role) in [(self.question.from, "from"), (self.question.to, "to")] {
-            let header = end.host().map(|id| config.resource(id).span());
-            places.extend(header.map(|header| {
-                (
-                    header,
-                    format!("{role} this {}", Blockage::noun(config, end)),
-                )
-            }));
+        let clues = self.stop.clues.iter();
+        let mut places: Vec<_> = clues.map(|clue| (clue.span, clue.text.clone())).collect();
+        let mut add = |span, text: &str| places.push((span, text.to_owned()));
+        add(self.stop.span, stop_label(self.stop.gate));
+        if let Some((span, text)) = self.connection.also_at {
+            add(span, text);
         }
-        places.extend(
-            self.placement(config)
-                .map(|span| (span, "it is put in that subnet here".to_owned())),
-        );
+        add(self.connection.span(), "the connection is called for here");
+        for (end, role) in [(self.question.from, "from"), (self.question.to, "to")] {
+            if let Some(id) = end.host() {
+                let noun = Blockage::noun(config, end);
+                add(config.resource(id).span(), &format!("{role} this {noun}"));
+            }
+        }
+        if let Some(span) = self.placement(config) {
+            add(span, "it is put in that subnet here");
+        }
         if finding.block.file != finding.primary.span.file {
-            places.push((finding.block, "for this resource".to_owned()));
+            add(finding.block, "for this resource");
         }
         for (span, text) in places {
             if span != finding.primary.span
@@ -118,11 +111,7 @@ impl Blockage {
                 finding = finding.related(span, text);
             }
         }
-        let ranges = self
-            .stop
-            .clues
-            .iter()
-            .filter_map(|clue| clue.range.as_ref());
+        let ranges = self.ranges_in_clues();
         if let Some(range) = ranges.map(|range| &range.value).find(|value| {
             value
                 .origin()
@@ -144,7 +133,7 @@ impl Blockage {
             .filter(|_| matches!(self.stop.gate, Gate::Route | Gate::ReplyRoute))?;
         let mut members = [self.question.from, self.question.to]
             .into_iter()
-            .filter_map(|end| network.hosts.get(end.host()?))
+            .filter_map(|end| network.host(end))
             .flat_map(|host| &host.subnets);
         members
             .find(|member| member.link.id() == Some(subnet))

@@ -1,6 +1,8 @@
 //! What a finding blames, so that the scan can tell that two checks have met one mistake.
 
+use crate::eval::Resource;
 use crate::source::Span;
+use crate::value::ResourceId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cause {
@@ -15,6 +17,8 @@ pub struct Element {
     span: Span,
     /// Tells apart the elements that one `dynamic` block or `for` makes.
     index: usize,
+    /// Its resource, where findings on other resources may blame it too.
+    pub owner: Option<ResourceId>,
 }
 
 impl Cause {
@@ -24,9 +28,25 @@ impl Cause {
 
     pub fn nth_at(span: Span, index: usize) -> Cause {
         Cause {
-            element: Element { span, index },
+            element: Element {
+                span,
+                index,
+                owner: None,
+            },
             part: None,
         }
+    }
+
+    /// An element that findings on any resource may blame, such as a rule that blocks their connections.
+    pub fn within(owner: Resource, span: Span) -> Cause {
+        let mut cause = Cause::at(span);
+        cause.element.owner = Some(owner.id());
+        cause
+    }
+
+    /// A whole resource, likewise.
+    pub fn of(resource: Resource) -> Cause {
+        Cause::within(resource, resource.span())
     }
 
     pub fn part(self, part: Span) -> Cause {

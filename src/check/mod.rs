@@ -6,6 +6,7 @@ mod claim;
 mod deployment;
 mod finding;
 mod fix;
+mod network;
 pub mod policy;
 mod registry;
 
@@ -13,7 +14,7 @@ use std::borrow::Cow;
 
 use smol_str::SmolStr;
 
-pub use cause::Cause;
+pub use cause::{Cause, Element};
 pub use claim::{Certainty, Claim, Kind, Level};
 pub use finding::{Finding, Label};
 pub use fix::{Edit, Fix};

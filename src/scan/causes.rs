@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::run::Occurrence;
+use crate::check::Element;
 
 /// Drops each occurrence of `selected` that another check explains better, be that selected or not.
 /// All are from one evaluation.
@@ -18,14 +19,10 @@ pub fn keep_best(selected: &mut Vec<Occurrence>, unselected: &[Occurrence]) {
         )
     });
     let by_element = all
-        .filter_map(|each| Some(((&each.finding.instance, each.finding.cause?.element), each)))
+        .filter_map(|each| Some((element(each)?, each)))
         .into_group_map();
     let is_best = |own: &Occurrence| {
-        let key = own
-            .finding
-            .cause
-            .map(|cause| (&own.finding.instance, cause.element));
-        let mut rivals = key
+        let mut rivals = element(own)
             .and_then(|key| by_element.get(&key))
             .into_iter()
             .flatten();
@@ -33,6 +30,16 @@ pub fn keep_best(selected: &mut Vec<Occurrence>, unselected: &[Occurrence]) {
     };
     let mut is_kept = selected.iter().map(is_best).collect_vec().into_iter();
     selected.retain(|_| is_kept.next().unwrap_or(true));
+}
+
+/// An element that names no resource is one of the finding's own instance.
+fn element(occurrence: &Occurrence) -> Option<(Option<&str>, Element)> {
+    let element = occurrence.finding.cause?.element;
+    let instance = element
+        .owner
+        .is_none()
+        .then_some(&*occurrence.finding.instance);
+    Some((instance, element))
 }
 
 /// What is said of a whole element follows from its faulty part, however grave it sounds.

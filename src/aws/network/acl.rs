@@ -2,31 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use super::group::hidden_additions;
-use super::owned::Owned;
-use super::routing::chosen;
-use super::{Direction, Family, Link, Member, NETWORK_ACL, Range, Subnet, Traffic, VPC, Written};
+use super::by_owner::ByOwner;
+use super::routing::{associations, chosen};
+use super::{
+    Definition, Direction, Family, Link, Member, NETWORK_ACL, Range, Subnet, Traffic, VPC,
+};
 use crate::eval::{Configuration, Resource};
-use crate::value::{ResourceId, Truth, Unknown, Value};
+use crate::value::{ResourceId, Truth};
 
 #[derive(Default)]
 pub struct Acls {
-    /// Those that the configuration creates or adopts, and the default of each VPC that it creates.
-    pub by_key: BTreeMap<ResourceId, Acl>,
+    /// What declares each: for a VPC's default ACL that nothing adopts, the VPC.
+    pub by_key: BTreeMap<ResourceId, ResourceId>,
     /// By ACL, in no order.
-    pub entries: Owned<AclEntry>,
+    pub entries: ByOwner<AclEntry>,
     /// The ACLs that are associated, by subnet.
-    pub associations: Owned<Member>,
-}
-
-pub struct Acl {
-    /// What declares it: for a default ACL that nothing adopts, the VPC.
-    pub resource: ResourceId,
+    pub associations: ByOwner<Member>,
 }
 
 #[derive(Clone, Debug)]
 pub struct AclEntry {
-    pub written: Written,
+    pub definition: Definition,
     pub direction: Direction,
     /// `None` if it is not known.
     pub number: Option<i64>,
@@ -35,20 +31,17 @@ pub struct AclEntry {
     pub range: Range,
 }
 
-impl Acl {
-    /// Why it may have entries that the scan cannot see.
-    pub fn hidden_entries<'c>(
-        &self,
-        config: &'c Configuration<'c>,
-        direction: Direction,
-    ) -> Option<Unknown> {
-        hidden_additions(config.resource(self.resource), direction.name())
-    }
-}
-
 impl Acls {
     pub(super) fn read<'c>(config: &'c Configuration<'c>) -> Acls {
-        let mut acls = Acls::default();
+        let mut acls = Acls {
+            associations: associations(
+                config,
+                "aws_network_acl_association",
+                "subnet_id",
+                "network_acl_id",
+            ),
+            ..Acls::default()
+        };
         for acl in config.of_types(&[NETWORK_ACL, "aws_default_network_acl"]) {
             acls.add_declared(acl);
         }
@@ -58,61 +51,43 @@ impl Acls {
         for rule in config.of_type("aws_network_acl_rule") {
             acls.add_standalone(rule);
         }
-        for association in config.of_type("aws_network_acl_association") {
-            let subnet = association.required_link("subnet_id");
-            let present = association.exists_given(&subnet);
-            acls.associations.push(
-                subnet,
-                Member {
-                    link: association.required_link("network_acl_id"),
-                    present,
-                },
-            );
-        }
         acls
     }
 
     fn add_declared(&mut self, acl: Resource) {
         let key = acl.resolved(&[NETWORK_ACL]).unwrap_or(acl).id();
         let owner = Link::own(key, acl.span());
-        self.by_key.insert(key, Acl { resource: acl.id() });
+        self.by_key.insert(key, acl.id());
         for direction in Direction::BOTH {
-            for written in Written::inline(acl, direction.name(), &owner) {
-                self.add_entry(&owner, &written, direction);
+            for definition in Definition::inline(acl, direction.name(), &owner) {
+                self.add_entry(&owner, &definition, direction);
             }
         }
         for subnet in acl.links("subnet_ids[]") {
             let present = subnet.present.and(acl.exists_given(&subnet.link));
-            self.associations.push(
-                subnet.link,
-                Member {
-                    link: owner.clone(),
-                    present,
-                },
-            );
+            let link = owner.clone();
+            self.associations
+                .push(subnet.link, Member { link, present });
         }
     }
 
     /// As AWS makes it: open both ways.
     fn add_default(&mut self, vpc: Resource) {
-        let written = Written::implied(vpc, self.by_key.get(&vpc.id()).map(|acl| acl.resource));
-        if written.present.is_no() {
+        let definition = Definition::implied(vpc, self.by_key.get(&vpc.id()).copied());
+        if definition.present.is_no() {
             return;
         }
-        self.by_key
-            .entry(vpc.id())
-            .or_insert(Acl { resource: vpc.id() });
+        self.by_key.entry(vpc.id()).or_insert(vpc.id());
         for (direction, (number, family)) in
             itertools::iproduct!(Direction::BOTH, [(100, Family::V4), (101, Family::V6)])
         {
-            let range = Range::new(Value::string(family.everything(), vpc.span()), family);
             let entry = AclEntry {
-                written: written.clone(),
+                definition: definition.clone(),
                 direction,
                 number: Some(number),
                 allows: Truth::Yes,
                 traffic: Traffic::ALL,
-                range,
+                range: Range::everything(family, vpc.span()),
             };
             self.entries.push(Link::own(vpc.id(), vpc.span()), entry);
         }
@@ -126,30 +101,31 @@ impl Acls {
             (Direction::Egress, is_egress),
         ] {
             if !goes_this_way.is_no() {
-                let mut written = Written::standalone(rule, &owner);
-                written.present = written.present.and(goes_this_way);
-                self.add_entry(&owner, &written, direction);
+                let mut definition = Definition::standalone(rule, &owner);
+                definition.present = definition.present.and(goes_this_way);
+                self.add_entry(&owner, &definition, direction);
             }
         }
     }
 
-    fn add_entry(&mut self, owner: &Link, written: &Written, direction: Direction) {
-        let number = written
+    fn add_entry(&mut self, owner: &Link, definition: &Definition, direction: Direction) {
+        let number = definition
             .first(&["rule_no", "rule_number"])
             .and_then(|(_, number)| number.to_i64());
-        let allows = written
-            .first(&["action", "rule_action"])
-            .map_or(Truth::No, |(_, action)| match action.as_str() {
-                Some(name) => name.eq_ignore_ascii_case("allow").into(),
-                None => Truth::Depends(action.why_unknown()),
-            });
+        let allows =
+            definition
+                .first(&["action", "rule_action"])
+                .map_or(Truth::No, |(_, action)| match action.as_str() {
+                    Some(name) => name.eq_ignore_ascii_case("allow").into(),
+                    None => Truth::Depends(action.why_unknown()),
+                });
         for (argument, family) in [("cidr_block", Family::V4), ("ipv6_cidr_block", Family::V6)] {
-            if let Some(block) = written.get(argument) {
-                let (traffic, range) = (Traffic::read(written), Range::new(block, family));
+            if let Some(block) = definition.get(argument) {
+                let (traffic, range) = (Traffic::read(definition), Range::new(block, family));
                 self.entries.push(
                     owner.clone(),
                     AclEntry {
-                        written: written.clone(),
+                        definition: definition.clone(),
                         direction,
                         number,
                         allows: allows.clone(),

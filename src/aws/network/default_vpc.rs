@@ -5,14 +5,6 @@ use crate::eval::{Configuration, Resource};
 use crate::value::Value;
 
 const SUBNET_LOOKUPS: [&str; 3] = ["aws_subnets", "aws_subnet_ids", "aws_subnet"];
-/// With one of these, the default VPC may have another way out.
-const OTHER_EXITS: [&str; 5] = [
-    "aws_nat_gateway",
-    "aws_vpc_endpoint",
-    "aws_route",
-    "aws_route_table",
-    "aws_default_route_table",
-];
 
 /// Whether the resource adopts or looks up the default VPC, or one of its subnets.
 pub fn names_default_vpc(resource: Resource) -> bool {
@@ -43,6 +35,6 @@ impl Host {
     pub(super) fn has_only_default_gateway<'c>(&self, config: &'c Configuration<'c>) -> bool {
         let mut subnets = self.subnets.iter().map(|subnet| &subnet.link);
         subnets.all(|link| link.id().is_none() && is_default_subnet(config, &link.value))
-            && config.of_types(&OTHER_EXITS).next().is_none()
+            && !config.described_types().any(|facts| facts.adds_way_out)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::owned::Owned;
+use super::by_owner::ByOwner;
 use super::rule_index::RuleIndex;
-use super::{Direction, Family, Link, Range, SECURITY_GROUP, Traffic, VPC, Written};
+use super::{Definition, Direction, Family, Link, Range, SECURITY_GROUP, Traffic, VPC};
 use crate::eval::{Configuration, Resource};
-use crate::value::{ResourceId, Truth, Unknown, Value};
+use crate::value::{ResourceId, Truth, Value};
 
 const RANGE_ARGUMENTS: [(&str, Family); 4] = [
     ("cidr_blocks", Family::V4),
@@ -26,7 +26,7 @@ pub struct Groups {
     /// Those that the configuration creates or adopts, and the default of each VPC that it creates.
     pub by_key: BTreeMap<ResourceId, Group>,
     /// Every rule, those of foreign groups included.
-    pub rules: Owned<Rule>,
+    pub rules: ByOwner<Rule>,
     pub(super) index: RuleIndex,
 }
 
@@ -40,7 +40,7 @@ pub struct Group {
 
 #[derive(Clone, Debug)]
 pub struct Rule {
-    pub written: Written,
+    pub definition: Definition,
     pub direction: Direction,
     pub traffic: Traffic,
     pub peers: Vec<Peer>,
@@ -64,6 +64,20 @@ pub enum PeerKind {
 }
 
 impl Peer {
+    pub fn range(&self) -> Option<&Range> {
+        match &self.kind {
+            PeerKind::Range(range) => Some(range),
+            PeerKind::Group(_) => None,
+        }
+    }
+
+    pub fn group(&self) -> Option<&Link> {
+        match &self.kind {
+            PeerKind::Group(link) => Some(link),
+            PeerKind::Range(_) => None,
+        }
+    }
+
     /// Every argument that can name one.
     pub fn arguments() -> impl Iterator<Item = &'static str> {
         let ranges = RANGE_ARGUMENTS.into_iter().map(|(name, _)| name);
@@ -72,30 +86,6 @@ impl Peer {
             .chain(GROUP_ARGUMENTS)
             .chain(["self"])
     }
-}
-
-impl Group {
-    /// Why it may have rules that the scan cannot see.
-    pub fn hidden_rules<'c>(
-        &self,
-        config: &'c Configuration<'c>,
-        direction: Direction,
-    ) -> Option<Unknown> {
-        hidden_additions(config.resource(self.resource), direction.name())
-    }
-}
-
-/// Why something else may add to the nested blocks called `name`.
-pub(super) fn hidden_additions(resource: Resource, name: &str) -> Option<Unknown> {
-    let ignored = || {
-        Unknown::because(
-            format!("changes to its `{name}` are ignored"),
-            resource.span(),
-        )
-    };
-    resource
-        .exposure()
-        .or_else(|| resource.ignores_changes(name).then(ignored))
 }
 
 impl Groups {
@@ -135,10 +125,10 @@ impl Groups {
         );
         let owner = Link::own(key, resource.span());
         for direction in Direction::BOTH {
-            for written in Written::inline(resource, direction.name(), &owner) {
+            for definition in Definition::inline(resource, direction.name(), &owner) {
                 self.rules.push(
                     owner.clone(),
-                    Rule::read(resource.config(), written, direction, &owner),
+                    Rule::read(resource.config(), definition, direction, &owner),
                 );
             }
         }
@@ -147,8 +137,9 @@ impl Groups {
     /// As AWS makes it: open to its own members, and free to go anywhere.
     fn add_default(&mut self, vpc: Resource) {
         let key = vpc.id();
-        let written = Written::implied(vpc, self.by_key.get(&key).map(|group| group.resource));
-        if written.present.is_no() {
+        let definition =
+            Definition::implied(vpc, self.by_key.get(&key).map(|group| group.resource));
+        if definition.present.is_no() {
             return;
         }
         let owner = Link::own(key, vpc.span());
@@ -157,12 +148,7 @@ impl Groups {
             resource: key,
             vpc: Some(owner.clone()),
         });
-        let everywhere = |family: Family| {
-            PeerKind::Range(Range::new(
-                Value::string(family.everything(), vpc.span()),
-                family,
-            ))
-        };
+        let everywhere = |family| PeerKind::Range(Range::everything(family, vpc.span()));
         let implied = [
             (Direction::Ingress, "self", PeerKind::Group(owner.clone())),
             (Direction::Egress, "cidr_blocks", everywhere(Family::V4)),
@@ -181,7 +167,7 @@ impl Groups {
             self.rules.push(
                 owner.clone(),
                 Rule {
-                    written: written.clone(),
+                    definition: definition.clone(),
                     direction,
                     traffic: Traffic::ALL,
                     peers,
@@ -205,9 +191,9 @@ impl Groups {
 
     fn add_standalone(&mut self, resource: Resource, direction: Direction, goes_this_way: Truth) {
         let owner = resource.required_link("security_group_id");
-        let mut written = Written::standalone(resource, &owner);
-        written.present = written.present.and(goes_this_way);
-        let rule = Rule::read(resource.config(), written, direction, &owner);
+        let mut definition = Definition::standalone(resource, &owner);
+        definition.present = definition.present.and(goes_this_way);
+        let rule = Rule::read(resource.config(), definition, direction, &owner);
         self.rules.push(owner, rule);
     }
 }
@@ -215,13 +201,13 @@ impl Groups {
 impl Rule {
     fn read<'c>(
         config: &'c Configuration<'c>,
-        written: Written,
+        definition: Definition,
         direction: Direction,
         owner: &Link,
     ) -> Rule {
         let mut peers = Vec::new();
         let mut add = |argument, read: &dyn Fn(Value) -> Option<PeerKind>| {
-            let listed = written
+            let listed = definition
                 .get(argument)
                 .map(|list| list.flattened())
                 .unwrap_or_default();
@@ -249,7 +235,7 @@ impl Rule {
                     .then(|| PeerKind::Group(Link::new(config, id, &[SECURITY_GROUP])))
             });
         }
-        if let Some(present) = written
+        if let Some(present) = definition
             .get("self")
             .map(|flag| flag.truth())
             .filter(|present| !present.is_no())
@@ -261,8 +247,8 @@ impl Rule {
             });
         }
         Rule {
-            traffic: Traffic::read(&written),
-            written,
+            traffic: Traffic::read(&definition),
+            definition,
             direction,
             peers,
         }

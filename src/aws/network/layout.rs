@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use ipnet::IpNet;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{
-    Family, Host, Link, Network, NextHop, Route, RouteTable, Subnet, Target, Traffic, Written,
+    Definition, Family, Host, Link, Network, NextHop, Route, RouteTable, Subnet, Target, Traffic,
     is_private,
 };
 use crate::eval::Configuration;
-use crate::source::Span;
+
 use crate::value::{ResourceId, Truth, Unknown};
 
 /// Where a subnet sends IPv4 traffic for the internet.
@@ -41,21 +41,14 @@ impl Network {
             .filter(|(route, _)| may_lead_outside(route))
             .collect();
         match outward.as_slice() {
-            [] => {
-                let is_associated = self.routing.associations.of(subnet.id).next().is_some();
-                let reassigned = || {
-                    config
-                        .resource(subnet.id)
-                        .exposure()
-                        .filter(|_| !is_associated)
-                };
-                Exit::Nowhere {
-                    table,
-                    doubt: table.hidden_routes(config).or_else(reassigned),
-                }
-            }
+            [] => Exit::Nowhere {
+                table,
+                doubt: self
+                    .routing
+                    .hidden_routes(table, config.resource(subnet.id)),
+            },
             [(route, Truth::Yes)]
-                if route.written.present.is_yes() && route.destination.is_everything() =>
+                if route.definition.present.is_yes() && route.destination.is_everything() =>
             {
                 match &route.next_hop {
                     NextHop::InternetGateway => Exit::InternetGateway(route),
@@ -70,7 +63,7 @@ impl Network {
     /// The one table that a subnet is sure to use.
     fn table_of(&self, subnet: &Subnet) -> Option<&RouteTable> {
         match self.routing.tables_of(subnet).as_slice() {
-            [only] if only.present.is_yes() => self.routing.tables.get(&only.link.id()?),
+            [only] if only.present.is_yes() => self.table(&only.link),
             _ => None,
         }
     }
@@ -79,18 +72,6 @@ impl Network {
     pub fn subnets_of<'n>(&'n self, host: &'n Host) -> impl Iterator<Item = &'n Subnet> {
         let certain = host.subnets.iter().filter(|member| member.present.is_yes());
         certain.filter_map(|member| self.subnet(&member.link))
-    }
-
-    /// The hosts that are sure to carry each group, by the group's key.
-    pub fn carriers(&self) -> FxHashMap<ResourceId, Vec<&Host>> {
-        let mut carriers: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for host in self.hosts.by_id.values() {
-            let certain = host.groups.iter().filter(|group| group.present.is_yes());
-            for key in certain.filter_map(|group| group.link.id()) {
-                carriers.entry(key).or_default().push(host);
-            }
-        }
-        carriers
     }
 }
 
@@ -106,18 +87,10 @@ pub fn overlap(one: IpNet, other: IpNet) -> bool {
 
 impl Network {
     /// Every group rule and ACL entry, with the packets that it is about.
-    pub fn filters(&self) -> impl Iterator<Item = (Filter, &Written, &Traffic)> {
-        let rules = self
-            .groups
-            .rules
-            .iter()
-            .map(|(_, rule)| (Filter::GroupRule, &rule.written, &rule.traffic));
-        let entries = self
-            .acls
-            .entries
-            .iter()
-            .map(|(_, entry)| (Filter::AclEntry, &entry.written, &entry.traffic));
-        rules.chain(entries)
+    pub fn filters(&self) -> impl Iterator<Item = (Filter, &Definition, &Traffic)> {
+        let (rules, entries) = (self.groups.rules.items(), self.acls.entries.items());
+        let rules = rules.map(|rule| (Filter::GroupRule, &rule.definition, &rule.traffic));
+        rules.chain(entries.map(|entry| (Filter::AclEntry, &entry.definition, &entry.traffic)))
     }
 }
 
@@ -147,18 +120,12 @@ pub struct TableUse<'n> {
 
 impl<'n> TableUse<'n> {
     pub fn read<'c>(config: &'c Configuration<'c>, network: &'n Network) -> TableUse<'n> {
+        let (subnets, tables) = (network.subnets.values(), network.routing.tables.values());
+        let subnets = subnets.filter_map(|subnet| Some((subnet.vpc.id()?, subnet)));
+        let tables = tables.filter_map(|table| Some((table.vpc.id()?, table)));
         let mut usage = TableUse {
-            subnets: network
-                .subnets
-                .values()
-                .filter_map(|subnet| Some((subnet.vpc.id()?, subnet)))
-                .into_group_map(),
-            tables: network
-                .routing
-                .tables
-                .values()
-                .filter_map(|table| Some((table.vpc.id()?, table)))
-                .into_group_map(),
+            subnets: subnets.into_group_map(),
+            tables: tables.into_group_map(),
             used: FxHashSet::default(),
             any_may_be_used: false,
         };
@@ -186,20 +153,5 @@ impl<'n> TableUse<'n> {
 
     pub fn may_be_used(&self, table: &RouteTable) -> bool {
         self.any_may_be_used || self.used.contains(&table.key)
-    }
-}
-
-impl Written {
-    /// An argument's name, and its value too if that is written on the same line.
-    pub fn place_of<'c>(&self, config: &'c Configuration<'c>, argument: &str) -> Span {
-        let name = self.arguments.span_of(argument);
-        let whole = self
-            .get(argument)
-            .map_or(name, |value| name.to(value.span()));
-        if config.is_one_line(whole) {
-            whole
-        } else {
-            name
-        }
     }
 }

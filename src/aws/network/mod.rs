@@ -5,19 +5,20 @@
 
 mod acl;
 mod blockage;
+mod by_owner;
+mod connections;
 mod default_vpc;
+mod definition;
+mod endpoint;
 mod group;
 mod host;
-mod intent;
 mod layout;
-mod owned;
 mod range;
 mod reach;
 mod routing;
 mod rule_index;
 mod traffic;
 mod vpc;
-mod written;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -25,19 +26,20 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-pub use acl::{Acl, AclEntry, Acls};
-pub use blockage::{Blockage, BlockageKind, Blockages, Certainty};
+pub use acl::{AclEntry, Acls};
+pub use blockage::{Blockage, BlockageKind, Blockages, Certainty, Culprit};
+pub use connections::{Connection, Connections, Purpose};
 pub use default_vpc::names_default_vpc;
+pub use definition::{Definition, Form};
+pub use endpoint::aws_service_suffix;
 pub use group::{Group, Groups, Peer, PeerKind, Rule};
 pub use host::{Attachment, BalancerKind, Host, HostKind, Hosts, PublicAddress};
-pub use intent::{Connection, Intentions, Purpose};
 pub use layout::{Exit, Filter, TableUse, overlap};
 pub use range::{Family, Range, RangeKind, is_private};
 pub use reach::{Answer, End, Gate, Hop, Outcome, Path, Question, Verdict, Via};
 pub use routing::{NextHop, Route, RouteTable, Routing};
 pub use traffic::{Direction, Port, Protocol, Traffic, Transport};
 pub use vpc::{NatGateway, Peering, Subnet, Vpc};
-pub use written::{Form, Written};
 
 pub use super::graph::{Link, Member, Target};
 use crate::eval::Configuration;
@@ -92,10 +94,31 @@ impl Network {
         self.vpcs.get(&link.id()?)
     }
 
+    pub fn host(&self, end: End) -> Option<&Host> {
+        self.hosts.get(end.host()?)
+    }
+
+    pub fn group(&self, link: &Link) -> Option<&Group> {
+        self.groups.by_key.get(&link.id()?)
+    }
+
+    pub fn table(&self, link: &Link) -> Option<&RouteTable> {
+        self.routing.tables.get(&link.id()?)
+    }
+
+    pub fn nat_gateway(&self, link: &Link) -> Option<&NatGateway> {
+        self.nat_gateways.get(&link.id()?)
+    }
+
     /// Whether any group of the host may have a rule in that direction.
     pub fn has_rules(&self, host: &Host, direction: Direction) -> bool {
         let mut links = host.groups.iter().map(|group| &group.link);
         links.any(|link| link.id().is_none() || self.groups.has_rules(link, direction))
+    }
+
+    /// `None` for a VPC that is made elsewhere.
+    pub fn own_vpc_of(&self, host: &Host) -> Option<ResourceId> {
+        self.vpc_of(host)?.id()
     }
 
     /// The VPC of the first of a host's subnets that is created here.

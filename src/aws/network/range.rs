@@ -5,6 +5,7 @@ use std::fmt;
 use ipnet::IpNet;
 use smol_str::SmolStr;
 
+use crate::source::Span;
 use crate::value::{PieceKind, Reference, Step, Unknown, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +58,10 @@ impl Range {
             family: Some(family),
             value,
         }
+    }
+
+    pub(super) fn everything(family: Family, span: Span) -> Range {
+        Range::new(Value::string(family.everything(), span), family)
     }
 
     pub(super) fn prefix_list(value: Value) -> Range {

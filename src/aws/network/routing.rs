@@ -2,38 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use super::group::hidden_additions;
-use super::owned::Owned;
-use super::{ENDPOINT, Family, Link, Member, ROUTE_TABLE, Range, Subnet, VPC, Written};
+use super::by_owner::ByOwner;
+use super::{Definition, ENDPOINT, Family, Link, Member, ROUTE_TABLE, Range, Subnet, VPC};
+use crate::aws::graph::Site;
+use crate::aws::services;
 use crate::eval::{Configuration, Resource};
 use crate::value::{ResourceId, Truth, Unknown, Value};
-
-const TARGET_ARGUMENTS: [&str; 11] = [
-    "gateway_id",
-    "nat_gateway_id",
-    "vpc_peering_connection_id",
-    "egress_only_gateway_id",
-    "transit_gateway_id",
-    "vpc_endpoint_id",
-    "network_interface_id",
-    "instance_id",
-    "local_gateway_id",
-    "carrier_gateway_id",
-    "core_network_arn",
-];
 
 #[derive(Default)]
 pub struct Routing {
     /// Those that the configuration creates or adopts, and the first table of each VPC that it creates.
     pub tables: BTreeMap<ResourceId, RouteTable>,
     /// By table. The local route is left out.
-    pub routes: Owned<Route>,
+    pub routes: ByOwner<Route>,
     /// The tables that are associated, by subnet.
-    pub associations: Owned<Member>,
+    pub associations: ByOwner<Member>,
     /// The tables that are made the main one, by VPC.
-    pub main_tables: Owned<Member>,
+    pub main_tables: ByOwner<Member>,
     /// The tables that route to a gateway endpoint, by endpoint.
-    pub endpoint_tables: Owned<Member>,
+    pub endpoint_tables: ByOwner<Member>,
 }
 
 pub struct RouteTable {
@@ -47,7 +34,7 @@ pub struct RouteTable {
 
 #[derive(Clone, Debug)]
 pub struct Route {
-    pub written: Written,
+    pub definition: Definition,
     pub destination: Range,
     /// By what the id names, in whichever argument it stands.
     pub next_hop: NextHop,
@@ -66,10 +53,18 @@ pub enum NextHop {
     Unfollowed(Unknown),
 }
 
+impl Route {
+    /// The arguments that can name a next hop, which an inline route shares with `aws_route`.
+    pub fn target_arguments() -> impl Iterator<Item = Site> {
+        let sites = services::facts("aws_route").sites();
+        sites.filter(|site| !site.facts.refers_to(&[ROUTE_TABLE]))
+    }
+}
+
 impl RouteTable {
     /// Why it may have routes that the scan cannot see.
     pub fn hidden_routes<'c>(&self, config: &'c Configuration<'c>) -> Option<Unknown> {
-        hidden_additions(config.resource(self.resource), "route")
+        config.resource(self.resource).hidden_additions("route")
     }
 }
 
@@ -93,7 +88,7 @@ impl Routing {
         }
         for route in config.of_type("aws_route") {
             let owner = route.required_link("route_table_id");
-            routing.add_route(config, Written::standalone(route, &owner), owner);
+            routing.add_route(config, Definition::standalone(route, &owner), owner);
         }
         for propagation in config.of_type("aws_vpn_gateway_route_propagation") {
             let owner = propagation.required_link("route_table_id");
@@ -105,10 +100,10 @@ impl Routing {
                 table.propagation = Some(learnt_routes(propagation));
             }
         }
-        routing.associations = associations(config, "aws_route_table_association", "subnet_id");
-        routing.main_tables = associations(config, "aws_main_route_table_association", "vpc_id");
-        routing.endpoint_tables = associations(
-            config,
+        let tables = |type_name, owner| associations(config, type_name, owner, "route_table_id");
+        routing.associations = tables("aws_route_table_association", "subnet_id");
+        routing.main_tables = tables("aws_main_route_table_association", "vpc_id");
+        routing.endpoint_tables = tables(
             "aws_vpc_endpoint_route_table_association",
             "vpc_endpoint_id",
         );
@@ -143,23 +138,29 @@ impl Routing {
             },
         );
         let owner = Link::own(key, table.span());
-        for written in Written::inline(table, "route", &owner) {
-            self.add_route(table.config(), written, owner.clone());
+        for definition in Definition::inline(table, "route", &owner) {
+            self.add_route(table.config(), definition, owner.clone());
         }
     }
 
-    fn add_route<'c>(&mut self, config: &'c Configuration<'c>, written: Written, owner: Link) {
-        let target = written.first(&TARGET_ARGUMENTS);
-        let next_hop = next_hop(config, &written);
+    fn add_route<'c>(
+        &mut self,
+        config: &'c Configuration<'c>,
+        definition: Definition,
+        owner: Link,
+    ) {
+        let targets = Route::target_arguments().filter_map(|site| definition.first(&[site.path]));
+        let targets: Vec<_> = targets.collect();
+        let next_hop = next_hop(config, &definition, &targets);
         // More than one is set only where it is not known which of them is null.
         let destinations = [
-            written
+            definition
                 .first(&["cidr_block", "destination_cidr_block"])
                 .map(|(_, block)| Range::new(block, Family::V4)),
-            written
+            definition
                 .first(&["ipv6_cidr_block", "destination_ipv6_cidr_block"])
                 .map(|(_, block)| Range::new(block, Family::V6)),
-            written
+            definition
                 .get("destination_prefix_list_id")
                 .map(Range::prefix_list),
         ];
@@ -167,13 +168,31 @@ impl Routing {
             self.routes.push(
                 owner.clone(),
                 Route {
-                    written: written.clone(),
+                    definition: definition.clone(),
                     destination,
                     next_hop: next_hop.clone(),
-                    target: target.clone(),
+                    target: targets.first().cloned(),
                 },
             );
         }
+    }
+
+    /// The routes of every table that a subnet may use.
+    pub fn routes_of(&self, subnet: &Subnet) -> impl Iterator<Item = &Route> {
+        let tables = self.tables_of(subnet).into_iter();
+        let keys = tables.filter_map(|table| table.link.id());
+        keys.flat_map(|key| self.routes.of(key))
+            .map(|(route, _)| route)
+    }
+
+    /// Why a subnet that uses this table may have a route that the scan cannot see.
+    pub(super) fn hidden_routes(&self, table: &RouteTable, subnet: Resource) -> Option<Unknown> {
+        let reassigned = || {
+            subnet
+                .exposure()
+                .filter(|_| !self.associations.has(subnet.id()))
+        };
+        table.hidden_routes(subnet.config()).or_else(reassigned)
     }
 
     /// Each table that a subnet may use, with whether it does. With no association, that is the main one.
@@ -189,7 +208,7 @@ impl Routing {
 
 /// What is associated with `key`, and the fallback unless something surely is.
 pub(super) fn chosen(
-    associations: &Owned<Member>,
+    associations: &ByOwner<Member>,
     key: ResourceId,
     fallback: impl FnOnce() -> Vec<Member>,
 ) -> Vec<Member> {
@@ -214,18 +233,19 @@ pub(super) fn chosen(
     members
 }
 
-fn associations<'c>(
+/// What each resource of a type associates with its owner.
+pub(super) fn associations<'c>(
     config: &'c Configuration<'c>,
     type_name: &str,
-    argument: &'static str,
-) -> Owned<Member> {
-    let mut associations = Owned::default();
-    for association in config.of_type(type_name) {
-        if let Some(owner) = association.link(argument) {
-            let link = association.required_link("route_table_id");
-            let present = association.exists_given(&owner);
-            associations.push(owner, Member { link, present });
-        }
+    owner: &'static str,
+    member: &'static str,
+) -> ByOwner<Member> {
+    let mut associations = ByOwner::default();
+    for owner in config.arguments(type_name, owner) {
+        let (association, owner) = (owner.owner, owner.link());
+        let link = association.required_link(member);
+        let present = association.exists_given(&owner);
+        associations.push(owner, Member { link, present });
     }
     associations
 }
@@ -237,17 +257,19 @@ fn learnt_routes(resource: Resource) -> Unknown {
     )
 }
 
-fn next_hop<'c>(config: &'c Configuration<'c>, written: &Written) -> NextHop {
-    let unfollowed = |why: String| NextHop::Unfollowed(Unknown::because(why, written.span()));
-    let mut targets = TARGET_ARGUMENTS
-        .iter()
-        .filter_map(|name| Some((*name, written.get(name)?)));
-    let (Some((argument, value)), None) = (targets.next(), targets.next()) else {
+fn next_hop<'c>(
+    config: &'c Configuration<'c>,
+    definition: &Definition,
+    targets: &[(&str, Value)],
+) -> NextHop {
+    let unfollowed = |why: String| NextHop::Unfollowed(Unknown::because(why, definition.span()));
+    let [(argument, value)] = targets else {
         return unfollowed("the route's target is not known".to_owned());
     };
-    let named = config.referent(&value).map(Resource::type_name);
+    let named = config.referent(value).map(Resource::type_name);
     let literal = value.as_str().unwrap_or_default();
-    match (named, argument) {
+    let link = |type_name| Link::new(config, value.clone(), &[type_name]);
+    match (named, *argument) {
         _ if literal == "local" => NextHop::Local,
         (Some("aws_internet_gateway"), _) => NextHop::InternetGateway,
         (_, "gateway_id") if literal.starts_with("igw-") => NextHop::InternetGateway,
@@ -255,10 +277,10 @@ fn next_hop<'c>(config: &'c Configuration<'c>, written: &Written) -> NextHop {
             NextHop::EgressOnlyGateway
         }
         (Some("aws_nat_gateway"), _) | (_, "nat_gateway_id") => {
-            NextHop::Nat(Link::new(config, value, &["aws_nat_gateway"]))
+            NextHop::Nat(link("aws_nat_gateway"))
         }
         (Some("aws_vpc_peering_connection"), _) | (_, "vpc_peering_connection_id") => {
-            NextHop::Peering(Link::new(config, value, &["aws_vpc_peering_connection"]))
+            NextHop::Peering(link("aws_vpc_peering_connection"))
         }
         _ => unfollowed(format!("the path beyond `{argument}` is not followed")),
     }

@@ -3,21 +3,21 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::owned::Owned;
-use super::{Direction, Groups, Link, PeerKind, Port, Protocol, Rule, Target};
+use super::by_owner::ByOwner;
+use super::{Direction, Groups, Host, Link, Peer, Port, Protocol, Rule, Target};
 use crate::value::{ResourceId, Truth};
 
 /// Positions in [`Groups::rules`], each list in ascending order.
 #[derive(Default)]
 pub(super) struct RuleIndex {
-    shelves: FxHashMap<Shelf, Vec<usize>>,
+    by_key: FxHashMap<RuleKey, Vec<usize>>,
     by_direction: FxHashMap<(Target, Direction), Vec<usize>>,
     /// The rules whose group is not surely one that is created here.
     elsewhere: Vec<usize>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Shelf {
+struct RuleKey {
     owner: Target,
     direction: Direction,
     /// `None` for the rules that are not about exactly one port.
@@ -34,7 +34,7 @@ enum PeerKey {
 }
 
 impl RuleIndex {
-    pub fn new(rules: &Owned<Rule>) -> RuleIndex {
+    pub fn new(rules: &ByOwner<Rule>) -> RuleIndex {
         let mut index = RuleIndex::default();
         for (position, (owner, rule)) in rules.iter().enumerate() {
             if owner.id().is_none() {
@@ -48,18 +48,18 @@ impl RuleIndex {
     }
 
     fn file(&mut self, owner: Target, rule: &Rule, position: usize) {
-        let peers = rule.peers.iter().map(|peer| match &peer.kind {
-            PeerKind::Group(link) => link.id().map_or(PeerKey::Other, PeerKey::OwnGroup),
-            PeerKind::Range(_) => PeerKey::Other,
+        let peers = rule.peers.iter().map(|peer| {
+            let group = peer.group().and_then(Link::id);
+            group.map_or(PeerKey::Other, PeerKey::OwnGroup)
         });
         for peer in peers.chain([PeerKey::Any]) {
-            let shelf = Shelf {
+            let key = RuleKey {
                 owner: owner.clone(),
                 direction: rule.direction,
                 port: rule.only_port(),
                 peer,
             };
-            self.shelves.entry(shelf).or_default().push(position);
+            self.by_key.entry(key).or_default().push(position);
         }
         self.by_direction
             .entry((owner, rule.direction))
@@ -127,7 +127,7 @@ impl Groups {
             .filter_map(|owner| self.index.by_direction.get(&(owner, direction)));
         itertools::iproduct!(owners(group), [Some(port), None], peers)
             .filter_map(|(owner, port, peer)| {
-                self.index.shelves.get(&Shelf {
+                self.index.by_key.get(&RuleKey {
                     owner,
                     direction,
                     port,
@@ -139,6 +139,13 @@ impl Groups {
             .dedup()
             .filter_map(|position| self.rules.get(*position))
             .map(move |(owner, rule)| (rule, owner.same_as(group)))
+    }
+
+    /// The sources in the rules that may be about a managed service's ports.
+    pub(super) fn sources_of<'g>(&'g self, service: &'g Host) -> impl Iterator<Item = &'g Peer> {
+        itertools::iproduct!(&service.groups, &service.ports)
+            .flat_map(|(group, port)| self.candidates(&group.link, Direction::Ingress, *port, None))
+            .flat_map(|(rule, _)| &rule.peers)
     }
 
     /// The rules whose group is made elsewhere, or may be.

@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::Written;
+use super::Definition;
 use crate::source::Span;
 use crate::value::{Truth, Unknown, Value};
 
@@ -60,6 +60,11 @@ impl Port {
             transport: Transport::Udp,
             number,
         }
+    }
+
+    /// The TCP port in an argument, if that is set and known.
+    pub(super) fn read_tcp(value: Option<Value>) -> Option<Port> {
+        Port::read(&value?, Transport::Tcp)
     }
 
     /// `None` unless the value is known and names a port.
@@ -146,21 +151,30 @@ impl Traffic {
         to_port: None,
     };
 
-    pub(super) fn read(written: &Written) -> Traffic {
-        let missing =
-            || Protocol::Unknown(Unknown::because("the rule has no protocol", written.span()));
+    pub(super) fn read(definition: &Definition) -> Traffic {
+        let missing = || {
+            Protocol::Unknown(Unknown::because(
+                "the rule has no protocol",
+                definition.span(),
+            ))
+        };
         Traffic {
-            protocol: written
+            protocol: definition
                 .first(&["protocol", "ip_protocol"])
                 .map_or_else(missing, |(_, value)| Protocol::read(&value)),
-            from_port: written.get("from_port"),
-            to_port: written.get("to_port"),
+            from_port: definition.get("from_port"),
+            to_port: definition.get("to_port"),
         }
     }
 
     /// The ports as they are written, if both are known. The protocol may make them meaningless.
     pub fn ports(&self) -> Option<RangeInclusive<i64>> {
         Some(self.from_port.as_ref()?.to_i64()?..=self.to_port.as_ref()?.to_i64()?)
+    }
+
+    /// Whether it is for TCP or UDP port 0 alone, which nothing uses.
+    pub fn is_port_zero(&self) -> bool {
+        matches!(self.protocol, Protocol::Ported(_)) && self.ports() == Some(0..=0)
     }
 
     pub fn covers(&self, port: Port) -> Truth {

@@ -41,6 +41,23 @@ pub struct Peering {
     pub accepter: Link,
 }
 
+impl Peering {
+    /// Each VPC, with its peer.
+    pub fn sides(&self) -> [(&Link, &Link); 2] {
+        [
+            (&self.requester, &self.accepter),
+            (&self.accepter, &self.requester),
+        ]
+    }
+
+    pub fn joins(&self, one: &Link, other: &Link) -> Truth {
+        Truth::any(
+            self.sides()
+                .map(|(vpc, peer)| vpc.same_as(one).and(peer.same_as(other))),
+        )
+    }
+}
+
 impl Subnet {
     pub fn range(&self, family: Family) -> Option<&Range> {
         match family {

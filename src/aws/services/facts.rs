@@ -26,6 +26,10 @@ pub struct ServiceFacts {
     pub sender: Option<Sender>,
     /// Ports by a word in the name of an engine or an endpoint.
     pub ports: IndexMap<Text, Vec<u16>>,
+    /// The TCP ports that should not be open to the internet, each with what listens there.
+    pub guarded_ports: Vec<(u16, Text)>,
+    /// The ports of services that do not work without UDP, each with the service.
+    pub udp_ports: Vec<(u16, Text)>,
     pub resource: IndexMap<TypeName, TypeFacts>,
 }
 
@@ -111,6 +115,10 @@ pub struct TypeFacts {
     pub host: Option<HostFacts>,
     /// A host that names it is in its subnets.
     pub subnet_group: bool,
+    /// With it, a rule may name a group of another VPC.
+    pub joins_vpcs: bool,
+    /// With it, the default VPC may have another way out than its internet gateway.
+    pub adds_way_out: bool,
     /// The argument that names the host at whose address it answers.
     pub address_of: Option<Path>,
     /// The argument that names the host that it puts behind a balancer.

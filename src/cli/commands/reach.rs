@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use ipnet::IpNet;
 
 use crate::aws::network::{
-    Answer, End, Family, Gate, Hop, HostKind, Network, Outcome as HopOutcome, Path, Port,
-    PublicAddress, Question, Verdict, Via,
+    Answer, End, Family, Gate, Hop, Host, Network, Outcome as HopOutcome, Path, Port, Question,
+    Verdict, Via,
 };
 use crate::cli::inputs::InputArgs;
 use crate::cli::{Error, Outcome, Status, output};
@@ -73,9 +73,10 @@ fn questions<'c>(
     let is_elastic = config
         .find(&args.to)
         .is_some_and(|resource| resource.is("aws_eip"));
-    let is_internet_facing = |end: End| {
-        let host = end.host().and_then(|id| network.hosts.get(id));
-        host.is_some_and(|host| matches!((host.kind, &host.public_address), (HostKind::Balancer(_), PublicAddress::Stated(is_public, _)) if is_public.is_yes()))
+    let is_internet_facing = |end| {
+        network
+            .host(end)
+            .is_some_and(Host::is_internet_facing_balancer)
     };
     let question = |(from, to)| {
         let via = if public.is_some() || is_elastic || is_internet_facing(to) {
@@ -92,7 +93,7 @@ fn questions<'c>(
 
 fn ends<'c>(text: &str, config: &'c Configuration<'c>, network: &Network) -> Outcome<Vec<End>> {
     if text == "internet" {
-        return Ok(vec![End::Stranger]);
+        return Ok(vec![End::Internet]);
     }
     if let Some(net) = text
         .parse::<IpNet>()

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::picture::{Edge, Picture, Shape, State};
 use crate::aws::network::Exit;
 use crate::aws::network::{
-    Blockages, Certainty, Connection, End, Host, HostKind, Intentions, Link, Network, Port,
+    Blockages, Certainty, Connection, Connections, End, Host, HostKind, Link, Network, Port,
     Purpose, Range, Subnet, Transport, Verdict,
 };
 use crate::eval::{Configuration, Resource};
@@ -165,8 +165,7 @@ impl<'n, 'c> Layout<'n, 'c> {
         let hosts = self
             .network
             .hosts
-            .by_id
-            .values()
+            .iter()
             .map(|host| (host.id, self.frame_of(host), host))
             .collect();
         self.add_blocks(hosts, |layout, hosts| {
@@ -199,7 +198,7 @@ impl<'n, 'c> Layout<'n, 'c> {
     }
 
     fn add_connections(&mut self) {
-        let (intentions, blockages) = (Intentions::of(self.config), Blockages::of(self.config));
+        let (connections, blockages) = (Connections::of(self.config), Blockages::of(self.config));
         let key =
             |connection: &Connection| -> (Span, _) { (connection.span(), connection.ways.clone()) };
         let state = |certainty: &Certainty| {
@@ -210,14 +209,13 @@ impl<'n, 'c> Layout<'n, 'c> {
             }
         };
         let real = blockages
-            .all
-            .iter()
+            .all()
             .filter(|blockage| !matches!(blockage.certainty, Certainty::OnceNarrowed));
         let blocked: FxHashMap<_, State> = real
             .map(|blockage| (key(&blockage.connection), state(&blockage.certainty)))
             .collect();
         let mut worst: FxHashMap<(usize, usize, Port), State> = FxHashMap::default();
-        for connection in &intentions.connections {
+        for connection in &connections.all {
             let state = blocked.get(&key(connection)).copied();
             // These stand for no particular traffic, and say something only when they are blocked.
             let is_vague = connection.ways.iter().any(|way| way.from == End::Neighbour)
@@ -279,7 +277,7 @@ impl<'n, 'c> Layout<'n, 'c> {
             }
             (End::Range(net), _) => net.to_string(),
             (End::Neighbour, _) => "others in the VPC".to_owned(),
-            (End::Stranger | End::Somewhere, _) => "internet".to_owned(),
+            (End::Internet | End::Somewhere, _) => "internet".to_owned(),
             _ => "anywhere".to_owned(),
         };
         let picture = &mut self.picture;

@@ -1,16 +1,16 @@
 //! The intended connections that are blocked, with each fault counted once.
 
-mod layout;
+mod culprit;
 
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use layout::Layout;
+pub use culprit::Culprit;
 
 use super::{
-    Answer, Connection, Direction, End, Gate, Hop, Host, Intentions, Network, Outcome, Path, Port,
+    Answer, Connection, Connections, Direction, End, Gate, Hop, Network, Outcome, Path, Port,
     Purpose, Question,
 };
 use crate::eval::Configuration;
@@ -18,7 +18,10 @@ use crate::source::Span;
 use crate::value::{ResourceId, Unknown};
 
 pub struct Blockages {
-    pub all: Vec<Blockage>,
+    /// For each fault, the connection that tells it best.
+    first: Vec<Blockage>,
+    /// The other connections that those faults block.
+    others: Vec<Blockage>,
 }
 
 pub struct Blockage {
@@ -28,8 +31,6 @@ pub struct Blockage {
     pub stop: Hop,
     pub certainty: Certainty,
     pub kind: BlockageKind,
-    /// Whether the same fault already blocks an earlier connection, and is reported there.
-    pub is_echo: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +44,7 @@ pub enum Certainty {
     OnceNarrowed,
 }
 
-/// Each kind has its own check.
+/// What is blocked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockageKind {
     BetweenHosts,
@@ -53,12 +54,10 @@ pub enum BlockageKind {
     Provisioner,
     WayOut,
     Replies,
-    Visitors,
-    /// Something misplaced, which is a fault even if no connection uses it.
-    Layout,
+    PublicAccess,
 }
 
-struct Judge<'n, 'c> {
+struct Reachability<'n, 'c> {
     config: &'c Configuration<'c>,
     network: &'n Network,
 }
@@ -69,7 +68,7 @@ struct Stop {
     doubt: Option<Unknown>,
 }
 
-/// Equal for blockages that one edit mends.
+/// Equal for blockages that one edit fixes.
 #[derive(PartialEq, Eq, Hash)]
 struct Fault {
     gate: Gate,
@@ -83,15 +82,15 @@ impl Blockages {
     /// Built once for each configuration.
     pub fn of<'c>(config: &'c Configuration<'c>) -> Rc<Blockages> {
         config.model(|config| {
-            let (network, intentions) = (Network::of(config), Intentions::of(config));
-            let judge = Judge {
+            let (network, connections) = (Network::of(config), Connections::of(config));
+            let reachability = Reachability {
                 config,
                 network: &network,
             };
-            let mut all: Vec<Blockage> = intentions
-                .connections
+            let mut all: Vec<Blockage> = connections
+                .all
                 .iter()
-                .filter_map(|connection| judge.blockage(connection))
+                .filter_map(|connection| reachability.blockage(connection))
                 .collect();
             all.sort_by_key(|blockage| {
                 (
@@ -99,24 +98,21 @@ impl Blockages {
                     is_vague(blockage.connection.purpose),
                 )
             });
-            judge.mark_echoes(&mut all);
-            Blockages { all }
+            reachability.one_for_each_fault(all)
         })
+    }
+
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Blockage> {
+        self.first.iter().chain(&self.others)
     }
 
     /// The faults of one kind, each once.
     pub fn of_kind(&self, kind: BlockageKind) -> impl Iterator<Item = &Blockage> {
-        self.all
-            .iter()
-            .filter(move |blockage| blockage.kind == kind && !blockage.is_echo)
+        self.first.iter().filter(move |each| each.kind == kind)
     }
 }
 
-impl<'n> Judge<'n, '_> {
-    fn host(&self, end: End) -> Option<&'n Host> {
-        self.network.hosts.get(end.host()?)
-    }
-
+impl Reachability<'_, '_> {
     fn blockage(&self, connection: &Connection) -> Option<Blockage> {
         let question = *connection.ways.first()?;
         let (stop, certainty) = match self.stop(&connection.ways) {
@@ -126,24 +122,13 @@ impl<'n> Judge<'n, '_> {
                 Certainty::OnceNarrowed,
             ),
         };
-        // A suspect line is warned of where it stands. Only a proof of what it breaks adds to that.
-        let is_suspected = !matches!(certainty, Certainty::Proven)
-            && Layout {
-                network: self.network,
-            }
-            .suggests(question, &stop);
-        let kind = if is_suspected {
-            BlockageKind::Layout
-        } else {
-            self.kind(connection.purpose, question, &stop)
-        };
+        let kind = self.kind(connection.purpose, question, &stop);
         Some(Blockage {
             connection: connection.clone(),
             question,
             stop,
             certainty,
             kind,
-            is_echo: false,
         })
     }
 
@@ -170,7 +155,7 @@ impl<'n> Judge<'n, '_> {
                 ..*way
             })
             .collect();
-        let is_between_hosts = self.host(narrowed.first()?.to)?.ports.is_empty();
+        let is_between_hosts = self.network.host(narrowed.first()?.to)?.ports.is_empty();
         (connection.purpose == Purpose::Command && is_between_hosts)
             .then(|| self.stop(&narrowed))?
             .map(|stop| stop.hop)
@@ -185,6 +170,7 @@ impl<'n> Judge<'n, '_> {
             answers.push(answer);
         }
         let spanned = self
+            .network
             .host(ways.first()?.from)
             .into_iter()
             .flat_map(|source| &source.subnets);
@@ -196,14 +182,11 @@ impl<'n> Judge<'n, '_> {
     }
 
     fn kind(&self, purpose: Purpose, question: Question, stop: &Hop) -> BlockageKind {
-        let layout = Layout {
-            network: self.network,
-        };
         let is_to_service = self
+            .network
             .host(question.to)
             .is_some_and(|to| !to.ports.is_empty());
         match (purpose, stop.gate) {
-            _ if layout.explains(purpose, question, stop) => BlockageKind::Layout,
             (_, Gate::ReplyAcl) => BlockageKind::Replies,
             (Purpose::Command | Purpose::Setting, _) if !is_to_service => {
                 BlockageKind::BetweenHosts
@@ -216,7 +199,7 @@ impl<'n> Judge<'n, '_> {
                 | Purpose::Servers,
                 _,
             ) => BlockageKind::Service,
-            (Purpose::Visitors, _) => BlockageKind::Visitors,
+            (Purpose::PublicAccess, _) => BlockageKind::PublicAccess,
             (Purpose::Listener, _) => BlockageKind::Listener,
             (Purpose::Target | Purpose::HealthCheck | Purpose::PreservedClient, _) => {
                 BlockageKind::Target
@@ -231,7 +214,7 @@ impl<'n> Judge<'n, '_> {
 
     /// Instances of one block are all kept, since the scan merges and lists them. So are commands,
     /// each of which hangs on its own line.
-    fn mark_echoes(&self, all: &mut [Blockage]) {
+    fn one_for_each_fault(&self, all: Vec<Blockage>) -> Blockages {
         let is_closed = |blockage: &&Blockage| blockage.connection.purpose == Purpose::ServicePort;
         let closed_services: FxHashSet<End> = all
             .iter()
@@ -248,14 +231,14 @@ impl<'n> Judge<'n, '_> {
             .map(|blockage| (blockage.stop.gate, blockage.stop.resource))
             .collect();
         let mut first_places = FxHashMap::default();
-        for blockage in all.iter_mut() {
+        let (first, others) = all.into_iter().partition(|blockage| {
             let Blockage {
                 connection,
                 question,
                 stop,
                 kind,
                 ..
-            } = &*blockage;
+            } = blockage;
             let is_own_line = connection.purpose == Purpose::Command
                 && *kind == BlockageKind::BetweenHosts
                 && stop.gate == Gate::Ingress;
@@ -272,15 +255,17 @@ impl<'n> Judge<'n, '_> {
             };
             let is_told_better =
                 is_vague(connection.purpose) && named_stops.contains(&(stop.gate, stop.resource));
-            blockage.is_echo = (is_repeat || is_told_better) && !is_own_line;
-        }
+            is_own_line || !(is_repeat || is_told_better)
+        });
+        Blockages { first, others }
     }
 
     fn fault(&self, blockage: &Blockage) -> Fault {
         let Blockage { question, stop, .. } = blockage;
         let is_by_port = match stop.gate {
             Gate::Egress => {
-                self.host(question.from)
+                self.network
+                    .host(question.from)
                     .is_some_and(|from| self.network.has_rules(from, Direction::Egress))
                     && blockage.kind != BlockageKind::WayOut
             }
@@ -290,6 +275,7 @@ impl<'n> Judge<'n, '_> {
             }
         };
         let client = self
+            .network
             .host(question.from)
             .filter(|_| stop.gate == Gate::Ingress);
         Fault {
@@ -306,7 +292,7 @@ impl<'n> Judge<'n, '_> {
 fn is_vague(purpose: Purpose) -> bool {
     matches!(
         purpose,
-        Purpose::AnyCall | Purpose::Neighbours | Purpose::Visitors
+        Purpose::AnyCall | Purpose::Neighbours | Purpose::PublicAccess
     )
 }
 

@@ -23,11 +23,8 @@ pub fn with_launch_template(resource: Resource<'_>) -> impl Iterator<Item = Reso
 
 pub fn task_definition(service: Resource) -> Option<Resource> {
     let named = service.arguments_to(&["aws_ecs_task_definition"]);
-    Some(
-        service
-            .config()
-            .resource(named.first()?.link().only_candidate()?),
-    )
+    let id = named.first()?.link().only_candidate()?;
+    Some(service.config().resource(id))
 }
 
 pub(super) fn primary_interface(instance: Resource) -> Option<Link> {

@@ -159,6 +159,27 @@ impl HostKind {
 }
 
 impl Host {
+    /// Where it asks for a public address, if it is sure to.
+    pub fn public_at(&self) -> Option<Span> {
+        match self.public_address {
+            PublicAddress::Stated(Truth::Yes, span) => Some(span),
+            _ => None,
+        }
+    }
+
+    pub fn is_internet_facing_balancer(&self) -> bool {
+        matches!(self.kind, HostKind::Balancer(_)) && self.public_at().is_some()
+    }
+
+    /// Those of its groups that are created here.
+    pub fn own_groups(&self) -> impl Iterator<Item = ResourceId> {
+        self.groups.iter().filter_map(|group| group.link.id())
+    }
+
+    pub fn has_only_own_groups(&self) -> bool {
+        self.groups.iter().all(|group| group.link.id().is_some())
+    }
+
     /// `None` for a resource that turns out to have no interface in a VPC.
     fn read(resource: Resource, facts: &'static HostFacts) -> Option<Host> {
         if facts
@@ -305,15 +326,8 @@ fn public_address(resource: Resource, facts: &HostFacts) -> PublicAddress {
         return PublicAddress::BySubnet;
     }
     let name = facts.public.unwrap_or_default();
-    let block = facts.block.and_then(|path| {
-        resource
-            .first_at(path)?
-            .value
-            .elements()
-            .all()
-            .next()
-            .cloned()
-    });
+    let block = facts.block.and_then(|path| resource.first_at(path));
+    let block = block.and_then(|block| block.value.elements().all().next().cloned());
     let (switch, span) = match block {
         Some(block) => (
             facts.public.and_then(|name| block.get(name)),
@@ -353,19 +367,31 @@ impl Hosts {
         hosts.share_primary_interfaces(config);
         hosts.add_aliases(config);
         for host in hosts.by_id.values() {
-            for key in host.groups.iter().filter_map(|group| group.link.id()) {
+            for key in host.own_groups() {
                 hosts.carriers.entry(key).or_default().push(host.id);
             }
         }
         hosts
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Host> {
+        self.by_id.values()
+    }
+
+    pub fn of_kinds(&self, kinds: &'static [HostKind]) -> impl Iterator<Item = &Host> {
+        self.iter().filter(|host| kinds.contains(&host.kind))
+    }
+
+    pub fn surely_carrying(&self, key: ResourceId) -> impl Iterator<Item = &Host> {
+        let is_it =
+            move |group: &Attachment| group.link.id() == Some(key) && group.present.is_yes();
+        self.carrying(key)
+            .filter(move |host| host.groups.iter().any(is_it))
+    }
+
     pub fn carrying(&self, group: ResourceId) -> impl Iterator<Item = &Host> {
-        self.carriers
-            .get(&group)
-            .into_iter()
-            .flatten()
-            .filter_map(|id| self.get(*id))
+        let ids = self.carriers.get(&group).into_iter().flatten();
+        ids.filter_map(|id| self.get(*id))
     }
 
     pub fn get(&self, id: ResourceId) -> Option<&Host> {

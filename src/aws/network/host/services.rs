@@ -1,7 +1,7 @@
 //! The ports and addresses of managed services: databases, caches, file systems and endpoints.
 
 use super::{HostKind, Hosts, PublicAddress};
-use crate::aws::network::{Port, Transport};
+use crate::aws::network::{Port, Transport, aws_service_suffix};
 use crate::aws::services::HostFacts;
 use crate::eval::{Configuration, Resource};
 
@@ -33,16 +33,13 @@ fn engine_ports(resource: Resource, argument: &str) -> Option<&'static [u16]> {
 
 /// AWS's own services speak HTTPS, with few exceptions. Anybody else's may use any port.
 fn endpoint_ports(endpoint: Resource) -> Option<&'static [u16]> {
-    let name = endpoint.get("service_name")?.text()?;
-    let (prefix, suffix) = (name.known_prefix(), name.known_suffix());
-    let is_of_aws =
-        prefix.starts_with("com.amazonaws.") && !prefix.starts_with("com.amazonaws.vpce.");
-    let exception = endpoint
-        .facts()
-        .service()
-        .ports
-        .get(suffix.rsplit_once('.')?.1);
-    is_of_aws.then(|| exception.map_or(&[443][..], Vec::as_slice))
+    let suffix = aws_service_suffix(endpoint)?;
+    let exceptions = &endpoint.facts().service().ports;
+    Some(
+        exceptions
+            .get(suffix.rsplit_once('.')?.1)
+            .map_or(&[443], Vec::as_slice),
+    )
 }
 
 impl Hosts {

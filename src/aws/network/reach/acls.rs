@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use super::address::{Address, Place};
-use super::answer::{agreed, doubt_of};
-use super::{Gate, Hop, Inquiry, Outcome};
-use crate::aws::network::{Acl, AclEntry, Direction, HostKind, Link, Port, Subnet};
-use crate::value::{Truth, Unknown};
+use super::answer::{agreed, doubt_of, since};
+use super::groups::wording;
+use super::{Analysis, Gate, Hop, Outcome};
+use crate::aws::network::{AclEntry, Direction, HostKind, Link, Port, Subnet};
+use crate::value::{ResourceId, Truth, Unknown};
 
 /// Who picks the port that replies go to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,13 +64,18 @@ struct Crossing<'a, 'n> {
 }
 
 /// What an ACL does with a run of ports, and the entry that says so.
-struct Ruling<'n> {
+struct Decision<'n> {
     width: usize,
     allowed: Truth,
     entry: Option<&'n AclEntry>,
 }
 
 impl Leg {
+    fn unknown_acl(self, owner: &str, why: Unknown) -> Hop {
+        let text = format!("the network ACL of the {owner}'s subnet is not known");
+        Hop::depends(self.gate(), why, text)
+    }
+
     fn gate(self) -> Gate {
         match self {
             Leg::Request => Gate::Acl,
@@ -78,7 +84,7 @@ impl Leg {
     }
 }
 
-impl<'n> Inquiry<'n, '_> {
+impl<'n> Analysis<'n, '_> {
     /// `owner` is the noun for whose subnet it is.
     pub(super) fn through_acl(
         &self,
@@ -89,11 +95,7 @@ impl<'n> Inquiry<'n, '_> {
         leg: Leg,
     ) -> Vec<Hop> {
         let Some(subnet) = place.subnet else {
-            return vec![Hop::depends(
-                leg.gate(),
-                place.doubt(),
-                format!("the network ACL of the {owner}'s subnet is not known"),
-            )];
+            return vec![leg.unknown_acl(owner, place.doubt())];
         };
         let crossing = Crossing {
             direction,
@@ -105,44 +107,30 @@ impl<'n> Inquiry<'n, '_> {
         let doubt = acls.iter().find_map(|acl| doubt_of(&acl.present));
         agreed(
             acls.iter()
-                .map(|acl| vec![self.judge_acl(&acl.link, subnet, crossing)])
+                .map(|acl| vec![self.evaluate_acl(&acl.link, subnet, crossing)])
                 .collect(),
             leg.gate(),
             doubt,
         )
     }
 
-    fn judge_acl(&self, link: &Link, subnet: &Subnet, crossing: Crossing) -> Hop {
-        let Some((key, acl)) = link
-            .id()
-            .and_then(|key| self.network.acls.by_key.get_key_value(&key))
-        else {
-            return Hop::depends(
-                crossing.leg.gate(),
-                link.doubt(),
-                format!(
-                    "the network ACL of the {}'s subnet is not known",
-                    crossing.owner
-                ),
-            );
+    fn evaluate_acl(&self, link: &Link, subnet: &Subnet, crossing: Crossing) -> Hop {
+        let acls = &self.network.acls;
+        let Some((key, acl)) = link.id().and_then(|key| acls.by_key.get_key_value(&key)) else {
+            return crossing.leg.unknown_acl(crossing.owner, link.doubt());
         };
-        let entries = self
-            .network
-            .acls
+        let applies = |(entry, belongs): (&'n AclEntry, Truth)| {
+            let holds = self.holds(&entry.range, crossing.remote);
+            (
+                entry,
+                holds.and(belongs).and(entry.definition.present.clone()),
+            )
+        };
+        let entries: Vec<(&AclEntry, Truth)> = acls
             .entries
             .of(*key)
-            .filter(|(entry, _)| entry.direction == crossing.direction);
-        let entries: Vec<(&AclEntry, Truth)> = entries
-            .map(|(entry, belongs)| {
-                (
-                    entry,
-                    Truth::all([
-                        self.holds(&entry.range, crossing.remote),
-                        belongs,
-                        entry.written.present.clone(),
-                    ]),
-                )
-            })
+            .filter(|(entry, _)| entry.direction == crossing.direction)
+            .map(applies)
             .filter(|(_, applies)| !applies.is_no())
             .sorted_by_key(|(entry, _)| entry.number)
             .collect();
@@ -150,56 +138,48 @@ impl<'n> Inquiry<'n, '_> {
             Leg::Request => self.question.port.number..=self.question.port.number,
             Leg::Reply(client) => client.ports(),
         };
-        let rulings: Vec<Ruling> = runs(&entries, ports)
-            .map(|(number, width)| {
-                ruling(
-                    &entries,
-                    Port {
-                        number,
-                        ..self.question.port
-                    },
-                    width,
-                )
-            })
+        let transport = self.question.port.transport;
+        let decisions: Vec<Decision> = runs(&entries, ports)
+            .map(|(number, width)| decision(&entries, Port { transport, number }, width))
             .collect();
         // The subnet of a default ACL may be given another by whoever knows its id.
         let reassigned = || {
             (subnet.vpc.id() == Some(*key)).then(|| self.config.resource(subnet.id).exposure())?
         };
-        let hop = self.summarise(acl, &rulings, crossing);
+        let hop = self.summarise(*acl, &decisions, crossing);
         if !matches!(hop.outcome, Outcome::Stops) {
             return hop;
         }
-        let hidden = acl
-            .hidden_entries(self.config, crossing.direction)
-            .or_else(reassigned);
-        hop.doubted(hidden.map(|why| {
-            Unknown::because(
-                format!("the network ACL may have more entries, since {why}"),
-                why.span(),
-            )
-        }))
+        let hidden = self
+            .config
+            .resource(*acl)
+            .hidden_additions(crossing.direction.name());
+        hop.doubted(
+            hidden
+                .or_else(reassigned)
+                .map(|why| since("the network ACL may have more entries", &why)),
+        )
     }
 
-    fn summarise(&self, acl: &Acl, rulings: &[Ruling], crossing: Crossing) -> Hop {
-        let total: usize = rulings.iter().map(|ruling| ruling.width).sum();
-        let dropped: usize = rulings
+    fn summarise(&self, acl: ResourceId, decisions: &[Decision], crossing: Crossing) -> Hop {
+        let total: usize = decisions.iter().map(|decision| decision.width).sum();
+        let dropped: usize = decisions
             .iter()
-            .filter(|ruling| ruling.allowed.is_no())
-            .map(|ruling| ruling.width)
+            .filter(|decision| decision.allowed.is_no())
+            .map(|decision| decision.width)
             .sum();
-        let decisive = rulings
+        let decisive = decisions
             .iter()
-            .find(|ruling| ruling.allowed.is_no())
-            .or_else(|| rulings.iter().find(|ruling| !ruling.allowed.is_yes()))
-            .or(rulings.first());
-        let written = decisive
-            .and_then(|ruling| ruling.entry)
-            .map(|entry| &entry.written);
-        let (span, resource) = written.map_or(
-            (self.config.resource(acl.resource).span(), acl.resource),
-            |written| (written.span(), written.resource),
-        );
+            .find(|decision| decision.allowed.is_no())
+            .or_else(|| decisions.iter().find(|decision| !decision.allowed.is_yes()))
+            .or(decisions.first());
+        let definition = decisive
+            .and_then(|decision| decision.entry)
+            .map(|entry| &entry.definition);
+        let (span, resource) = definition
+            .map_or((self.config.resource(acl).span(), acl), |definition| {
+                (definition.span(), definition.resource)
+            });
         let luck = || {
             Unknown::because(
                 "a connection works only if its client happens to pick an open port",
@@ -212,17 +192,13 @@ impl<'n> Inquiry<'n, '_> {
                 (Outcome::SeemsToStop(luck()), "drops many")
             }
             _ if dropped > 0 => (Outcome::Depends(luck()), "drops some"),
-            _ => match Truth::all(rulings.iter().map(|ruling| ruling.allowed.clone())) {
+            _ => match Truth::all(decisions.iter().map(|decision| decision.allowed.clone())) {
                 Truth::Depends(why) => (Outcome::Depends(why), "may drop"),
                 _ => (Outcome::Passes, "allows"),
             },
         };
         let port = self.question.port;
-        let preposition = if crossing.direction == Direction::Ingress {
-            "from"
-        } else {
-            "to"
-        };
+        let (.., preposition) = wording(crossing.direction);
         let remote = crossing.remote.describe();
         let packets = match crossing.leg {
             Leg::Request => format!("{port} {preposition} {remote}"),
@@ -279,7 +255,7 @@ fn runs(
 }
 
 /// Entries whose number is not known come first in `entries`, and may really come anywhere.
-fn ruling<'n>(entries: &[(&'n AclEntry, Truth)], port: Port, width: usize) -> Ruling<'n> {
+fn decision<'n>(entries: &[(&'n AclEntry, Truth)], port: Port, width: usize) -> Decision<'n> {
     let mut possible: Vec<(&AclEntry, Unknown)> = Vec::new();
     let mut decisive = None;
     for (entry, applies) in entries {
@@ -291,7 +267,7 @@ fn ruling<'n>(entries: &[(&'n AclEntry, Truth)], port: Port, width: usize) -> Ru
             (Truth::Depends(why), _) => possible.push((entry, why)),
             (Truth::Yes, None) => possible.push((
                 entry,
-                Unknown::because("an entry's number is not known", entry.written.span()),
+                Unknown::because("an entry's number is not known", entry.definition.span()),
             )),
             (Truth::Yes, Some(_)) => {
                 decisive = Some(*entry);
@@ -304,12 +280,12 @@ fn ruling<'n>(entries: &[(&'n AclEntry, Truth)], port: Port, width: usize) -> Ru
         (entry.allows.is_yes() && allowed.is_yes()) || (entry.allows.is_no() && allowed.is_no())
     };
     match possible.into_iter().find(|(entry, _)| !agrees(entry)) {
-        Some((entry, why)) => Ruling {
+        Some((entry, why)) => Decision {
             width,
             allowed: Truth::Depends(why),
             entry: Some(entry),
         },
-        None => Ruling {
+        None => Decision {
             width,
             allowed,
             entry: decisive,

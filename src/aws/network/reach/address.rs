@@ -2,7 +2,7 @@
 
 use ipnet::IpNet;
 
-use super::{End, Inquiry};
+use super::{Analysis, End};
 use crate::aws::network::range::is_unassignable;
 use crate::aws::network::{Family, Host, HostKind, Link, Range, RangeKind, Subnet, is_private};
 use crate::load::Mode;
@@ -25,7 +25,7 @@ pub(super) enum Address<'n> {
     /// A public address that AWS has yet to assign, by the resources whose attributes will hold it.
     Assigned(Vec<ResourceId>),
     Block(IpNet),
-    Stranger,
+    Internet,
     Somewhere,
     Anyone,
 }
@@ -55,7 +55,7 @@ impl Address<'_> {
             | Address::Block(net) => net.to_string(),
             Address::Inside(place) => format!("the {}", place.noun()),
             Address::Assigned(_) => "a public address that AWS assigns".to_owned(),
-            Address::Stranger | Address::Somewhere => "the internet".to_owned(),
+            Address::Internet | Address::Somewhere => "the internet".to_owned(),
             Address::Anyone => "anywhere".to_owned(),
         }
     }
@@ -65,12 +65,12 @@ impl Address<'_> {
         match self {
             Address::Inside(_) => false,
             Address::Block(net) => !is_private(*net),
-            Address::Assigned(_) | Address::Stranger | Address::Somewhere | Address::Anyone => true,
+            Address::Assigned(_) | Address::Internet | Address::Somewhere | Address::Anyone => true,
         }
     }
 }
 
-impl<'n> Inquiry<'n, '_> {
+impl<'n> Analysis<'n, '_> {
     pub(super) fn holds(&self, range: &Range, address: &Address) -> Truth {
         if matches!(address, Address::Anyone) {
             return range
@@ -96,12 +96,8 @@ impl<'n> Inquiry<'n, '_> {
 
     /// A neighbour lies in one of the blocks of the destination's VPC.
     fn may_hold_anyone(&self, net: IpNet) -> bool {
-        let destination = self
-            .question
-            .to
-            .host()
-            .and_then(|id| self.network.hosts.get(id))
-            .filter(|_| self.question.from == End::Neighbour);
+        let destination = self.network.host(self.question.to);
+        let destination = destination.filter(|_| self.question.from == End::Neighbour);
         let vpc = destination.and_then(|host| self.network.vpc(self.network.vpc_of(host)?));
         let overlaps = |block: &Range| {
             block.family == Some(Family::of(net))
@@ -119,7 +115,7 @@ impl<'n> Inquiry<'n, '_> {
                 encloses(net, *own)
             }
             Address::Inside(place) => self.net_holds_unnumbered(net, place),
-            Address::Assigned(_) | Address::Stranger => (net.prefix_len() > 1).then_some(false),
+            Address::Assigned(_) | Address::Internet => (net.prefix_len() > 1).then_some(false),
             Address::Somewhere | Address::Anyone => is_private(net).then_some(false),
         }
     }
@@ -157,7 +153,7 @@ impl<'n> Inquiry<'n, '_> {
         let holder = self.config.resource(reference.resource());
         let is_new = holder.mode() == Mode::Managed && (is_public || is_private);
         match address {
-            Address::Stranger => Some(false),
+            Address::Internet => Some(false),
             Address::Inside(_) if is_public => Some(false),
             Address::Inside(Place {
                 host: Some(host), ..
@@ -195,7 +191,7 @@ impl<'n> Inquiry<'n, '_> {
                 })
             };
             return ((is_internal && address.is_public())
-                || (matches!(address, Address::Stranger) && is_narrow()))
+                || (matches!(address, Address::Internet) && is_narrow()))
             .then_some(false);
         };
         let subnet = place.subnet?;

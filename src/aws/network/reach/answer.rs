@@ -15,7 +15,7 @@ pub struct Path {
     /// The ends' subnets, where the configuration creates them.
     pub from_subnet: Option<ResourceId>,
     pub to_subnet: Option<ResourceId>,
-    /// In the order that packets meet them. Those after a stop are still judged.
+    /// In the order that packets meet them. Those after a stop are still checked.
     pub hops: Vec<Hop>,
 }
 
@@ -29,7 +29,9 @@ pub struct Hop {
     pub span: Span,
     /// The resource in whose block `span` lies.
     pub resource: Option<ResourceId>,
-    /// For a stop: what comes close, and where a mend could go.
+    /// The NAT gateway whose way on this is.
+    pub nat_gateway: Option<ResourceId>,
+    /// For a stop: what comes close, and where a fix could go.
     pub clues: Vec<Clue>,
 }
 
@@ -174,6 +176,7 @@ impl Hop {
             text: text.into(),
             span,
             resource: None,
+            nat_gateway: None,
             clues: Vec::new(),
         }
     }
@@ -250,4 +253,8 @@ pub(super) fn doubt_of(truth: &Truth) -> Option<Unknown> {
         Truth::Depends(why) => Some(why.clone()),
         Truth::Yes | Truth::No => None,
     }
+}
+
+pub(super) fn since(doubt: &str, why: &Unknown) -> Unknown {
+    Unknown::because(format!("{doubt}, since {why}"), why.span())
 }

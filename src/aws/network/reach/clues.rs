@@ -1,21 +1,21 @@
-//! What comes close to letting a connection through a host's groups, and where a mend could go.
+//! What comes close to letting a connection through a host's groups, and where a fix could go.
 
 use itertools::Itertools;
 
 use super::groups::{Remote, wording};
-use super::{Clue, Inquiry};
-use crate::aws::network::{Attachment, Direction, Form, Host, PeerKind, Rule};
+use super::{Analysis, Clue};
+use crate::aws::network::{Attachment, Direction, Form, Host, Peer, Rule};
 
 /// More would bury the finding.
 const MAX_NEAR_MISSES: usize = 3;
 /// AWS's usual quota for the rules of one group. Beyond it, the search for a clue is not worth its cost.
 const MAX_RULES_SEARCHED: usize = 60;
 
-impl<'n> Inquiry<'n, '_> {
+impl<'n> Analysis<'n, '_> {
     pub(super) fn clues(&self, host: &'n Host, direction: Direction, remote: &Remote) -> Vec<Clue> {
         let for_port = self
             .rules(host, direction, None)
-            .filter(|(rule, _)| rule.written.form != Form::Implied);
+            .filter(|(rule, _)| rule.definition.form != Form::Implied);
         let mut clues: Vec<Clue> = for_port
             .take(MAX_NEAR_MISSES)
             .map(|(rule, _)| self.wrong_peer(rule))
@@ -48,7 +48,7 @@ impl<'n> Inquiry<'n, '_> {
     fn wrong_peer(&self, rule: &Rule) -> Clue {
         let (_, verb, preposition) = wording(rule.direction);
         let Some(first) = rule.peers.first() else {
-            return Clue::new(rule.written.span(), "names no peer");
+            return Clue::new(rule.definition.span(), "names no peer");
         };
         let peers = rule
             .peers
@@ -57,13 +57,10 @@ impl<'n> Inquiry<'n, '_> {
             .map(|peer| self.name_peer(peer))
             .join(", ");
         let text = format!("{verb} {} only {preposition} {peers}", rule.traffic);
-        let range = rule.peers.iter().find_map(|peer| match &peer.kind {
-            PeerKind::Range(range) => Some(range.clone()),
-            PeerKind::Group(_) => None,
-        });
+        let range = rule.peers.iter().find_map(Peer::range).cloned();
         Clue {
             range,
-            ..Clue::new(rule.written.arguments.span_of(first.argument), text)
+            ..Clue::new(rule.definition.span_of(first.argument), text)
         }
     }
 
@@ -71,24 +68,20 @@ impl<'n> Inquiry<'n, '_> {
     fn wrong_ports(&self, host: &'n Host, direction: Direction, remote: &Remote) -> Vec<Clue> {
         let (_, verb, _) = wording(direction);
         let is_for_remote = |rule: &&Rule| {
-            rule.written.form != Form::Implied
+            rule.definition.form != Form::Implied
                 && rule
                     .peers
                     .iter()
                     .any(|peer| !self.matches(peer, direction, remote).is_no())
         };
         self.attachments(host)
-            .flat_map(|group| {
-                self.network
-                    .groups
-                    .rules_in(&group.link, direction)
-                    .take(MAX_RULES_SEARCHED)
-            })
+            .map(|group| self.network.groups.rules_in(&group.link, direction))
+            .flat_map(|rules| rules.take(MAX_RULES_SEARCHED))
             .filter(is_for_remote)
             .take(MAX_NEAR_MISSES)
             .map(|rule| {
                 Clue::new(
-                    rule.written.arguments.span_of("from_port"),
+                    rule.definition.span_of("from_port"),
                     format!("{verb} only {}", rule.traffic),
                 )
             })
@@ -98,9 +91,9 @@ impl<'n> Inquiry<'n, '_> {
     /// A default group has a place of its own only once it is adopted.
     fn closed_group(&self, group: &Attachment, direction: Direction) -> Option<Clue> {
         let groups = &self.network.groups;
-        let own = groups
-            .by_key
-            .get(&group.link.id()?)
+        let own = self
+            .network
+            .group(&group.link)
             .filter(|own| !group.is_fallback || own.resource != own.key)?;
         let text = if groups.has_rules(&group.link, direction) {
             "no rule of this group matches".to_owned()

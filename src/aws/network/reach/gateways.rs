@@ -3,22 +3,18 @@
 use super::acls::{Client, Leg};
 use super::address::{Address, Place};
 use super::routes::Lookup;
-use super::{Gate, Hop, Inquiry, Outcome};
+use super::{Analysis, Gate, Hop, Outcome};
 use crate::aws::network::Direction::{Egress, Ingress};
 use crate::aws::network::{Link, NextHop, Route};
 use crate::value::{ResourceId, Truth, Unknown};
 
 const NAT: &str = "NAT gateway";
+const NO_PRIVATE_ADDRESS: &str = "to an internet gateway, which carries no private address";
 
-impl<'n> Inquiry<'n, '_> {
+impl<'n> Analysis<'n, '_> {
     /// Also gives the address that the packets then come from.
     pub(super) fn outward(&self, source: &Place<'n>, to: &Address<'n>) -> (Vec<Hop>, Address<'n>) {
-        let lookup = Lookup {
-            place: source,
-            owner: source.noun(),
-            destination: to,
-            gate: Gate::Route,
-        };
+        let lookup = Lookup::new(source, to, Gate::Route);
         let mut seen = Vec::new();
         let mut hops = self.ipv6_address(source);
         hops.extend(self.groups(source, Egress, to.into()));
@@ -62,12 +58,7 @@ impl<'n> Inquiry<'n, '_> {
     }
 
     pub(super) fn inward(&self, from: &Address<'n>, destination: &Place<'n>) -> Vec<Hop> {
-        let lookup = Lookup {
-            place: destination,
-            owner: destination.noun(),
-            destination: from,
-            gate: Gate::ReplyRoute,
-        };
+        let lookup = Lookup::new(destination, from, Gate::ReplyRoute);
         let mut hops = self.ipv6_address(destination);
         if from.is_public() && !self.is_in_vpc(destination, from) {
             hops.extend(self.public_address(destination));
@@ -79,19 +70,12 @@ impl<'n> Inquiry<'n, '_> {
             NextHop::InternetGateway if from.is_public() => {
                 vec![lookup.hop(route, Outcome::Passes, "to an internet gateway")]
             }
-            NextHop::InternetGateway => vec![lookup.hop(
+            NextHop::InternetGateway => vec![lookup.stop(route, NO_PRIVATE_ADDRESS)],
+            NextHop::Nat(_) => {
+                vec![lookup.stop(route, "to a NAT gateway, which lets no connection in")]
+            }
+            NextHop::EgressOnlyGateway => vec![lookup.stop(
                 route,
-                Outcome::Stops,
-                "to an internet gateway, which carries no private address",
-            )],
-            NextHop::Nat(_) => vec![lookup.hop(
-                route,
-                Outcome::Stops,
-                "to a NAT gateway, which lets no connection in",
-            )],
-            NextHop::EgressOnlyGateway => vec![lookup.hop(
-                route,
-                Outcome::Stops,
                 "to an egress-only gateway, which lets no connection in",
             )],
             _ => vec![aside(lookup, route)],
@@ -106,7 +90,7 @@ impl<'n> Inquiry<'n, '_> {
                 .any(|range| self.holds(range, address).is_yes())
     }
 
-    /// As [`Inquiry::along_routes`], for an address that may turn out to lie in the VPC itself.
+    /// As [`Analysis::along_routes`], for an address that may turn out to lie in the VPC itself.
     fn beyond_vpc(
         &self,
         lookup: Lookup,
@@ -136,15 +120,11 @@ impl<'n> Inquiry<'n, '_> {
 
     fn through_gateway(&self, lookup: Lookup, route: &Route) -> Vec<Hop> {
         if !lookup.destination.is_public() {
-            return vec![lookup.hop(
-                route,
-                Outcome::Stops,
-                "to an internet gateway, which carries no private address",
-            )];
+            return vec![lookup.stop(route, NO_PRIVATE_ADDRESS)];
         }
         let at_route = |hop: Hop| {
             hop.clue(
-                route.written.span(),
+                route.definition.span(),
                 "this route serves only hosts with a public address",
             )
         };
@@ -159,7 +139,7 @@ impl<'n> Inquiry<'n, '_> {
         route: &Route,
         link: &Link,
     ) -> Vec<Hop> {
-        let Some(gateway) = link.id().and_then(|id| self.network.nat_gateways.get(&id)) else {
+        let Some(gateway) = self.network.nat_gateway(link) else {
             return vec![lookup.unfollowed(route, link.doubt())];
         };
         let (from, to) = (Address::Inside(*lookup.place), lookup.destination);
@@ -177,16 +157,13 @@ impl<'n> Inquiry<'n, '_> {
             hops.extend(self.through_acl(&place, NAT, Ingress, &from, Leg::Request));
         }
         hops.extend(self.through_acl(&place, NAT, Egress, to, Leg::Request));
-        hops.extend(self.along_routes(onward, &mut |route| {
+        let way_on = self.along_routes(onward, &mut |route| {
             vec![match &route.next_hop {
-                NextHop::InternetGateway if !to.is_public() => onward.hop(
+                NextHop::InternetGateway if !to.is_public() => {
+                    onward.stop(route, NO_PRIVATE_ADDRESS)
+                }
+                NextHop::InternetGateway if gateway.is_public.is_no() => onward.stop(
                     route,
-                    Outcome::Stops,
-                    "to an internet gateway, which carries no private address",
-                ),
-                NextHop::InternetGateway if gateway.is_public.is_no() => onward.hop(
-                    route,
-                    Outcome::Stops,
                     "to an internet gateway, which a private NAT gateway cannot use",
                 ),
                 NextHop::InternetGateway => onward.hop(
@@ -195,20 +172,17 @@ impl<'n> Inquiry<'n, '_> {
                     "to an internet gateway",
                 ),
                 NextHop::Nat(next) if next.is(gateway.id).is_yes() => {
-                    onward.hop(route, Outcome::Stops, "back to the gateway itself")
+                    onward.stop(route, "back to the gateway itself")
                 }
                 _ => aside(onward, route),
             }]
-        }));
+        });
+        let nat_gateway = Some(gateway.id);
+        hops.extend(way_on.into_iter().map(|hop| Hop { nat_gateway, ..hop }));
         hops.extend(self.through_acl(&place, NAT, Ingress, to, Leg::Reply(Client::Managed)));
         if is_apart {
-            hops.extend(self.through_acl(
-                &place,
-                NAT,
-                Egress,
-                &from,
-                Leg::Reply(Client::at(lookup.place)),
-            ));
+            let reply = Leg::Reply(Client::at(lookup.place));
+            hops.extend(self.through_acl(&place, NAT, Egress, &from, reply));
         }
         hops
     }
@@ -220,9 +194,8 @@ fn aside(lookup: Lookup, route: &Route) -> Hop {
         NextHop::Peering(_)
             if lookup.destination.is_public() && route.destination.is_everything() =>
         {
-            lookup.hop(
+            lookup.stop(
                 route,
-                Outcome::Stops,
                 "over a peering, which does not lead on to the internet",
             )
         }
@@ -231,7 +204,7 @@ fn aside(lookup: Lookup, route: &Route) -> Hop {
             route,
             Unknown::because(
                 "the path beyond this route is not followed",
-                route.written.span(),
+                route.definition.span(),
             ),
         ),
     }

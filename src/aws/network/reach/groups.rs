@@ -1,11 +1,12 @@
 //! Security groups: stateful, and any one rule of any one group is enough.
 
 use super::address::Address;
-use super::{End, Gate, Hop, Inquiry, Outcome};
+use super::answer::since;
+use super::{Analysis, End, Gate, Hop, Outcome};
 use crate::aws::network::{
     Attachment, BalancerKind, Direction, Host, HostKind, Link, Peer, PeerKind, Rule, Target,
 };
-use crate::value::{ResourceId, Truth, Unknown};
+use crate::value::{ResourceId, Truth};
 
 /// The other end of a connection, as a rule sees it.
 pub(super) struct Remote<'a, 'n> {
@@ -43,7 +44,7 @@ pub(super) fn wording(direction: Direction) -> (Gate, &'static str, &'static str
     }
 }
 
-impl<'n> Inquiry<'n, '_> {
+impl<'n> Analysis<'n, '_> {
     pub(super) fn through_groups(
         &self,
         host: &'n Host,
@@ -75,8 +76,8 @@ impl<'n> Inquiry<'n, '_> {
                             rule.traffic,
                             self.name_peer(peer)
                         );
-                        return Hop::new(gate, Outcome::Passes, rule.written.span(), text)
-                            .within(rule.written.resource);
+                        return Hop::new(gate, Outcome::Passes, rule.definition.span(), text)
+                            .within(rule.definition.resource);
                     }
                     Truth::Depends(why) => _ = doubt.get_or_insert((why, rule)),
                     Truth::No => {}
@@ -86,8 +87,8 @@ impl<'n> Inquiry<'n, '_> {
         let wanted = self.name_traffic(host, direction, remote);
         if let Some((why, rule)) = doubt {
             let text = format!("a group of the {noun} perhaps {verb} {wanted}");
-            return Hop::new(gate, Outcome::Depends(why), rule.written.span(), text)
-                .within(rule.written.resource);
+            return Hop::new(gate, Outcome::Depends(why), rule.definition.span(), text)
+                .within(rule.definition.resource);
         }
         let outcome = self.outcome_without_rule(host, direction, remote);
         let text = match outcome {
@@ -118,21 +119,13 @@ impl<'n> Inquiry<'n, '_> {
         remote_groups: Option<Vec<ResourceId>>,
     ) -> impl Iterator<Item = (&'n Rule, Truth)> {
         let port = self.question.port;
+        let groups = &self.network.groups;
         let of_group = move |group: &'n Attachment| {
-            self.network
-                .groups
-                .candidates(&group.link, direction, port, remote_groups.as_deref())
-                .map(move |(rule, belongs)| {
-                    (
-                        rule,
-                        Truth::all([
-                            rule.traffic.covers(port),
-                            belongs,
-                            rule.written.present.clone(),
-                            group.present.clone(),
-                        ]),
-                    )
-                })
+            let rules = groups.candidates(&group.link, direction, port, remote_groups.as_deref());
+            rules.map(move |(rule, belongs)| {
+                let present = rule.definition.present.clone().and(group.present.clone());
+                (rule, rule.traffic.covers(port).and(belongs).and(present))
+            })
         };
         self.attachments(host)
             .flat_map(of_group)
@@ -173,14 +166,14 @@ impl<'n> Inquiry<'n, '_> {
     ) -> Outcome {
         let mut doubt = None;
         for group in self.attachments(host) {
-            let own = group
-                .link
-                .id()
-                .and_then(|key| self.network.groups.by_key.get(&key));
-            let hidden = match own {
-                Some(own) => own
-                    .hidden_rules(self.config, direction)
-                    .map(|why| of_group(&why)),
+            let hidden = match self.network.group(&group.link) {
+                Some(own) => {
+                    let hidden = self
+                        .config
+                        .resource(own.resource)
+                        .hidden_additions(direction.name());
+                    hidden.map(|why| since("a group may have more rules", &why))
+                }
                 // In the default VPC, AWS makes a group for a classic balancer that names none.
                 None if group.is_fallback
                     && host.kind == HostKind::Balancer(BalancerKind::Classic) =>
@@ -201,12 +194,10 @@ impl<'n> Inquiry<'n, '_> {
     fn seems_closed(&self, group: &Attachment, direction: Direction, remote: &Remote) -> bool {
         let groups = &self.network.groups;
         let has_reason = if group.is_fallback {
-            let is_stranger =
-                |member: &Host| member.groups.iter().all(|group| group.link.id().is_some());
             let is_outsider = if matches!(remote.address, Address::Anyone) {
                 self.question.from == End::Neighbour || self.spare_group().is_some()
             } else {
-                remote.member.is_none_or(is_stranger)
+                remote.member.is_none_or(Host::has_only_own_groups)
             };
             let is_adopted = || {
                 self.config
@@ -221,10 +212,7 @@ impl<'n> Inquiry<'n, '_> {
                     .referent(&group.link.value)
                     .is_some_and(|source| source.is_data("aws_security_group"))
             };
-            let is_new = |member: &Host| {
-                !member.groups.is_empty()
-                    && member.groups.iter().all(|group| group.link.id().is_some())
-            };
+            let is_new = |member: &Host| !member.groups.is_empty() && member.has_only_own_groups();
             direction == Direction::Ingress
                 && (groups.has_rules(&group.link, direction)
                     || (is_looked_up() && remote.member.is_some_and(is_new)))
@@ -261,10 +249,7 @@ impl<'n> Inquiry<'n, '_> {
         match &peer.kind {
             PeerKind::Range(range) => range.to_string(),
             PeerKind::Group(_) if peer.argument == "self" => "its own members".to_owned(),
-            PeerKind::Group(group) => match group
-                .id()
-                .and_then(|key| self.network.groups.by_key.get(&key))
-            {
+            PeerKind::Group(group) => match self.network.group(group) {
                 Some(own) => format!("members of {}", self.config.resource(own.resource)),
                 None => "members of a group made elsewhere".to_owned(),
             },
@@ -279,11 +264,4 @@ fn is_same_group(carried: &Attachment, named: &Link) -> Truth {
         return Truth::No;
     }
     carried.link.same_as(named)
-}
-
-fn of_group(why: &Unknown) -> Unknown {
-    Unknown::because(
-        format!("a group may have more rules, since {why}"),
-        why.span(),
-    )
 }

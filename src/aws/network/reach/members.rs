@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{End, Inquiry};
+use super::{Analysis, End};
 use crate::aws::network::{Direction, Host, HostKind, Network, Rule};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
 /// The resources whose ids are given to something that the model does not know, and that may so carry them.
-struct HandedOn(FxHashSet<ResourceId>);
+struct ReferencedIds(FxHashSet<ResourceId>);
 
-impl HandedOn {
-    fn read<'c>(config: &'c Configuration<'c>, network: &Network) -> HandedOn {
+impl ReferencedIds {
+    fn read<'c>(config: &'c Configuration<'c>, network: &Network) -> ReferencedIds {
         let is_unmodelled = |resource: &Resource| {
             let type_name = resource.type_name();
             network.hosts.get(resource.id()).is_none()
@@ -26,7 +26,7 @@ impl HandedOn {
                     .argument_names()
                     .filter_map(move |name| resource.get(name))
             });
-        HandedOn(arguments.flat_map(|argument| argument.mentions()).collect())
+        ReferencedIds(arguments.flat_map(|argument| argument.mentions()).collect())
     }
 }
 
@@ -46,13 +46,13 @@ impl Network {
         let Some(group) = self.groups.by_key.get(&key) else {
             return true;
         };
-        let handed_on = || config.model(|config| HandedOn::read(config, self));
+        let referenced = || config.model(|config| ReferencedIds::read(config, self));
         config.resource(group.resource).exposure().is_some()
-            || handed_on().0.contains(&group.resource)
+            || referenced().0.contains(&group.resource)
     }
 }
 
-impl Inquiry<'_, '_> {
+impl Analysis<'_, '_> {
     pub(super) fn may_be_member(&self, key: ResourceId) -> bool {
         let mut carriers = self.network.hosts.carrying(key).peekable();
         let is_client = |host: &Host| host.ports.is_empty() || host.kind == HostKind::Proxy;
@@ -89,13 +89,9 @@ impl Inquiry<'_, '_> {
                     .ports()
                     .is_some_and(|ports| *ports.start() == i64::from(port.number))
         };
-        let owners = self
-            .network
-            .groups
-            .rules
-            .iter()
-            .filter(|(_, rule)| is_for_port(rule));
-        owners
+        let rules = self.network.groups.rules.iter();
+        rules
+            .filter(|(_, rule)| is_for_port(rule))
             .filter_map(|(owner, _)| owner.id())
             .find(|key| self.network.hosts.carrying(*key).next().is_none())
     }

@@ -27,15 +27,15 @@ pub enum End {
     Host(ResourceId),
     /// Every address in the range. It is a member of no group.
     Range(IpNet),
-    /// Any stranger on the internet, whom only a rule for all addresses matches.
-    Stranger,
+    /// Anyone on the internet, whom only a rule for all addresses matches.
+    Internet,
     /// One public address that is not known: blocked only if every public address is.
     Somewhere,
     /// An end of which nothing is known: blocked only if the other's groups have no rule for the port.
     Anyone,
-    /// A source somewhere in the destination's own VPC. Only the destination's groups are judged.
+    /// A source somewhere in the destination's own VPC. Only the destination's groups are checked.
     Neighbour,
-    /// An AWS service, on the internet or at an endpoint out of sight. Only the source's groups are judged.
+    /// An AWS service, on the internet or at an endpoint out of sight. Only the source's groups are checked.
     AnyEndpoint,
     /// Public clients whose addresses this network balancer passes on to its targets.
     ClientsOf(ResourceId),
@@ -91,6 +91,10 @@ impl Question {
         }
     }
 
+    pub fn between(from: &Host, to: &Host, port: Port) -> Question {
+        Question::new(End::Host(from.id), End::Host(to.id), port)
+    }
+
     /// One for each port that a managed service is known to listen on.
     pub fn to_service(from: End, service: &Host) -> impl Iterator<Item = Question> + use<'_> {
         service
@@ -110,7 +114,7 @@ impl Question {
 
 /// A question, with all that answering it needs.
 #[derive(Clone, Copy)]
-struct Inquiry<'n, 'c> {
+struct Analysis<'n, 'c> {
     network: &'n Network,
     config: &'c Configuration<'c>,
     question: Question,
@@ -119,7 +123,7 @@ struct Inquiry<'n, 'c> {
 impl Network {
     pub fn reach<'c>(&self, config: &'c Configuration<'c>, question: Question) -> Answer {
         Answer {
-            paths: Inquiry {
+            paths: Analysis {
                 network: self,
                 config,
                 question,

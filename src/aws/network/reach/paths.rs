@@ -6,13 +6,13 @@ use super::acls::{Client, Leg};
 use super::address::{Address, Place};
 use super::groups::Remote;
 use super::routes::Lookup;
-use super::{End, Gate, Hop, Inquiry, Outcome, Path, Via};
+use super::{Analysis, End, Gate, Hop, Outcome, Path, Via};
 use crate::aws::network::Direction::{Egress, Ingress};
 use crate::aws::network::{Direction, Family, Host, HostKind, Link, NextHop, Route};
 use crate::source::Span;
 use crate::value::{Truth, Unknown};
 
-impl<'n> Inquiry<'n, '_> {
+impl<'n> Analysis<'n, '_> {
     pub(super) fn paths(&self) -> Vec<Path> {
         let (sources, destinations) = (
             self.addresses(self.question.from),
@@ -48,7 +48,7 @@ impl<'n> Inquiry<'n, '_> {
                     .collect()
             }
             End::Range(net) => vec![self.locate(net)],
-            End::Stranger => vec![Address::Stranger],
+            End::Internet => vec![Address::Internet],
             End::Somewhere | End::ClientsOf(_) | End::Gateway(_) => vec![Address::Somewhere],
             End::Anyone | End::Neighbour | End::AnyEndpoint => vec![Address::Anyone],
         }
@@ -200,12 +200,8 @@ impl<'n> Inquiry<'n, '_> {
         let mut is_translated = false;
         let mut hops = self.groups(source, Egress, (&to).into());
         hops.extend(crossing(self.acl(source, Egress, &to, Leg::Request)));
-        hops.extend(crossing(self.private_route(
-            source,
-            destination,
-            Gate::Route,
-            &mut is_translated,
-        )));
+        let forth = self.private_route(source, destination, Gate::Route, &mut is_translated);
+        hops.extend(crossing(forth));
         if is_translated {
             return hops;
         }
@@ -217,12 +213,8 @@ impl<'n> Inquiry<'n, '_> {
         )));
         hops.extend(self.groups(destination, Ingress, (&from).into()));
         hops.extend(crossing(self.acl(destination, Egress, &from, reply)));
-        hops.extend(crossing(self.private_route(
-            destination,
-            source,
-            Gate::ReplyRoute,
-            &mut is_translated,
-        )));
+        let back = self.private_route(destination, source, Gate::ReplyRoute, &mut is_translated);
+        hops.extend(crossing(back));
         hops.extend(crossing(self.acl(source, Ingress, &to, reply)));
         hops
     }
@@ -236,12 +228,7 @@ impl<'n> Inquiry<'n, '_> {
         is_translated: &mut bool,
     ) -> Vec<Hop> {
         let destination = Address::Inside(*other);
-        let lookup = Lookup {
-            place,
-            owner: place.noun(),
-            destination: &destination,
-            gate,
-        };
+        let lookup = Lookup::new(place, &destination, gate);
         let unknown = |why| {
             vec![Hop::depends(
                 gate,
@@ -272,11 +259,7 @@ impl<'n> Inquiry<'n, '_> {
                 }
                 NextHop::Unfollowed(why) => vec![lookup.unfollowed(route, why.clone())],
                 NextHop::Local | NextHop::InternetGateway | NextHop::EgressOnlyGateway => {
-                    vec![lookup.hop(
-                        route,
-                        Outcome::Stops,
-                        "to a gateway, and not to the other VPC",
-                    )]
+                    vec![lookup.stop(route, "to a gateway, and not to the other VPC")]
                 }
             }),
         }
@@ -292,13 +275,7 @@ impl<'n> Inquiry<'n, '_> {
         let Some(peering) = link.id().and_then(|id| self.network.peerings.get(&id)) else {
             return lookup.unfollowed(route, link.doubt());
         };
-        let joins = |requester: &Link, accepter: &Link| {
-            peering
-                .requester
-                .same_as(requester)
-                .and(peering.accepter.same_as(accepter))
-        };
-        let joined = joins(own, other).or(joins(other, own));
+        let joined = peering.joins(own, other);
         let effect = if joined.is_no() {
             "over a peering with a third VPC"
         } else {

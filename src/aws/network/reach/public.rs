@@ -1,14 +1,14 @@
 //! Whether an end has a public address, and how others see it.
 
 use super::address::{Address, Place};
-use super::{End, Gate, Hop, Inquiry, Outcome};
+use super::{Analysis, End, Gate, Hop, Outcome};
 use crate::aws::network::{Family, Host, HostKind, Link, PublicAddress};
 use crate::source::Span;
 use crate::value::{Truth, Unknown};
 
-impl<'n> Inquiry<'n, '_> {
+impl<'n> Analysis<'n, '_> {
     pub(super) fn nat_address(&self, link: &Link) -> Address<'n> {
-        let gateway = link.id().and_then(|id| self.network.nat_gateways.get(&id));
+        let gateway = self.network.nat_gateway(link);
         let holders = gateway
             .and_then(|gateway| Some(vec![gateway.id, gateway.elastic_address.as_ref()?.id()?]));
         holders.map_or(Address::Somewhere, Address::Assigned)
@@ -31,8 +31,7 @@ impl<'n> Inquiry<'n, '_> {
     pub(super) fn is_surely_public(&self, host: &Host) -> bool {
         let is_in_default_vpc = host.kind == HostKind::Instance
             && self.config.resource(host.id).get("subnet_id").is_none();
-        let asks = matches!(host.public_address, PublicAddress::Stated(Truth::Yes, _))
-            || !host.elastic_addresses.is_empty();
+        let asks = host.public_at().is_some() || !host.elastic_addresses.is_empty();
         asks || is_in_default_vpc || self.question.to == End::Host(host.id)
     }
 

@@ -1,8 +1,8 @@
 //! Route tables: the longest prefix wins.
 
 use super::address::{Address, Place};
-use super::answer::{agreed, doubt_of};
-use super::{Gate, Hop, Inquiry, Outcome};
+use super::answer::{agreed, doubt_of, since};
+use super::{Analysis, Gate, Hop, Outcome};
 use crate::aws::network::{NextHop, Route, RouteTable, Subnet};
 use crate::value::{ResourceId, Truth, Unknown};
 
@@ -16,14 +16,28 @@ pub(super) struct Lookup<'a, 'n> {
     pub gate: Gate,
 }
 
-impl Lookup<'_, '_> {
+impl<'a, 'n> Lookup<'a, 'n> {
+    pub fn new(place: &'a Place<'n>, destination: &'a Address<'n>, gate: Gate) -> Self {
+        Lookup {
+            place,
+            owner: place.noun(),
+            destination,
+            gate,
+        }
+    }
+
+    pub fn stop(&self, route: &Route, effect: &str) -> Hop {
+        self.hop(route, Outcome::Stops, effect)
+    }
+
     /// A hop for a route that is taken. `effect` says where it leads.
     pub fn hop(&self, route: &Route, outcome: Outcome, effect: &str) -> Hop {
         let text = format!(
             "the {}'s subnet routes {} {effect}",
             self.owner, route.destination
         );
-        Hop::new(self.gate, outcome, route.written.span(), text).within(route.written.resource)
+        Hop::new(self.gate, outcome, route.definition.span(), text)
+            .within(route.definition.resource)
     }
 
     pub fn unfollowed(&self, route: &Route, why: Unknown) -> Hop {
@@ -35,7 +49,7 @@ impl Lookup<'_, '_> {
     }
 }
 
-impl<'n> Inquiry<'n, '_> {
+impl<'n> Analysis<'n, '_> {
     /// Follows each route that the subnet may take, and keeps what they agree on.
     pub(super) fn along_routes(
         &self,
@@ -55,11 +69,7 @@ impl<'n> Inquiry<'n, '_> {
         let (mut alternatives, mut doubt) = (Vec::new(), None);
         for member in self.network.routing.tables_of(subnet) {
             doubt = doubt.or(doubt_of(&member.present));
-            let Some(table) = member
-                .link
-                .id()
-                .and_then(|key| self.network.routing.tables.get(&key))
-            else {
+            let Some(table) = self.network.table(&member.link) else {
                 alternatives.push(unknown(member.link.doubt()));
                 continue;
             };
@@ -97,23 +107,20 @@ impl<'n> Inquiry<'n, '_> {
     /// The longest route that surely matches, and all that may beat it.
     fn candidates(&self, table: &RouteTable, destination: &Address) -> Vec<(&'n Route, Truth)> {
         let applies = |(route, belongs): (&'n Route, Truth)| {
+            let holds = self.holds(&route.destination, destination);
             (
                 route,
-                Truth::all([
-                    self.holds(&route.destination, destination),
-                    belongs,
-                    route.written.present.clone(),
-                ]),
+                holds.and(belongs).and(route.definition.present.clone()),
             )
         };
-        let mut routes: Vec<(&Route, Truth)> = self
+        let mut routes: Vec<_> = self
             .network
             .routing
             .routes
             .of(table.key)
             .map(applies)
-            .filter(|(_, applies)| !applies.is_no())
             .collect();
+        routes.retain(|(_, applies)| !applies.is_no());
         let length = |route: &Route| route.destination.known().map(|net| net.prefix_len());
         // A range that is not known, yet surely matches, is a VPC's or a subnet's, and so beats a default route.
         let longest = routes
@@ -125,26 +132,10 @@ impl<'n> Inquiry<'n, '_> {
         routes
     }
 
-    /// Why the subnet may have a route that the scan cannot see.
     fn hidden_routes(&self, table: &RouteTable, subnet: &Subnet) -> Option<Unknown> {
-        let is_associated = self
-            .network
-            .routing
-            .associations
-            .of(subnet.id)
-            .next()
-            .is_some();
-        let reassigned = || {
-            self.config
-                .resource(subnet.id)
-                .exposure()
-                .filter(|_| !is_associated)
-        };
-        let why = table.hidden_routes(self.config).or_else(reassigned)?;
-        Some(Unknown::because(
-            format!("the subnet may have more routes, since {why}"),
-            why.span(),
-        ))
+        let subnet = self.config.resource(subnet.id);
+        let why = self.network.routing.hidden_routes(table, subnet)?;
+        Some(since("the subnet may have more routes", &why))
     }
 
     fn no_route(&self, table: &RouteTable, subnet: &Subnet, lookup: Lookup) -> Hop {
@@ -218,12 +209,7 @@ impl<'n> Inquiry<'n, '_> {
                     .any(|block| block.contains(&net))
             })
         };
-        let tables = self.network.routing.tables_of(subnet);
-        let routes = tables
-            .iter()
-            .filter_map(|table| table.link.id())
-            .flat_map(|key| self.network.routing.routes.of(key));
-        for (route, _) in routes {
+        for route in self.network.routing.routes_of(subnet) {
             if let NextHop::Unfollowed(why) = &route.next_hop
                 && is_narrower(route)
                 && !self.holds(&route.destination, lookup.destination).is_no()

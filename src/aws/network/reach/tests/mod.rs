@@ -10,17 +10,17 @@ use crate::aws::computed::Providers;
 use crate::aws::network::{Network, Port};
 use crate::eval::{Inputs, Setup, evaluate};
 use crate::load::{Loader, VariableSources};
-use simulation::{Attempt, Party};
+use simulation::{Attempt, PeerKey};
 use world::{HOSTS, OUTSIDER, World};
 
 const SEEDS: u64 = 40;
 const PORTS: [u16; 2] = [22, 443];
 
 fn attempts() -> Vec<Attempt> {
-    let sources = (0..HOSTS).map(Party::Private).chain([Party::Outsider]);
+    let sources = (0..HOSTS).map(PeerKey::Private).chain([PeerKey::Outsider]);
     let destinations = (0..HOSTS)
-        .flat_map(|host| [Party::Private(host), Party::Public(host)])
-        .chain([Party::Outsider]);
+        .flat_map(|host| [PeerKey::Private(host), PeerKey::Public(host)])
+        .chain([PeerKey::Outsider]);
     let all = itertools::iproduct!(sources, destinations, PORTS).map(|(from, to, port)| Attempt {
         from,
         to,
@@ -30,7 +30,7 @@ fn attempts() -> Vec<Attempt> {
         attempt.from != attempt.to
             && !matches!(
                 (attempt.from, attempt.to),
-                (Party::Outsider, Party::Private(_))
+                (PeerKey::Outsider, PeerKey::Private(_))
             )
     })
     .collect()
@@ -55,14 +55,14 @@ fn answers(source: &str, attempts: &[Attempt]) -> Vec<Option<bool>> {
         },
         |config| {
             let network = Network::of(config);
-            let end = |party| match party {
-                Party::Private(host) | Party::Public(host) => {
+            let end = |peer_key| match peer_key {
+                PeerKey::Private(host) | PeerKey::Public(host) => {
                     End::Host(config.find(&format!("aws_instance.h{host}")).unwrap().id())
                 }
-                Party::Outsider => End::Range(std::net::IpAddr::V4(OUTSIDER).into()),
+                PeerKey::Outsider => End::Range(std::net::IpAddr::V4(OUTSIDER).into()),
             };
             let answer = |attempt: &Attempt| {
-                let via = if matches!(attempt.to, Party::Public(_)) {
+                let via = if matches!(attempt.to, PeerKey::Public(_)) {
                     Via::Public
                 } else {
                     Via::Private

@@ -4,12 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::script::{Fetch, Line, uses_proxy};
-use super::{Connection, Purpose, Survey};
-use crate::aws::network::{
-    ENDPOINT, End, Family, Host, Link, Network, NextHop, Port, Question, Target,
-};
+use super::{Collector, Connection, Purpose};
+use crate::aws::network::endpoint::service_of;
+use crate::aws::network::{ENDPOINT, End, Family, Host, Network, NextHop, Port, Question, Target};
 use crate::eval::{Configuration, Resource};
-use crate::value::{Origin, ResourceId, Value};
+use crate::value::{Origin, ResourceId, Text, Value};
 
 const HTTP: Port = Port::tcp(80);
 const HTTPS: Port = Port::tcp(443);
@@ -63,42 +62,24 @@ impl Exits {
                     .extend(network.vpcs.keys().filter(|id| !vpc.is(**id).is_no())),
             }
         }
-        let leads_elsewhere = network.routing.routes.iter().filter(|(_, route)| {
-            matches!(route.next_hop, NextHop::Peering(_) | NextHop::Unfollowed(_))
-        });
-        exits.unclear.extend(
-            leads_elsewhere
-                .filter_map(|(table, _)| network.routing.tables.get(&table.id()?)?.vpc.id()),
-        );
-        let learns_routes = network
-            .routing
-            .tables
-            .values()
-            .filter(|table| table.propagation.is_some());
+        let routes = network.routing.routes.iter();
+        let lead_elsewhere = routes
+            .filter(|(_, route)| {
+                matches!(route.next_hop, NextHop::Peering(_) | NextHop::Unfollowed(_))
+            })
+            .filter_map(|(table, _)| network.table(table));
+        let tables = network.routing.tables.values();
+        let learn_routes = tables.filter(|table| table.propagation.is_some());
+        let joined = lead_elsewhere.chain(learn_routes);
         exits
             .unclear
-            .extend(learns_routes.filter_map(|table| table.vpc.id()));
+            .extend(joined.filter_map(|table| table.vpc.id()));
         if config.unread_modules().next().is_some() {
-            exits.unclear.extend(
-                network
-                    .vpcs
-                    .keys()
-                    .filter(|id| config.resource(**id).exposure().is_some()),
-            );
+            let is_exposed = |id: &&ResourceId| config.resource(**id).exposure().is_some();
+            exits.unclear.extend(network.vpcs.keys().filter(is_exposed));
         }
         exits
     }
-}
-
-/// What follows the region in `com.amazonaws.REGION.SERVICE`.
-fn service_of(endpoint: Resource) -> Option<SmolStr> {
-    let name = endpoint.get("service_name")?;
-    if let Some(lookup) = endpoint.config().referent(&name) {
-        return lookup.get("service")?.to_known_string();
-    }
-    let skeleton = name.text()?.skeleton();
-    let (_, service) = skeleton.strip_prefix("com.amazonaws.")?.split_once('.')?;
-    (!service.contains(crate::value::Text::GAP)).then(|| service.into())
 }
 
 pub(super) fn to_internet(host: &Host, port: Port) -> [Question; 2] {
@@ -110,8 +91,8 @@ fn to_anyone(host: &Host, port: Port) -> Question {
     Question::new(End::Host(host.id), End::Anyone, port)
 }
 
-impl<'n> Survey<'n, '_> {
-    /// Where endpoints may exist out of sight, only the groups can be judged.
+impl<'n> Collector<'n, '_> {
+    /// Where endpoints may exist out of sight, only the groups can be checked.
     fn ways_to_service(&self, host: &Host, service: &str, port: Port) -> Vec<Question> {
         if let Some(endpoint) = self.resolved_endpoint(host, service) {
             return vec![Question::new(End::Host(host.id), End::Host(endpoint), port)];
@@ -119,51 +100,27 @@ impl<'n> Survey<'n, '_> {
         if host.has_only_default_gateway(self.config) {
             return to_internet(host, port).into();
         }
-        let vpc = self
-            .network
-            .vpc_of(host)
-            .and_then(Link::id)
-            .filter(|vpc| !self.exits.unclear.contains(vpc));
-        let Some(vpc) = vpc else {
+        let vpc = self.network.own_vpc_of(host);
+        let Some(vpc) = vpc.filter(|vpc| self.exits.is_isolated(*vpc)) else {
             return vec![Question::new(End::Host(host.id), End::AnyEndpoint, port)];
         };
-        let mut ways = Vec::new();
-        for id in self
-            .exits
-            .endpoints
-            .get(&(vpc, service.into()))
-            .into_iter()
-            .flatten()
-        {
-            let is_interface = self.network.hosts.get(*id).is_some();
-            let way = Question::new(
-                End::Host(host.id),
-                if is_interface {
-                    End::Host(*id)
-                } else {
-                    End::Gateway(*id)
-                },
-                port,
-            );
-
-            ways.push(way);
-        }
-        ways.extend(to_internet(host, port));
-        ways
+        let to_endpoint = |id: &ResourceId| {
+            let end = self
+                .network
+                .hosts
+                .get(*id)
+                .map_or(End::Gateway(*id), |_| End::Host(*id));
+            Question::new(End::Host(host.id), end, port)
+        };
+        let endpoints = self.exits.endpoints.get(&(vpc, service.into()));
+        let ways = endpoints.into_iter().flatten().map(to_endpoint);
+        ways.chain(to_internet(host, port)).collect()
     }
 
     /// With private DNS, a service's name leads to its endpoint whatever other way there is.
     fn resolved_endpoint(&self, host: &Host, service: &str) -> Option<ResourceId> {
-        let of_group = || {
-            host.groups.iter().find_map(|group| {
-                self.network
-                    .groups
-                    .by_key
-                    .get(&group.link.id()?)?
-                    .vpc
-                    .as_ref()
-            })
-        };
+        let mut groups = host.groups.iter();
+        let of_group = || groups.find_map(|group| self.network.group(&group.link)?.vpc.as_ref());
         let vpc = self.network.vpc_of(host).or_else(of_group)?;
         self.exits
             .resolved
@@ -180,7 +137,7 @@ impl<'n> Survey<'n, '_> {
         service: &str,
     ) -> Connection {
         let ways = self.ways_to_service(host, service, HTTPS);
-        let vpc = self.network.vpc_of(host).and_then(Link::id);
+        let vpc = self.network.own_vpc_of(host);
         let may_have_more =
             ways.len() > 1 && vpc.is_some_and(|vpc| self.config.resource(vpc).exposure().is_some());
         Connection::new(purpose, owner, origin, ways)
@@ -188,32 +145,25 @@ impl<'n> Survey<'n, '_> {
     }
 
     pub(super) fn call_service(
-        &mut self,
+        &self,
         host: &Host,
         owner: Resource,
-        origin: Origin,
+        origin: impl Into<Origin>,
         service: &'static str,
-        assumption: Option<&'static str>,
-    ) {
-        self.add(
-            self.to_service(Purpose::AwsService(service), host, owner, origin, service)
-                .assuming(assumption),
-        );
+    ) -> Connection {
+        self.to_service(
+            Purpose::AwsService(service),
+            host,
+            owner,
+            origin.into(),
+            service,
+        )
     }
 
     /// ECR keeps the layers of images in S3.
-    pub(super) fn pull_from_ecr(
-        &mut self,
-        host: &Host,
-        owner: Resource,
-        origin: Origin,
-        assumption: Option<&'static str>,
-    ) {
+    pub(super) fn pull_from_ecr(&mut self, host: &Host, owner: Resource, origin: Origin) {
         for service in ["ecr.api", "ecr.dkr", "s3"] {
-            self.add(
-                self.to_service(Purpose::ImagePull, host, owner, origin.clone(), service)
-                    .assuming(assumption),
-            );
+            self.add(self.to_service(Purpose::ImagePull, host, owner, origin.clone(), service));
         }
     }
 
@@ -227,7 +177,7 @@ impl<'n> Survey<'n, '_> {
         let name = image
             .and_then(Value::text)
             .map(|name| name.skeleton())
-            .unwrap_or_else(|| crate::value::Text::GAP.to_string().into());
+            .unwrap_or_else(|| Text::GAP.to_string().into());
         let registry = name
             .split_once('/')
             .map(|(registry, _)| registry)
@@ -237,19 +187,13 @@ impl<'n> Survey<'n, '_> {
         if name.contains(".dkr.ecr.")
             || image.is_some_and(|image| image.mentions().iter().any(is_in_ecr))
         {
-            return self.pull_from_ecr(host, owner, origin, None);
+            return self.pull_from_ecr(host, owner, origin);
         }
-        if name.starts_with(crate::value::Text::GAP) {
-            let connection = self.to_service(Purpose::ImagePull, host, owner, origin, "ecr.dkr");
-            let ways = connection
-                .ways
-                .iter()
-                .copied()
-                .chain(to_internet(host, HTTPS))
-                .collect();
+        if name.starts_with(Text::GAP) {
+            let mut pull = self.to_service(Purpose::ImagePull, host, owner, origin, "ecr.dkr");
+            pull.ways.extend(to_internet(host, HTTPS));
             return self.add(
-                Connection { ways, ..connection }
-                    .assuming("the registry is outside the VPC")
+                pull.assuming("the registry is outside the VPC")
                     .proven_by(to_anyone(host, HTTPS)),
             );
         }
@@ -287,13 +231,7 @@ impl<'n> Survey<'n, '_> {
                 .flat_map(|port| to_internet(host, port))
         };
         self.add(match fetch {
-            Fetch::AwsService(service) => self.to_service(
-                Purpose::AwsService(service),
-                host,
-                owner,
-                origin.clone(),
-                service,
-            ),
+            Fetch::AwsService(service) => self.call_service(host, owner, origin.clone(), service),
             Fetch::Url(port) => connection(to_internet(host, port).into())
                 .assuming("the name resolves to a public address")
                 .proven_by(to_anyone(host, port)),
@@ -322,19 +260,15 @@ impl<'n> Survey<'n, '_> {
 
     /// By the name that its image is looked up with.
     fn runs_ubuntu(&self, host: &Host) -> bool {
-        let image = self
-            .config
-            .resource(host.id)
-            .get("ami")
-            .and_then(|ami| self.config.referent(&ami));
-        let mut is_ubuntu = false;
-        if let Some(filters) = image.and_then(|image| image.get("filter")) {
-            filters.each_leaf(&mut |leaf| {
-                is_ubuntu |= leaf
-                    .as_str()
-                    .is_some_and(|name| name.starts_with("ubuntu/images/"))
-            });
-        }
-        is_ubuntu
+        let ami = self.config.resource(host.id).get("ami");
+        let image = ami.and_then(|ami| self.config.referent(&ami));
+        let mut names = image
+            .into_iter()
+            .flat_map(|image| image.at("filter.values[]"));
+        names.any(|name| {
+            name.value
+                .as_str()
+                .is_some_and(|name| name.starts_with("ubuntu/images/"))
+        })
     }
 }

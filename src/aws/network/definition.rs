@@ -3,7 +3,7 @@
 use super::Link;
 use crate::eval::Resource;
 use crate::source::Span;
-use crate::value::{ObjectBuilder, ObjectKind, ResourceId, Truth, Value};
+use crate::value::{ObjectBuilder, ObjectKind, ResourceId, Truth, Unknown, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -16,7 +16,7 @@ pub enum Form {
 }
 
 #[derive(Clone, Debug)]
-pub struct Written {
+pub struct Definition {
     /// The resource in whose block it stands.
     pub resource: ResourceId,
     pub form: Form,
@@ -26,20 +26,20 @@ pub struct Written {
     pub arguments: Value,
 }
 
-impl Written {
+impl Definition {
     /// `owner` differs from `resource` where that adopts a VPC's default.
-    pub(super) fn inline(resource: Resource, name: &str, owner: &Link) -> Vec<Written> {
+    pub(super) fn inline(resource: Resource, name: &str, owner: &Link) -> Vec<Definition> {
         let blocks = resource.each(name);
-        let written = |(block, present): (&Value, Truth)| Written {
+        let definition = |(block, present): (&Value, Truth)| Definition {
             resource: resource.id(),
             form: Form::Inline,
             present: present.and(resource.exists_given(owner)),
             arguments: block.clone(),
         };
-        blocks.with_presence().map(written).collect()
+        blocks.with_presence().map(definition).collect()
     }
 
-    pub(super) fn standalone(resource: Resource, owner: &Link) -> Written {
+    pub(super) fn standalone(resource: Resource, owner: &Link) -> Definition {
         let mut arguments = ObjectBuilder::default();
         for name in resource.argument_names().filter(|name| *name != "tags") {
             if let Some(value) = resource.get(name) {
@@ -47,7 +47,7 @@ impl Written {
             }
         }
         let arguments = arguments.finish(ObjectKind::Object, resource.span());
-        Written {
+        Definition {
             resource: resource.id(),
             form: Form::Standalone,
             present: resource.exists_given(owner),
@@ -56,10 +56,10 @@ impl Written {
     }
 
     /// Adopting a default removes what AWS gave it.
-    pub(super) fn implied(vpc: Resource, adopter: Option<ResourceId>) -> Written {
+    pub(super) fn implied(vpc: Resource, adopter: Option<ResourceId>) -> Definition {
         let is_adopted = adopter.map_or(Truth::No, |id| vpc.config().resource(id).exists_with(vpc));
         let arguments = ObjectBuilder::default().finish(ObjectKind::Object, vpc.span());
-        Written {
+        Definition {
             resource: vpc.id(),
             form: Form::Implied,
             present: !is_adopted,
@@ -79,8 +79,24 @@ impl Written {
             .filter(|value| value.as_str() != Some(""))
     }
 
+    /// Where an argument's name is written; failing that, the header.
+    pub fn span_of(&self, name: &str) -> Span {
+        self.arguments.span_of(name)
+    }
+
     /// The first of several spellings that is set.
     pub fn first(&self, names: &[&'static str]) -> Option<(&'static str, Value)> {
         names.iter().find_map(|name| Some((*name, self.get(name)?)))
+    }
+}
+
+impl Resource<'_> {
+    /// Why a group, a table or an ACL may have more rules or routes than the scan can see. `block` is the
+    /// name of the nested blocks that hold them.
+    pub fn hidden_additions(self, block: &str) -> Option<Unknown> {
+        let ignored =
+            || Unknown::because(format!("changes to its `{block}` are ignored"), self.span());
+        self.exposure()
+            .or_else(|| self.ignores_changes(block).then(ignored))
     }
 }

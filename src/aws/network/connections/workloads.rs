@@ -1,12 +1,12 @@
 //! What instances, functions and builds connect to: by their scripts, their settings and their agents.
 
-use super::balancers::LISTENER;
+use super::listeners::LISTENER;
 use super::script::{self, Line};
-use super::{Connection, Purpose, Survey};
+use super::{Collector, Connection, Purpose};
 use crate::aws::iam::INSTANCE_PROFILE;
 use crate::aws::iam::attachment::Attachment;
 use crate::aws::network::host::with_launch_template;
-use crate::aws::network::{Direction, End, Host, HostKind, Port, Question, Transport};
+use crate::aws::network::{Direction, End, Host, HostKind, Port, Question};
 use crate::eval::Resource;
 use crate::value::ResourceId;
 
@@ -21,7 +21,7 @@ pub(super) fn user_data(resource: Resource) -> Vec<Line> {
         .unwrap_or_default()
 }
 
-impl<'n, 'c> Survey<'n, 'c> {
+impl<'n, 'c> Collector<'n, 'c> {
     pub(super) fn workloads(&mut self) {
         for (host, resource) in self.hosts() {
             match host.kind {
@@ -31,13 +31,11 @@ impl<'n, 'c> Survey<'n, 'c> {
                 }
                 HostKind::Tasks => self.tasks(host, resource),
                 HostKind::Function => self.function(host, resource),
-                HostKind::Build => self.call_service(
-                    host,
-                    resource,
-                    resource.span_of("vpc_config").into(),
-                    "s3",
-                    Some("the build fetches its source or its tools"),
-                ),
+                HostKind::Build => {
+                    let fetch =
+                        self.call_service(host, resource, resource.span_of("vpc_config"), "s3");
+                    self.add(fetch.assuming("the build fetches its source or its tools"));
+                }
                 _ => {}
             }
         }
@@ -88,13 +86,8 @@ impl<'n, 'c> Survey<'n, 'c> {
     fn rotations(&mut self) {
         for rotation in self.config.of_type("aws_secretsmanager_secret_rotation") {
             if let Some(host) = self.host_at(rotation, "rotation_lambda_arn") {
-                self.call_service(
-                    host,
-                    rotation,
-                    rotation.span_of("rotation_lambda_arn").into(),
-                    "secretsmanager",
-                    None,
-                );
+                let span = rotation.span_of("rotation_lambda_arn");
+                self.add(self.call_service(host, rotation, span, "secretsmanager"));
             }
         }
     }
@@ -109,12 +102,7 @@ impl<'n, 'c> Survey<'n, 'c> {
                     continue;
                 };
                 let ways = Question::to_service(End::Host(proxy.id), database);
-                self.add(Connection::new(
-                    Purpose::Setting,
-                    target,
-                    target.span_of(argument),
-                    ways,
-                ));
+                self.add(Connection::at(Purpose::Setting, target, argument, ways));
             }
         }
     }
@@ -128,21 +116,15 @@ impl<'n, 'c> Survey<'n, 'c> {
             let Some((link, listener)) = integration.target("connection_id").zip(listener) else {
                 continue;
             };
-            let port = listener
-                .get("port")
-                .and_then(|port| Port::read(&port, Transport::Tcp));
+            let port = Port::read_tcp(listener.get("port"));
             if let Some((balancer, port)) = self
                 .balancer_of(listener)
                 .filter(|balancer| !balancer.groups.is_empty())
                 .zip(port)
             {
                 let way = Question::new(End::Host(link.id()), End::Host(balancer.id), port);
-                self.add(Connection::new(
-                    Purpose::Setting,
-                    integration,
-                    integration.span_of("integration_uri"),
-                    [way],
-                ));
+                let call = Connection::at(Purpose::Setting, integration, "integration_uri", [way]);
+                self.add(call);
             }
         }
     }
@@ -150,16 +132,11 @@ impl<'n, 'c> Survey<'n, 'c> {
     /// The agents that must register before an instance is of any use.
     fn agents(&mut self, host: &'n Host, resource: Resource) {
         if resource.is("aws_eks_node_group") {
-            return self.pull_from_ecr(host, resource, resource.span_of("subnet_ids").into(), None);
+            return self.pull_from_ecr(host, resource, resource.span_of("subnet_ids").into());
         }
         if resource.is("aws_batch_compute_environment") {
-            return self.call_service(
-                host,
-                resource,
-                resource.span_of("compute_resources").into(),
-                "ecs-agent",
-                None,
-            );
+            let span = resource.span_of("compute_resources");
+            return self.add(self.call_service(host, resource, span, "ecs-agent"));
         }
         let lines = user_data(resource);
         if script::uses_proxy(&lines) {
@@ -170,17 +147,14 @@ impl<'n, 'c> Survey<'n, 'c> {
             .find(|line| line.contains("ecs_cluster="))
             .and_then(|line| line.text().origin_at(0..usize::MAX))
         {
-            self.call_service(host, resource, origin, "ecs-agent", None);
+            self.add(self.call_service(host, resource, origin, "ecs-agent"));
         }
         if role_of(resource).is_some_and(is_for_systems_manager) {
             for service in ["ssm", "ssmmessages"] {
-                let assumption = "it is to be managed through Systems Manager, as its role says";
-                self.call_service(
-                    host,
-                    resource,
-                    resource.span_of("iam_instance_profile").into(),
-                    service,
-                    Some(assumption),
+                let span = resource.span_of("iam_instance_profile");
+                let call = self.call_service(host, resource, span, service);
+                self.add(
+                    call.assuming("it is to be managed through Systems Manager, as its role says"),
                 );
             }
         }

@@ -3,26 +3,68 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::Survey;
-use super::balancers::{CLASSIC, Registration, TARGET_GROUP, TargetPort};
+use super::Collector;
+use super::targets::{CLASSIC, TARGET_GROUP};
 use super::tasks::containers;
 use super::workloads::user_data;
 use crate::aws::network::host::task_definition;
-use crate::aws::network::{Host, HostKind, Link, Network};
+use crate::aws::network::{Host, HostKind, Link, Network, Port};
 use crate::eval::{Argument, Configuration, Resource, outermost};
+use crate::source::Span;
 use crate::value::{ResourceId, Text, Value};
 
-const FRONTS: &[&str] = &[TARGET_GROUP, CLASSIC];
+const TARGET_HOLDERS: &[&str] = &[TARGET_GROUP, CLASSIC];
 
 /// The instances and scaling groups of each ECS cluster.
 pub(super) type Capacity<'n> = FxHashMap<ResourceId, Vec<&'n Host>>;
 
-impl<'n, 'c> Survey<'n, 'c> {
+/// A host that is put behind a target group or a classic balancer.
+pub(super) struct Registration<'n, 'c> {
+    pub by: Resource<'c>,
+    pub span: Span,
+    pub host: &'n Host,
+    pub behind: Link,
+    pub port: TargetPort,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum TargetPort {
+    OfGroup,
+    Fixed(u16),
+    /// ECS picks one of the upper ports.
+    Dynamic,
+    Unknown,
+}
+
+impl TargetPort {
+    pub fn read(port: Option<Value>) -> TargetPort {
+        match port {
+            None => TargetPort::OfGroup,
+            port => Port::read_tcp(port)
+                .map_or(TargetPort::Unknown, |port| TargetPort::Fixed(port.number)),
+        }
+    }
+
+    /// Any one of these is enough.
+    pub fn numbers(self, group: Option<Resource>) -> Vec<u16> {
+        match self {
+            TargetPort::OfGroup => {
+                let port = Port::read_tcp(group.and_then(|group| group.get("port")));
+                Vec::from_iter(port.map(|port| port.number))
+            }
+            TargetPort::Fixed(number) => vec![number],
+            TargetPort::Dynamic => vec![32768, 49153],
+            TargetPort::Unknown => Vec::new(),
+        }
+    }
+}
+
+impl<'n, 'c> Collector<'n, 'c> {
     pub(super) fn registrations(&self) -> Vec<Registration<'n, 'c>> {
         let mut all = self.attachments();
         for (host, by) in self.hosts() {
             for front in by
-                .arguments_to(FRONTS)
+                .arguments_to(TARGET_HOLDERS)
                 .iter()
                 .filter(|front| is_sure(front))
             {
@@ -40,12 +82,10 @@ impl<'n, 'c> Survey<'n, 'c> {
             .arguments(CLASSIC, "instances[]")
             .filter(is_sure)
         {
-            let (by, host) = (
-                listed.owner,
-                listed
-                    .target()
-                    .and_then(|instance| self.network.hosts.get(instance.id())),
-            );
+            let by = listed.owner;
+            let host = listed
+                .target()
+                .and_then(|it| self.network.hosts.get(it.id()));
             all.extend(host.map(|host| Registration {
                 by,
                 span: by.span(),
@@ -102,7 +142,7 @@ impl<'n, 'c> Survey<'n, 'c> {
         // A balancer invokes a function, and does not connect to it.
         by_id
             .filter(|host| host.kind != HostKind::Function)
-            .or_else(|| self.addressee(&member.value)?.hosts.first().copied())
+            .or_else(|| self.destination(&member.value)?.hosts.first().copied())
     }
 
     fn attachments(&self) -> Vec<Registration<'n, 'c>> {
@@ -114,7 +154,7 @@ impl<'n, 'c> Survey<'n, 'c> {
             else {
                 continue;
             };
-            for front in by.arguments_to(FRONTS) {
+            for front in by.arguments_to(TARGET_HOLDERS) {
                 all.push(Registration {
                     by,
                     span: by.span_of(path),
@@ -145,7 +185,7 @@ pub(super) fn capacity<'n, 'c>(
         !clusters.is_empty() && matches!(host.kind, HostKind::Instance | HostKind::ScalingGroup)
     };
     let mut capacity = Capacity::default();
-    for host in network.hosts.by_id.values().filter(can_join) {
+    for host in network.hosts.iter().filter(can_join) {
         let named = user_data(config.resource(host.id))
             .iter()
             .find_map(|line| cluster_name(line.text()));

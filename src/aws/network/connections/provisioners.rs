@@ -2,7 +2,7 @@
 
 use super::addresses::AddressKind;
 use super::script::{self, Line, PortSpelling};
-use super::{Connection, Purpose, Survey};
+use super::{Collector, Connection, Purpose};
 use crate::aws::network::{End, Host, Port, Question, Transport, Via};
 use crate::eval::{Provisioner, Resource};
 use crate::value::Value;
@@ -25,7 +25,7 @@ impl Named<'_> {
     }
 }
 
-impl<'n, 'c> Survey<'n, 'c> {
+impl<'n, 'c> Collector<'n, 'c> {
     pub(super) fn provisioners(&mut self) {
         for resource in self.config.instances() {
             for provisioner in resource.provisioners() {
@@ -49,10 +49,10 @@ impl<'n, 'c> Survey<'n, 'c> {
             .flat_map(Line::mentions)
             .filter(|mention| mention.is_connected_to)
         {
-            let Some(addressee) = self.mentioned(&mention) else {
+            let Some(destination) = self.mentioned(&mention) else {
                 continue;
             };
-            let Some(host) = addressee.hosts.first() else {
+            let Some(host) = destination.hosts.first() else {
                 continue;
             };
             let ports = match mention.port {
@@ -61,7 +61,7 @@ impl<'n, 'c> Survey<'n, 'c> {
             };
             let operator = Named {
                 host,
-                kind: Some(addressee.kind),
+                kind: Some(destination.kind),
             }
             .operator();
             let unfinished =
@@ -109,24 +109,22 @@ impl<'n, 'c> Survey<'n, 'c> {
         let own_bastion = bastion.as_ref().and_then(|address| self.named(address));
         if let Some(port) = login_port(&setting) {
             let to = End::Host(target.host.id);
-            let question = match (own_bastion, target.kind) {
+            let mut question = match (own_bastion, target.kind) {
                 (Some(bastion), Some(AddressKind::Public)) => {
-                    Question::new(End::Host(bastion.host.id), to, port).via(Via::Public)
+                    Question::between(bastion.host, target.host, port).via(Via::Public)
                 }
-                (Some(bastion), Some(_)) => Question::new(End::Host(bastion.host.id), to, port),
+                (Some(bastion), Some(_)) => Question::between(bastion.host, target.host, port),
                 _ if bastion.is_some() || setting("proxy_host").is_some() => {
                     Question::new(End::Anyone, to, port)
                 }
                 _ => Question::new(target.operator(), to, port),
             };
+            question.unfinished = unfinished;
             self.add(Connection::new(
                 Purpose::Provisioner,
                 owner,
                 at("host"),
-                [Question {
-                    unfinished,
-                    ..question
-                }],
+                [question],
             ));
         }
         let bastion_port = setting("bastion_port").map_or_else(
@@ -134,15 +132,12 @@ impl<'n, 'c> Survey<'n, 'c> {
             |port| Port::read(&port, Transport::Tcp),
         );
         if let Some((bastion, port)) = own_bastion.zip(bastion_port) {
+            let way = Question::new(bastion.operator(), End::Host(bastion.host.id), port);
             self.add(Connection::new(
                 Purpose::Bastion,
                 owner,
                 at("bastion_host"),
-                [Question::new(
-                    bastion.operator(),
-                    End::Host(bastion.host.id),
-                    port,
-                )],
+                [way],
             ));
         }
         if let Some(commands) = provisioner.arguments.get("inline") {
@@ -151,10 +146,10 @@ impl<'n, 'c> Survey<'n, 'c> {
     }
 
     fn named(&self, address: &Value) -> Option<Named<'n>> {
-        if let Some(addressee) = self.addressee(address) {
+        if let Some(destination) = self.destination(address) {
             return Some(Named {
-                host: addressee.hosts.first()?,
-                kind: Some(addressee.kind),
+                host: destination.hosts.first()?,
+                kind: Some(destination.kind),
             });
         }
         // Such as `coalesce(self.public_ip, self.private_ip)`.

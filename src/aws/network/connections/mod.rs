@@ -1,15 +1,16 @@
 //! The connections that a configuration means to be made.
 
 mod addresses;
-mod balancers;
+mod listeners;
 mod outbound;
 mod provisioners;
+mod public;
+mod registrations;
 mod script;
 mod services;
 mod settings;
 mod targets;
 mod tasks;
-mod visitors;
 mod workloads;
 
 use std::rc::Rc;
@@ -19,8 +20,8 @@ use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 use crate::value::{Origin, ResourceId};
 
-pub struct Intentions {
-    pub connections: Vec<Connection>,
+pub struct Connections {
+    pub all: Vec<Connection>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +52,7 @@ pub enum Purpose {
     /// A managed service is there for the workloads in its VPC.
     Neighbours,
     /// A host has a public address, and a rule for public sources.
-    Visitors,
+    PublicAccess,
     /// The servers of one file system talk to each other.
     Servers,
     Listener,
@@ -96,6 +97,16 @@ impl Connection {
         }
     }
 
+    /// For one that an argument calls for.
+    fn at(
+        purpose: Purpose,
+        owner: Resource,
+        argument: &str,
+        ways: impl IntoIterator<Item = Question>,
+    ) -> Connection {
+        Connection::new(purpose, owner, owner.span_of(argument), ways)
+    }
+
     fn also_at(self, span: Span, label: &'static str) -> Connection {
         Connection {
             also_at: Some((span, label)),
@@ -116,51 +127,50 @@ impl Connection {
 }
 
 /// Gathers the connections of one configuration.
-struct Survey<'n, 'c> {
+struct Collector<'n, 'c> {
     config: &'c Configuration<'c>,
     network: &'n Network,
     addresses: addresses::FixedAddresses,
     exits: outbound::Exits,
-    capacity: targets::Capacity<'n>,
+    capacity: registrations::Capacity<'n>,
     connections: Vec<Connection>,
 }
 
-impl Intentions {
+impl Connections {
     /// Built once for each configuration.
-    pub fn of<'c>(config: &'c Configuration<'c>) -> Rc<Intentions> {
+    pub fn of<'c>(config: &'c Configuration<'c>) -> Rc<Connections> {
         config.model(|config| {
             let network = Network::of(config);
             if network.hosts.by_id.is_empty() {
-                return Intentions {
-                    connections: Vec::new(),
-                };
+                return Connections { all: Vec::new() };
             }
             let (addresses, exits) = (
                 addresses::fixed(&network),
                 outbound::Exits::read(config, &network),
             );
-            let mut survey = Survey {
+            let mut collector = Collector {
                 config,
                 network: &network,
                 addresses,
                 exits,
-                capacity: targets::capacity(config, &network),
+                capacity: registrations::capacity(config, &network),
                 connections: Vec::new(),
             };
-            survey.service_ports();
-            survey.provisioners();
-            survey.workloads();
-            survey.balancers();
-            survey.visitors();
-            survey.admitted_clients();
-            Intentions {
-                connections: survey.connections,
+            collector.service_ports();
+            collector.provisioners();
+            collector.workloads();
+            collector.listeners();
+            collector.balancers();
+            collector.public_access();
+            collector.admitted_clients();
+            Connections {
+                all: collector.connections,
             }
         })
     }
 }
 
-impl<'n, 'c> Survey<'n, 'c> {
+impl<'n, 'c> Collector<'n, 'c> {
     fn add(&mut self, connection: Connection) {
         if !connection.ways.is_empty() {
             self.connections.push(connection);
@@ -174,10 +184,7 @@ impl<'n, 'c> Survey<'n, 'c> {
 
     fn hosts(&self) -> impl Iterator<Item = (&'n Host, Resource<'c>)> + use<'n, 'c> {
         let config = self.config;
-        self.network
-            .hosts
-            .by_id
-            .values()
-            .map(move |host| (host, config.resource(host.id)))
+        let hosts = self.network.hosts.iter();
+        hosts.map(move |host| (host, config.resource(host.id)))
     }
 }

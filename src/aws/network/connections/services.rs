@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Connection, Purpose, Survey};
-use crate::aws::network::{Direction, End, Host, HostKind, Link, PeerKind, Port, Question, Rule};
+use super::{Collector, Connection, Purpose};
+use crate::aws::network::{Direction, End, Host, HostKind, Port, Question, Rule};
 use crate::eval::Resource;
 use crate::value::ResourceId;
 
@@ -16,25 +16,25 @@ struct Admission<'n> {
     is_to_service: bool,
 }
 
-impl<'n> Survey<'n, '_> {
+impl<'n> Collector<'n, '_> {
     pub(super) fn service_ports(&mut self) {
         // `None` stands for every VPC that is made elsewhere.
-        let vpc_of = |host| self.network.vpc_of(host).and_then(Link::id);
-        let workloads = self.hosts().filter(|(host, _)| host.kind.is_workload());
-        let inhabited: FxHashSet<Option<ResourceId>> =
-            workloads.map(|(host, _)| vpc_of(host)).collect();
-        let all_have_own_groups = self
-            .hosts()
-            .filter(|(host, _)| host.kind.is_workload())
-            .flat_map(|(host, _)| &host.groups)
-            .all(|group| group.link.id().is_some());
+        let vpc_of = |host| self.network.own_vpc_of(host);
+        let workloads = || {
+            self.network
+                .hosts
+                .iter()
+                .filter(|host| host.kind.is_workload())
+        };
+        let with_workloads: FxHashSet<Option<ResourceId>> = workloads().map(vpc_of).collect();
+        let all_have_own_groups = workloads().all(Host::has_only_own_groups);
         for (host, resource) in self.hosts().filter(|(host, _)| host.kind.is_service()) {
             // The Data API needs no network.
             if !resource.flag("enable_http_endpoint", false).is_no() {
                 continue;
             }
-            let vpc = self.network.vpc_of(host).and_then(Link::id);
-            let has_neighbours = inhabited.contains(&vpc);
+            let vpc = vpc_of(host);
+            let has_neighbours = with_workloads.contains(&vpc);
             if host.ports.is_empty() && self.network.has_rules(host, Direction::Ingress) {
                 continue;
             }
@@ -42,11 +42,11 @@ impl<'n> Survey<'n, '_> {
             let is_left_out =
                 all_have_own_groups && host.groups.iter().all(|group| group.is_fallback);
             let is_closed_vpc = vpc.is_some_and(|vpc| self.exits.is_isolated(vpc));
-            let is_judged = match vpc {
+            let is_decidable = match vpc {
                 Some(_) => is_closed_vpc && (has_neighbours || !self.admits_a_group(host)),
                 None => has_neighbours && (is_left_out || self.admits_a_group(host)),
             };
-            if is_judged {
+            if is_decidable {
                 let ways = [End::Neighbour, End::Somewhere]
                     .into_iter()
                     .flat_map(|source| to_service(source, host));
@@ -86,14 +86,10 @@ impl<'n> Survey<'n, '_> {
     }
 
     fn admits_a_group(&self, host: &Host) -> bool {
-        itertools::iproduct!(&host.groups, &host.ports)
-            .flat_map(|(group, port)| {
-                self.network
-                    .groups
-                    .candidates(&group.link, Direction::Ingress, *port, None)
-            })
-            .flat_map(|(rule, _)| &rule.peers)
-            .any(|peer| matches!(peer.kind, PeerKind::Group(_)))
+        self.network
+            .groups
+            .sources_of(host)
+            .any(|peer| peer.group().is_some())
     }
 
     /// A rule that admits a group shows that its members are meant to connect, which takes an egress rule too.
@@ -101,17 +97,14 @@ impl<'n> Survey<'n, '_> {
         let admissions = self.admissions();
         for (host, resource) in self.hosts().filter(|(host, _)| host.kind.is_workload()) {
             let has_egress = self.network.has_rules(host, Direction::Egress);
-            let mut admitting = host
-                .groups
-                .iter()
-                .filter_map(|group| admissions.get(&group.link.id()?));
+            let mut admitting = host.own_groups().filter_map(|key| admissions.get(&key));
             if let Some(Admission { rule, port, .. }) =
                 admitting.find(|admission| admission.is_to_service || !has_egress)
             {
                 let way = Question::new(End::Host(host.id), End::Anyone, *port);
                 self.add(
                     Connection::new(Purpose::AnyCall, resource, host.groups_span, [way])
-                        .also_at(rule.written.span(), "this rule expects it to connect")
+                        .also_at(rule.definition.span(), "this rule expects it to connect")
                         .assuming("it connects to what admits its group"),
                 );
             }
@@ -129,14 +122,12 @@ impl<'n> Survey<'n, '_> {
         let mut admissions = FxHashMap::default();
         for (owner, rule) in self.network.groups.rules.iter() {
             let is_admission =
-                rule.direction == Direction::Ingress && rule.written.present.is_yes();
+                rule.direction == Direction::Ingress && rule.definition.present.is_yes();
             let Some(port) = rule.only_port().filter(|_| is_admission) else {
                 continue;
             };
-            let named = rule.peers.iter().filter_map(|peer| match &peer.kind {
-                PeerKind::Group(link) if peer.present.is_yes() => link.id(),
-                _ => None,
-            });
+            let peers = rule.peers.iter().filter(|peer| peer.present.is_yes());
+            let named = peers.filter_map(|peer| peer.group()?.id());
             for key in named.filter(|key| owner.is(*key).is_no()) {
                 let is_to_service = owner
                     .id()

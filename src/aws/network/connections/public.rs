@@ -1,29 +1,29 @@
-//! The connections from the internet that a host's rules invite.
+//! The connections from the internet that a host's rules admit.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tasks::containers;
-use super::{Connection, Purpose, Survey};
+use super::{Collector, Connection, Purpose};
 use crate::aws::network::host::task_definition;
 use crate::aws::network::{
-    Direction, End, Family, Host, HostKind, NextHop, Peer, PeerKind, Port, Protocol, PublicAddress,
-    Question, Rule, Subnet, Transport, is_private,
+    Direction, End, Family, Host, HostKind, NextHop, Peer, Port, Protocol, PublicAddress, Question,
+    Range, Rule, Subnet, Transport, is_private,
 };
 use crate::source::Span;
-use crate::value::{ResourceId, Truth};
+use crate::value::{ResourceId, Truth, Value};
 
 /// A host counts as reachable if any one of its open ports is, so a few are enough to try.
-const MAX_INVITATIONS: usize = 16;
+const MAX_PUBLIC_PORTS: usize = 16;
 const AS_GROUPS_SAY: &str = "it is meant to be public, as its groups say";
 
 /// The rules of each group that admit some public range.
-type Invitations<'n> = FxHashMap<ResourceId, Vec<(&'n Rule, Family)>>;
+type PublicRules<'n> = FxHashMap<ResourceId, Vec<(&'n Rule, Family)>>;
 
-impl<'n> Survey<'n, '_> {
-    pub(super) fn visitors(&mut self) {
-        let invitations = self.invitations();
-        let forgotten = self.forgotten_invitation(&invitations);
+impl<'n> Collector<'n, '_> {
+    pub(super) fn public_access(&mut self) {
+        let public_rules = self.public_rules();
+        let forgotten = self.unattached_public_rule(&public_rules);
         let destinations = self
             .connections
             .iter()
@@ -33,99 +33,106 @@ impl<'n> Survey<'n, '_> {
             .map(|way| way.to)
             .collect();
         let is_alone = self
-            .network
-            .hosts
-            .by_id
-            .values()
-            .map(|host| self.config.resource(host.id).span())
+            .hosts()
+            .map(|(_, resource)| resource.span())
             .all_equal();
-        for (host, _) in self.hosts().filter(|(host, _)| {
-            matches!(
-                host.kind,
-                HostKind::Instance | HostKind::ScalingGroup | HostKind::Database
-            )
-        }) {
+        let kinds = &[
+            HostKind::Instance,
+            HostKind::ScalingGroup,
+            HostKind::Database,
+        ];
+        for host in self.network.hosts.of_kinds(kinds) {
             let is_target = targets.contains(&End::Host(host.id));
             let implied = || self.implied_address(host, is_alone).filter(|_| !is_target);
             if let Some(span) = self.requested_address(host).or_else(implied) {
-                self.invite(host, span, &invitations, Family::V4);
+                self.public_ports(host, span, &public_rules, Family::V4);
             }
             if host.kind == HostKind::Database && is_alone {
-                self.invite_to_database(host);
+                self.public_database(host);
             }
             if let Some(span) = self.dual_stack_address(host).filter(|_| !is_target) {
-                self.invite(host, span, &invitations, Family::V6);
+                self.public_ports(host, span, &public_rules, Family::V6);
             }
             if let Some(rule) = forgotten.filter(|_| !is_target) {
-                self.invite_to_ungrouped(host, rule);
+                self.public_without_group(host, rule);
             }
         }
-        for (host, _) in self
-            .hosts()
-            .filter(|(host, _)| host.kind == HostKind::Tasks)
-        {
-            self.invite_to_containers(host, &invitations);
+        for host in self.network.hosts.of_kinds(&[HostKind::Tasks]) {
+            self.public_containers(host, &public_rules);
         }
     }
 
-    fn invitations(&self) -> Invitations<'n> {
-        let mut invitations = Invitations::default();
+    fn public_clients(
+        &self,
+        host: &Host,
+        span: Span,
+        ports: Vec<Port>,
+        family: Family,
+    ) -> Connection {
+        let way = |port| Question::new(End::Somewhere, End::Host(host.id), port).over(family);
+        let owner = self.config.resource(host.id);
+        Connection::new(
+            Purpose::PublicAccess,
+            owner,
+            span,
+            ports.into_iter().map(way),
+        )
+    }
+
+    fn public_rules(&self) -> PublicRules<'n> {
+        let mut public_rules = PublicRules::default();
         for (owner, rule) in self.network.groups.rules.iter() {
             if let Some(key) = owner.id().filter(|_| rule.direction == Direction::Ingress) {
                 let families = rule.peers.iter().filter_map(public_family).unique();
-                invitations
+                public_rules
                     .entry(key)
                     .or_default()
                     .extend(families.map(|family| (rule, family)));
             }
         }
-        invitations
+        public_rules
     }
 
-    fn invite(&mut self, host: &Host, span: Span, invitations: &Invitations, family: Family) {
+    fn public_ports(
+        &mut self,
+        host: &Host,
+        span: Span,
+        public_rules: &PublicRules,
+        family: Family,
+    ) {
         let rules = host
-            .groups
-            .iter()
-            .filter_map(|group| invitations.get(&group.link.id()?))
+            .own_groups()
+            .filter_map(|key| public_rules.get(&key))
             .flatten();
         let ports: Vec<Port> = rules
-            .filter(|(_, invited)| *invited == family)
-            .filter_map(|(rule, _)| invited_port(host, rule))
+            .filter(|(_, opened)| *opened == family)
+            .filter_map(|(rule, _)| opened_port(host, rule))
             .unique()
-            .take(MAX_INVITATIONS + 1)
+            .take(MAX_PUBLIC_PORTS + 1)
             .collect();
-        if ports.len() <= MAX_INVITATIONS {
-            let ways = ports
-                .into_iter()
-                .map(|port| Question::new(End::Somewhere, End::Host(host.id), port).over(family));
+        if ports.len() <= MAX_PUBLIC_PORTS {
             self.add(
-                Connection::new(Purpose::Visitors, self.config.resource(host.id), span, ways)
+                self.public_clients(host, span, ports, family)
                     .assuming(AS_GROUPS_SAY),
             );
         }
     }
 
     /// A public database with no other host beside it has only outside clients.
-    fn invite_to_database(&mut self, host: &Host) {
+    fn public_database(&mut self, host: &Host) {
         let Some(span) = self.requested_address(host) else {
             return;
         };
-        let ways = Question::to_service(End::Somewhere, host);
-        self.add(
-            Connection::new(Purpose::Visitors, self.config.resource(host.id), span, ways)
-                .assuming("its clients use its public address"),
-        );
+        let clients = self.public_clients(host, span, host.ports.clone(), Family::V4);
+        self.add(clients.assuming("its clients use its public address"));
     }
 
     /// Public tasks with no balancer in front are called on their containers' own ports.
-    fn invite_to_containers(&mut self, host: &Host, invitations: &Invitations) {
+    fn public_containers(&mut self, host: &Host, public_rules: &PublicRules) {
         let service = self.config.resource(host.id);
-        let is_inviting = host
-            .groups
-            .iter()
-            .filter_map(|group| invitations.get(&group.link.id()?))
-            .any(|rules| !rules.is_empty());
-        let is_direct = is_inviting && service.each("load_balancer").all().next().is_none();
+        let mut rules = host.own_groups().filter_map(|key| public_rules.get(&key));
+        let has_public_rule = rules.any(|rules| !rules.is_empty());
+        let is_direct = has_public_rule && service.each("load_balancer").all().next().is_none();
         let Some(span) = self.requested_address(host).filter(|_| is_direct) else {
             return;
         };
@@ -135,48 +142,34 @@ impl<'n> Survey<'n, '_> {
             .flat_map(|container| container.each("portMappings").certain);
         let ports: Option<Vec<Port>> = mappings
             .map(|mapping| {
-                let is_udp = mapping
-                    .get("protocol")
-                    .is_some_and(|name| name.as_str() == Some("udp"));
-                Port::read(
-                    &mapping.get("containerPort")?,
-                    if is_udp {
-                        Transport::Udp
-                    } else {
-                        Transport::Tcp
-                    },
-                )
+                let protocol = mapping.get("protocol");
+                let transport = match protocol.as_ref().and_then(Value::as_str) {
+                    Some("udp") => Transport::Udp,
+                    _ => Transport::Tcp,
+                };
+                Port::read(&mapping.get("containerPort")?, transport)
             })
             .collect();
-        let ways = ports
-            .into_iter()
-            .flatten()
-            .map(|port| Question::new(End::Somewhere, End::Host(host.id), port));
-        self.add(Connection::new(Purpose::Visitors, service, span, ways).assuming(AS_GROUPS_SAY));
+        let clients = self.public_clients(host, span, ports.unwrap_or_default(), Family::V4);
+        self.add(clients.assuming(AS_GROUPS_SAY));
     }
 
     /// A rule for the public in a group that nothing carries, or is ever handed.
-    fn forgotten_invitation(&self, invitations: &Invitations<'n>) -> Option<&'n Rule> {
+    fn unattached_public_rule(&self, public_rules: &PublicRules<'n>) -> Option<&'n Rule> {
         let keys = self.network.groups.by_key.keys();
-        keys.filter_map(|key| Some((*key, invitations.get(key)?.first()?.0)))
+        keys.filter_map(|key| Some((*key, public_rules.get(key)?.first()?.0)))
             .find(|(key, _)| self.network.is_unused_group(self.config, *key))
             .map(|(_, rule)| rule)
     }
 
-    fn invite_to_ungrouped(&mut self, host: &Host, rule: &Rule) {
+    fn public_without_group(&mut self, host: &Host, rule: &Rule) {
         let port = rule.only_port().filter(|_| {
             host.kind != HostKind::Database && host.groups.iter().all(|group| group.is_fallback)
         });
-        let ways = port.map(|port| Question::new(End::Somewhere, End::Host(host.id), port));
         self.add(
-            Connection::new(
-                Purpose::Visitors,
-                self.config.resource(host.id),
-                host.groups_span,
-                ways,
-            )
-            .also_at(rule.written.span(), "no host has this rule's group")
-            .assuming("the group that nothing carries is meant for it"),
+            self.public_clients(host, host.groups_span, Vec::from_iter(port), Family::V4)
+                .also_at(rule.definition.span(), "no host has this rule's group")
+                .assuming("the group that nothing carries is meant for it"),
         );
     }
 
@@ -223,14 +216,12 @@ impl<'n> Survey<'n, '_> {
 
     /// Whether every source that a service admits is a public range, which no neighbour is in.
     fn admits_only_outsiders(&self, host: &Host) -> bool {
-        let is_outsider = |peer: &Peer| matches!(&peer.kind, PeerKind::Range(range) if range.known().is_some_and(|net| net.prefix_len() > 16 && !is_private(net)));
-        itertools::iproduct!(&host.groups, &host.ports).all(|(group, port)| {
-            let mut rules =
-                self.network
-                    .groups
-                    .candidates(&group.link, Direction::Ingress, *port, None);
-            group.link.id().is_some() && rules.all(|(rule, _)| rule.peers.iter().all(is_outsider))
-        })
+        let is_outsider = |peer: &Peer| {
+            let net = peer.range().and_then(Range::known);
+            net.is_some_and(|net| net.prefix_len() > 16 && !is_private(net))
+        };
+        (host.has_only_own_groups() || host.ports.is_empty())
+            && self.network.groups.sources_of(host).all(is_outsider)
     }
 
     /// Where an instance in a public subnet is given an IPv6 address.
@@ -248,28 +239,17 @@ impl<'n> Survey<'n, '_> {
     }
 
     fn routes_to(&self, subnet: &Subnet, is_wanted: impl Fn(&NextHop) -> bool) -> bool {
-        let routing = &self.network.routing;
-        let tables = routing
-            .tables_of(subnet)
-            .into_iter()
-            .filter_map(|table| table.link.id());
-        tables
-            .flat_map(|key| routing.routes.of(key))
-            .any(|(route, _)| is_wanted(&route.next_hop))
+        let mut routes = self.network.routing.routes_of(subnet);
+        routes.any(|route| is_wanted(&route.next_hop))
     }
 }
 
 fn public_family(peer: &Peer) -> Option<Family> {
-    match &peer.kind {
-        PeerKind::Range(range) => range
-            .known()
-            .filter(|net| !is_private(*net))
-            .map(Family::of),
-        PeerKind::Group(_) => None,
-    }
+    let net = peer.range()?.known()?;
+    (!is_private(net)).then(|| Family::of(net))
 }
 
-fn invited_port(host: &Host, rule: &Rule) -> Option<Port> {
+fn opened_port(host: &Host, rule: &Rule) -> Option<Port> {
     match rule.traffic.protocol {
         _ if host.kind == HostKind::Database => host
             .ports

@@ -1,6 +1,6 @@
 //! What ECS tasks connect to, in order to start and once they run.
 
-use super::Survey;
+use super::Collector;
 use crate::aws::network::Host;
 use crate::aws::network::host::task_definition;
 use crate::eval::{Resource, outermost};
@@ -15,7 +15,13 @@ pub(super) fn containers(definition: Resource) -> Vec<Value> {
         .unwrap_or_default()
 }
 
-impl<'n> Survey<'n, '_> {
+/// The ARNs or the names of a container's secrets.
+fn secrets(container: &Value) -> impl Iterator<Item = Value> + use<> {
+    let secrets = container.each("secrets").certain.into_iter();
+    secrets.filter_map(|secret| secret.get("valueFrom"))
+}
+
+impl<'n> Collector<'n, '_> {
     /// `host` is the tasks themselves, or the instances whose network they share.
     pub(super) fn tasks(&mut self, host: &'n Host, service: Resource) {
         let definition = task_definition(service);
@@ -30,12 +36,7 @@ impl<'n> Survey<'n, '_> {
             {
                 self.settings(host, service, &part);
             }
-            for source in container
-                .each("secrets")
-                .certain
-                .iter()
-                .filter_map(|secret| secret.get("valueFrom"))
-            {
+            for source in secrets(container) {
                 let stored = self
                     .config
                     .referent(&source)
@@ -83,16 +84,11 @@ impl<'n> Survey<'n, '_> {
                 .get("logConfiguration")
                 .and_then(|logs| logs.get("logDriver"));
             if driver.is_some_and(|driver| driver.as_str() == Some("awslogs")) {
-                self.call_service(host, service, at.clone(), "logs", None);
+                self.add(self.call_service(host, service, at.clone(), "logs"));
             }
-            for source in container
-                .each("secrets")
-                .certain
-                .iter()
-                .filter_map(|secret| secret.get("valueFrom"))
-            {
+            for source in secrets(container) {
                 if let Some(store) = self.secret_store(&source) {
-                    self.call_service(host, service, at.clone(), store, None);
+                    self.add(self.call_service(host, service, at.clone(), store));
                 }
             }
         }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::addresses::{AddressKind, Addressee};
+use super::addresses::{AddressKind, Destination};
 use super::outbound::to_internet;
 use super::script::{self, Line, Mention, PortSpelling, Spelling};
-use super::{Connection, Purpose, Survey};
+use super::{Collector, Connection, Purpose};
 use crate::aws::network::{End, Host, HostKind, Question};
 use crate::eval::Resource;
 use crate::load::Mode;
@@ -14,7 +14,7 @@ use crate::value::{Entry, Unknown, Value};
 const USES_ADDRESS: &str = "it connects to the address that it is handed";
 const USES_SERVICE: &str = "it calls the service whose resource it is handed";
 
-impl<'n> Survey<'n, '_> {
+impl<'n> Collector<'n, '_> {
     pub(super) fn addresses_in(&mut self, host: &'n Host, owner: Resource, lines: &[Line]) {
         for mention in lines.iter().flat_map(Line::mentions) {
             if let Some(connection) = self.connection_to(host, owner, &mention) {
@@ -23,7 +23,7 @@ impl<'n> Survey<'n, '_> {
         }
     }
 
-    pub(super) fn mentioned(&self, mention: &Mention) -> Option<Addressee<'n>> {
+    pub(super) fn mentioned(&self, mention: &Mention) -> Option<Destination<'n>> {
         match mention.address {
             Spelling::Reference(reference) => self.at_reference(reference),
             Spelling::Literal(text) => self.at_literal(text),
@@ -32,7 +32,7 @@ impl<'n> Survey<'n, '_> {
     }
 
     /// The managed service from whose address alone a value was computed.
-    fn service_behind(&self, unknown: &Unknown) -> Option<Addressee<'n>> {
+    fn service_behind(&self, unknown: &Unknown) -> Option<Destination<'n>> {
         let [only] = Value::unknown(unknown.clone(), unknown.span()).mentions()[..] else {
             return None;
         };
@@ -40,30 +40,28 @@ impl<'n> Survey<'n, '_> {
             .attribute()
             .filter(|to| to.resource() == only && to.attribute() != "id")?;
         self.at_reference(attribute)
-            .filter(|addressee| addressee.hosts.iter().all(|host| !host.ports.is_empty()))
+            .filter(|destination| destination.hosts.iter().all(|host| !host.ports.is_empty()))
     }
 
     fn connection_to(&self, host: &Host, owner: Resource, mention: &Mention) -> Option<Connection> {
-        let addressee = self.mentioned(mention)?;
-        let destination = *addressee.hosts.first()?;
+        let destination = self.mentioned(mention)?;
+        let first = *destination.hosts.first()?;
         // A public address or a host's own is as often advertised as it is used.
         if !mention.is_connected_to
-            && (addressee.kind == AddressKind::Public || destination.id == host.id)
+            && (destination.kind == AddressKind::Public || first.id == host.id)
         {
             return None;
         }
         let ports = match mention.port {
             PortSpelling::Stated(port) => vec![port],
-            PortSpelling::Implied(port)
-                if destination.ports.is_empty() || mention.is_connected_to =>
-            {
+            PortSpelling::Implied(port) if first.ports.is_empty() || mention.is_connected_to => {
                 vec![port]
             }
-            _ => destination.ports.clone(),
+            _ => first.ports.clone(),
         };
-        let via = self.via(host, &addressee)?;
-        let ways = itertools::iproduct!(&addressee.hosts, ports)
-            .map(|(to, port)| Question::new(End::Host(host.id), End::Host(to.id), port).via(via));
+        let via = self.via(host, &destination)?;
+        let ways = itertools::iproduct!(&destination.hosts, ports)
+            .map(|(to, port)| Question::between(host, to, port).via(via));
         Some(match mention.is_connected_to {
             true => Connection::new(Purpose::Command, owner, mention.origin.clone(), ways),
             false => Connection::new(Purpose::Setting, owner, mention.origin.clone(), ways)
@@ -99,13 +97,8 @@ impl<'n> Survey<'n, '_> {
         let mut services = Vec::new();
         settings.each_leaf(&mut |leaf| services.extend(self.service_named_by(leaf)));
         for service in services.into_iter().unique() {
-            self.call_service(
-                host,
-                owner,
-                settings.span().into(),
-                service,
-                Some(USES_SERVICE),
-            );
+            let call = self.call_service(host, owner, settings.span(), service);
+            self.add(call.assuming(USES_SERVICE));
         }
         if let Some((port, origin)) = lines
             .iter()
@@ -138,24 +131,19 @@ impl<'n> Survey<'n, '_> {
     /// A function outside every VPC connects from some public address of AWS's.
     pub(super) fn functions_outside(&mut self) {
         let is_outside = |function: &Resource| self.network.hosts.get(function.id()).is_none();
-        let functions: Vec<Resource> = self
+        for function in self
             .config
             .of_type("aws_lambda_function")
             .filter(is_outside)
-            .collect();
-        for function in functions {
-            let lines: Vec<Line> = function
-                .each("environment")
-                .certain
-                .iter()
-                .flat_map(script::lines)
-                .collect();
+        {
+            let blocks = function.each("environment").certain;
+            let lines: Vec<Line> = blocks.iter().flat_map(script::lines).collect();
             // What is copied from another resource's settings is often only passed on to that resource.
             let is_own = |mention: &Mention| !mention.origin.is_read_back();
             for mention in lines.iter().flat_map(Line::mentions).filter(is_own) {
                 let services = self
                     .mentioned(&mention)
-                    .map(|addressee| addressee.hosts)
+                    .map(|destination| destination.hosts)
                     .unwrap_or_default();
                 let services = services.into_iter().filter(|to| {
                     matches!(

@@ -1,87 +1,24 @@
-//! Clients to a balancer's listeners, and the balancer to its targets.
+//! A balancer's connections to its targets.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Connection, Purpose, Survey};
+use super::listeners::{LISTENER, classic_ports, transports};
+use super::registrations::{Registration, TargetPort};
+use super::{Collector, Connection, Purpose};
 use crate::aws::network::{
-    BalancerKind, Direction, End, Family, Host, HostKind, Link, Port, PublicAddress, Question,
-    Transport,
+    BalancerKind, Direction, End, Host, HostKind, Port, Question, Transport,
 };
 use crate::eval::Resource;
-use crate::source::Span;
-use crate::value::{ResourceId, Truth, Value};
+use crate::value::{ResourceId, Value};
 
-pub(super) const LISTENER: &str = "aws_lb_listener";
 pub(super) const TARGET_GROUP: &str = "aws_lb_target_group";
 pub(super) const CLASSIC: &str = "aws_elb";
 
 /// The balancers that forward to each target group. `None` is one that is made elsewhere.
-type Fronts<'n> = FxHashMap<ResourceId, Vec<Option<&'n Host>>>;
+type Balancers<'n> = FxHashMap<ResourceId, Vec<Option<&'n Host>>>;
 
-/// A host that is put behind a target group or a classic balancer.
-pub(super) struct Registration<'n, 'c> {
-    pub by: Resource<'c>,
-    pub span: Span,
-    pub host: &'n Host,
-    pub behind: Link,
-    pub port: TargetPort,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum TargetPort {
-    OfGroup,
-    Fixed(u16),
-    /// ECS picks one of the upper ports.
-    Dynamic,
-    Unknown,
-}
-
-impl TargetPort {
-    pub fn read(port: Option<Value>) -> TargetPort {
-        port.map_or(TargetPort::OfGroup, |port| {
-            Port::read(&port, Transport::Tcp)
-                .map_or(TargetPort::Unknown, |port| TargetPort::Fixed(port.number))
-        })
-    }
-
-    /// Any one of these is enough.
-    fn numbers(self, group: Option<Resource>) -> Vec<u16> {
-        match self {
-            TargetPort::OfGroup => group
-                .and_then(|group| Port::read(&group.get("port")?, Transport::Tcp))
-                .map(|port| port.number)
-                .into_iter()
-                .collect(),
-            TargetPort::Fixed(number) => vec![number],
-            TargetPort::Dynamic => vec![32768, 49153],
-            TargetPort::Unknown => Vec::new(),
-        }
-    }
-}
-
-/// Empty if the protocol is not known.
-fn transports(protocol: Option<Value>) -> &'static [Transport] {
-    let Some(protocol) = protocol else {
-        return &[Transport::Tcp];
-    };
-    match protocol.as_str().map(str::to_ascii_uppercase).as_deref() {
-        Some("HTTP" | "HTTPS" | "TCP" | "TLS" | "SSL") => &[Transport::Tcp],
-        Some("UDP" | "QUIC") => &[Transport::Udp],
-        Some("TCP_UDP" | "TCP_QUIC") => &[Transport::Tcp, Transport::Udp],
-        _ => &[],
-    }
-}
-
-fn is_internet_facing(balancer: &Host) -> bool {
-    matches!(
-        balancer.public_address,
-        PublicAddress::Stated(Truth::Yes, _)
-    )
-}
-
-impl<'n, 'c> Survey<'n, 'c> {
+impl<'n, 'c> Collector<'n, 'c> {
     pub(super) fn balancers(&mut self) {
-        self.listeners();
         let fronts = self.fronts();
         let registrations = self.registrations();
         self.unseen_targets(&fronts, &registrations);
@@ -102,103 +39,19 @@ impl<'n, 'c> Survey<'n, 'c> {
         }
     }
 
-    pub(super) fn balancer_of(&self, listener: Resource) -> Option<&'n Host> {
-        self.host_at(listener, "load_balancer_arn")
-    }
-
-    fn listeners(&mut self) {
-        for listener in self.config.of_type(LISTENER) {
-            let Some((balancer, port)) = self.balancer_of(listener).zip(listener.get("port"))
-            else {
-                continue;
-            };
-            for port in transports(listener.get("protocol"))
-                .iter()
-                .filter_map(|transport| Port::read(&port, *transport))
-            {
-                self.listener(balancer, listener, listener.span_of("port"), port);
-            }
-            if !port.is_known() && !self.network.has_rules(balancer, Direction::Ingress) {
-                self.listener(balancer, listener, listener.span_of("port"), Port::UNKNOWN);
-            }
-        }
-        for (balancer, resource) in self
-            .hosts()
-            .filter(|(host, _)| host.kind == HostKind::Balancer(BalancerKind::Classic))
-        {
-            for listener in resource.each("listener").certain {
-                if let Some(port) = listener
-                    .get("lb_port")
-                    .and_then(|port| Port::read(&port, Transport::Tcp))
-                {
-                    self.listener(balancer, resource, listener.span_of("lb_port"), port);
-                }
-            }
-        }
-    }
-
-    fn listener(&mut self, balancer: &Host, owner: Resource, span: Span, port: Port) {
-        // Clients that come through PrivateLink may then pass whatever the groups say.
-        let enforcement = self
-            .config
-            .resource(balancer.id)
-            .get("enforce_security_group_inbound_rules_on_private_link_traffic");
-        if enforcement.is_some_and(|setting| setting.as_str() != Some("on")) {
-            return;
-        }
-        let from = |source| Question::new(source, End::Host(balancer.id), port);
-        if !is_internet_facing(balancer) {
-            return self.add(Connection::new(
-                Purpose::Listener,
-                owner,
-                span,
-                [from(End::Anyone)],
-            ));
-        }
-        let clients = Connection::new(
-            Purpose::Listener,
-            owner,
-            span,
-            [from(End::Somewhere), from(End::Somewhere).over(Family::V6)],
-        );
-        self.add(
-            clients
-                .assuming("its clients come over the internet")
-                .proven_by(from(End::Anyone)),
-        );
-        let is_dual = matches!(balancer.ipv6_address, PublicAddress::Stated(Truth::Yes, _));
-        let admits_strangers = || {
-            self.network
-                .reach(self.config, from(End::Stranger))
-                .paths
-                .iter()
-                .flat_map(|path| &path.hops)
-                .any(|hop| hop.is_admission())
-        };
-        if is_dual && admits_strangers() {
-            let over_ipv6 = Connection::new(
-                Purpose::Listener,
-                owner,
-                span,
-                [from(End::Somewhere).over(Family::V6)],
-            );
-            self.add(over_ipv6.assuming("clients use the IPv6 addresses that it publishes"));
-        }
-    }
-
-    fn fronts(&self) -> Fronts<'n> {
+    fn fronts(&self) -> Balancers<'n> {
         let of_listeners = self
             .config
             .of_type(LISTENER)
             .map(|listener| (self.balancer_of(listener), listener.get("default_action")));
         let of_rules = self.config.of_type("aws_lb_listener_rule").map(|rule| {
+            let listener = rule.target("listener_arn");
             (
-                rule.target("listener_arn")
-                    .and_then(|listener| self.balancer_of(listener)),
+                listener.and_then(|own| self.balancer_of(own)),
                 rule.get("action"),
             )
         });
-        let mut fronts = Fronts::default();
+        let mut fronts = Balancers::default();
         for (balancer, actions) in of_listeners.chain(of_rules) {
             for group in actions
                 .iter()
@@ -257,23 +110,13 @@ impl<'n, 'c> Survey<'n, 'c> {
         let is_ipv6 = group
             .and_then(|group| group.get("ip_address_type"))
             .is_some_and(|family| family.as_str() != Some("ipv4"));
+        let target = End::Host(registration.host.id);
         let connect = |purpose, source, transport, numbers: &[u16]| {
-            let way = |number: &u16| {
-                Question::new(
-                    source,
-                    End::Host(registration.host.id),
-                    Port {
-                        transport,
-                        number: *number,
-                    },
-                )
-            };
-            Connection::new(
-                purpose,
-                registration.by,
-                registration.span,
-                numbers.iter().filter(|_| !is_ipv6).map(way),
-            )
+            let ports = numbers.iter().map(|&number| Port { transport, number });
+            let ways = ports
+                .filter(|_| !is_ipv6)
+                .map(|port| Question::new(source, target, port));
+            Connection::new(purpose, registration.by, registration.span, ways)
         };
         let Some(group) = group else {
             // Of a group made elsewhere, not even the protocol is known.
@@ -332,7 +175,7 @@ impl<'n, 'c> Survey<'n, 'c> {
     }
 
     /// Whatever joins a target group later, a balancer with no egress rule cannot reach it.
-    fn unseen_targets(&mut self, fronts: &Fronts, registrations: &[Registration]) {
+    fn unseen_targets(&mut self, fronts: &Balancers, registrations: &[Registration]) {
         let filled: FxHashSet<ResourceId> = registrations
             .iter()
             .filter_map(|registration| registration.behind.id())
@@ -355,7 +198,7 @@ impl<'n, 'c> Survey<'n, 'c> {
                 })
                 .collect();
             self.add(
-                Connection::new(Purpose::Target, group, group.span_of("port"), ways)
+                Connection::at(Purpose::Target, group, "port", ways)
                     .assuming("targets are added to this group"),
             );
         }
@@ -372,46 +215,27 @@ impl<'n, 'c> Survey<'n, 'c> {
             let ways =
                 closed.map(|host| Question::new(End::Host(host.id), End::Anyone, Port::UNKNOWN));
             self.add(
-                Connection::new(Purpose::Target, classic, classic.span_of("listener"), ways)
+                Connection::at(Purpose::Target, classic, "listener", ways)
                     .assuming("instances are added to it"),
             );
         }
     }
 
     fn classic_target(&mut self, balancer: Resource, registration: &Registration) {
+        let (from, to) = (End::Host(balancer.id()), End::Host(registration.host.id));
         let connect = |purpose, span, port| {
-            Connection::new(
-                purpose,
-                balancer,
-                span,
-                [Question::new(
-                    End::Host(balancer.id()),
-                    End::Host(registration.host.id),
-                    port,
-                )],
-            )
+            Connection::new(purpose, balancer, span, [Question::new(from, to, port)])
         };
         let mut served = Vec::new();
-        for listener in balancer.each("listener").certain {
-            if let Some(port) = listener
-                .get("instance_port")
-                .and_then(|port| Port::read(&port, Transport::Tcp))
-            {
-                served.push(port);
-                self.add(connect(
-                    Purpose::Target,
-                    listener.span_of("instance_port"),
-                    port,
-                ));
-            }
+        for (span, port) in classic_ports(balancer, "listener.instance_port") {
+            served.push(port);
+            self.add(connect(Purpose::Target, span, port));
         }
-        for check in balancer.each("health_check").certain {
-            let target = check.get("target");
-            let number = target
-                .as_ref()
-                .and_then(|target| target.as_str()?.split([':', '/']).nth(1)?.parse().ok());
+        for target in balancer.at("health_check.target") {
+            let text = target.value.as_str().filter(|_| target.present.is_yes());
+            let number = text.and_then(|text| text.split([':', '/']).nth(1)?.parse().ok());
             if let Some(port) = number.map(Port::tcp).filter(|port| !served.contains(port)) {
-                self.add(connect(Purpose::HealthCheck, check.span_of("target"), port));
+                self.add(connect(Purpose::HealthCheck, target.span, port));
             }
         }
     }
@@ -427,6 +251,6 @@ fn keeps_public_clients(balancer: &Host, group: Resource, transport: Transport) 
         is_by_instance || transport == Transport::Udp,
     );
     balancer.kind == HostKind::Balancer(BalancerKind::Network)
-        && is_internet_facing(balancer)
+        && balancer.is_internet_facing_balancer()
         && keeps.is_yes()
 }

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use rustc_hash::FxHashMap;
 
-use super::Survey;
+use super::Collector;
 use crate::aws::network::{Host, HostKind, Network, PublicAddress, Via};
 use crate::value::{Reference, ResourceId, Truth, Value};
 
@@ -12,7 +12,7 @@ use crate::value::{Reference, ResourceId, Truth, Value};
 pub(super) type FixedAddresses = FxHashMap<IpAddr, Option<ResourceId>>;
 
 /// The hosts that answer at an address. Reaching any one of them is enough.
-pub(super) struct Addressee<'n> {
+pub(super) struct Destination<'n> {
     pub hosts: Vec<&'n Host>,
     pub kind: AddressKind,
 }
@@ -27,12 +27,7 @@ pub(super) enum AddressKind {
 
 pub(super) fn fixed(network: &Network) -> FixedAddresses {
     let mut addresses = FixedAddresses::default();
-    for host in network
-        .hosts
-        .by_id
-        .values()
-        .filter(|host| host.kind == HostKind::Instance)
-    {
+    for host in network.hosts.of_kinds(&[HostKind::Instance]) {
         if let Some(net) = host.fixed_address.as_ref().and_then(|range| range.known()) {
             addresses
                 .entry(net.addr())
@@ -43,23 +38,23 @@ pub(super) fn fixed(network: &Network) -> FixedAddresses {
     addresses
 }
 
-impl<'n> Survey<'n, '_> {
-    pub(super) fn addressee(&self, value: &Value) -> Option<Addressee<'n>> {
+impl<'n> Collector<'n, '_> {
+    pub(super) fn destination(&self, value: &Value) -> Option<Destination<'n>> {
         match value.reference() {
             Some(reference) => self.at_reference(reference),
             None => self.at_literal(value.as_str()?),
         }
     }
 
-    pub(super) fn at_literal(&self, text: &str) -> Option<Addressee<'n>> {
+    pub(super) fn at_literal(&self, text: &str) -> Option<Destination<'n>> {
         let id = (*self.addresses.get(&text.parse().ok()?)?)?;
-        Some(Addressee {
+        Some(Destination {
             hosts: vec![self.network.hosts.get(id)?],
             kind: AddressKind::Private,
         })
     }
 
-    pub(super) fn at_reference(&self, reference: &Reference) -> Option<Addressee<'n>> {
+    pub(super) fn at_reference(&self, reference: &Reference) -> Option<Destination<'n>> {
         let resource = self.config.resource(reference.resource());
         if resource.is("aws_route53_record") && reference.attribute() == "fqdn" {
             let alias = resource
@@ -72,7 +67,7 @@ impl<'n> Survey<'n, '_> {
         self.at_attribute(reference)
     }
 
-    fn at_attribute(&self, reference: &Reference) -> Option<Addressee<'n>> {
+    fn at_attribute(&self, reference: &Reference) -> Option<Destination<'n>> {
         let hosts = self.network.hosts.behind(reference.resource());
         let (host, attribute) = (*hosts.first()?, reference.attribute());
         let is_public = match &host.public_address {
@@ -96,16 +91,16 @@ impl<'n> Survey<'n, '_> {
             _ if is_public.is_no() => AddressKind::Private,
             _ => AddressKind::Split,
         };
-        Some(Addressee { hosts, kind })
+        Some(Destination { hosts, kind })
     }
 
     /// Which address `source` ends up connecting to, if that can be told.
-    pub(super) fn via(&self, source: &Host, addressee: &Addressee) -> Option<Via> {
-        match addressee.kind {
+    pub(super) fn via(&self, source: &Host, destination: &Destination) -> Option<Via> {
+        match destination.kind {
             AddressKind::Private => Some(Via::Private),
             AddressKind::Public => Some(Via::Public),
             AddressKind::Split => {
-                let destination = addressee.hosts.first()?;
+                let destination = destination.hosts.first()?;
                 let vpcs = self
                     .network
                     .vpc_of(source)

@@ -6,21 +6,21 @@ use crate::aws::graph::{Link, Target};
 use crate::value::{ResourceId, Truth};
 
 /// Things that each belong to the part that a [`Link`] names, indexed by that part.
-pub struct Owned<T> {
+pub struct ByOwner<T> {
     items: Vec<(Link, T)>,
     by_owner: FxHashMap<Target, Vec<usize>>,
 }
 
-impl<T> Default for Owned<T> {
+impl<T> Default for ByOwner<T> {
     fn default() -> Self {
-        Owned {
+        ByOwner {
             items: Vec::new(),
             by_owner: FxHashMap::default(),
         }
     }
 }
 
-impl<T> Owned<T> {
+impl<T> ByOwner<T> {
     pub(super) fn push(&mut self, owner: Link, item: T) {
         for key in owner.target.alternatives() {
             self.by_owner.entry(key).or_default().push(self.items.len());
@@ -31,6 +31,15 @@ impl<T> Owned<T> {
     /// Each item with its owner.
     pub fn iter(&self) -> impl Iterator<Item = (&Link, &T)> {
         self.items.iter().map(|(owner, item)| (owner, item))
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &T> {
+        self.items.iter().map(|(_, item)| item)
+    }
+
+    /// Whether anything may belong to the part with that key.
+    pub fn has(&self, key: ResourceId) -> bool {
+        self.of(key).next().is_some()
     }
 
     /// The items that belong to the part with that key or may, each with whether it does.
