@@ -74,7 +74,7 @@ fn types_in(path: &Path) -> Result<Vec<(String, String)>> {
     let file: toml::Table = fs::read_to_string(path)?.parse()?;
     let resources = file.get("resource").and_then(toml::Value::as_table);
     let mut spellings = Vec::new();
-    for (name, facts) in resources.ok_or("it describes no resource type")? {
+    for (name, facts) in resources.into_iter().flatten() {
         let aliases = facts.get("aliases").and_then(toml::Value::as_array);
         let aliases = aliases
             .into_iter()

@@ -99,7 +99,8 @@ fn described() -> Vec<Described> {
         {
             let file: Table = std::fs::read_to_string(&path).unwrap().parse().unwrap();
             let prefix = path.file_stem().unwrap().to_str().unwrap();
-            for (name, facts) in file["resource"].as_table().unwrap().clone() {
+            let types = file.get("resource").and_then(Value::as_table);
+            for (name, facts) in types.cloned().unwrap_or_default() {
                 all.push(Described {
                     prefix: prefix.to_owned(),
                     name,

@@ -16,11 +16,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         .config
         .arguments("aws_iam_policy_attachment", "policy_arn")
     {
-        let is_shared = policy
-            .shape()
-            .arn()
-            .is_some_and(|arn| arn.account.as_str() == Some("aws"));
-        if is_shared && !policy.owner.ignores_changes("roles") {
+        if policy.shape().is_aws_managed() && !policy.owner.ignores_changes("roles") {
             let finding = Finding::broken(policy.owner, policy.owner.span(), MESSAGE)
                 .assumed()
                 .label("owns every attachment of its policy")

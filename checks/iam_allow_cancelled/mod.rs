@@ -1,11 +1,10 @@
-mod denies;
-
 use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::aws::iam::coverage::Permission;
+use crate::aws::iam::denies::Denies;
 use crate::aws::iam::evaluate::AttachedPolicy;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy};
 use crate::aws::iam::policy::{Policy, Statement};
@@ -13,7 +12,6 @@ use crate::aws::iam::principal::Principal;
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Resource;
 use crate::source::Span;
-use denies::Denies;
 
 pub fn define() -> Check {
     Check::new("iam-allow-cancelled", include_str!("README.md"), run).never_proven()
@@ -104,11 +102,7 @@ fn cancel_for_all(allow: &Statement, holders: &[Rc<Limits>]) -> Option<Cancellat
 }
 
 fn is_everything(statement: &Statement) -> bool {
-    let mut actions = statement
-        .actions
-        .iter()
-        .filter(|actions| !actions.negated)
-        .flat_map(|actions| &actions.items);
+    let mut actions = statement.listed_actions().iter();
     actions.any(|action| action.as_str() == Some("*"))
 }
 

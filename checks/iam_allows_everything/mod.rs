@@ -1,12 +1,11 @@
 use crate::aws::graph::Referrer;
-use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
-use crate::aws::iam::policy::{Clause, Item, Statement};
-
-use crate::check::{Check, Deployment, Finding, Severity};
-use crate::eval::Configuration;
+use crate::aws::iam::inventory::PolicyUse;
+use crate::aws::iam::policy::{Item, Statement};
+use crate::check::policy::Site;
+use crate::check::{Check, Finding, Severity};
 
 pub fn define() -> Check {
-    Check::new("iam-allows-everything", include_str!("README.md"), run)
+    Check::of_statements("iam-allows-everything", include_str!("README.md"), judge)
         .never_proven()
         .security(Severity::High)
         .same_as(&[
@@ -19,54 +18,39 @@ pub fn define() -> Check {
         ])
 }
 
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    let config = deployment.config;
-    for (placed, statement) in Inventory::of(config).statements() {
-        if let Some(action) = every_action(statement).filter(|_| grants(placed, config)) {
-            let finding = Finding::exposed(config.resource(placed.resource), action.span(), "whoever holds this policy is an administrator: it allows every action on every resource")
-                .assumed()
-                .label("every action")
-                .related(placed.span, "the policy is applied here")
-                .trace_value(&action.value)
-                .help("list the actions that are needed, or attach AdministratorAccess where that is meant");
-            findings.push(finding);
-        }
-    }
+fn judge(site: Site, statement: &Statement) -> Option<Finding> {
+    let action = star(statement.listed_resources()).and(star(statement.listed_actions()))?;
+    let is_unlimited =
+        statement.allows() && statement.is_certain() && statement.conditions.is_empty();
+    let message =
+        "whoever holds this policy is an administrator: it allows every action on every resource";
+    (is_unlimited && grants(site)).then(|| {
+        Finding::exposed(site.owner, action.span(), message)
+            .assumed()
+            .label("every action")
+            .related(site.placed.span, "the policy is applied here")
+            .trace_value(&action.value)
+            .help("list the actions that are needed, or attach AdministratorAccess where that is meant")
+    })
 }
 
-/// The `*` of a statement that allows it on `*`, under no condition.
-fn every_action(statement: &Statement) -> Option<&Item> {
-    if !statement.allows() || !statement.is_certain() || !statement.conditions.is_empty() {
-        return None;
-    }
-    star(statement.resources.as_ref()?).and(star(statement.actions.as_ref()?))
-}
-
-fn star(clause: &Clause) -> Option<&Item> {
-    let is_star =
-        |item: &&Item| matches!(item.as_str(), Some("*" | "*:*")) && item.present.is_yes();
-    clause
-        .items
-        .iter()
-        .find(is_star)
-        .filter(|_| !clause.negated)
+fn star(items: &[Item]) -> Option<&Item> {
+    let mut there = items.iter().filter(|item| item.present.is_yes());
+    there.find(|item| matches!(item.as_str(), Some("*" | "*:*")))
 }
 
 /// A boundary or a session policy only limits, so allowing everything there gives nothing.
-fn grants<'c>(placed: &PlacedPolicy, config: &'c Configuration<'c>) -> bool {
-    match placed.usage {
+fn grants(site: Site) -> bool {
+    match site.usage() {
         PolicyUse::Inline(_) | PolicyUse::PermissionSet => true,
         PolicyUse::Managed => {
-            let uses = config
-                .resource(placed.resource)
-                .referrers(|_| true)
-                .unwrap_or_default();
+            let uses = site.owner.referrers(|_| true).unwrap_or_default();
             let certain = uses.iter().filter(|referrer| referrer.names_it.is_yes());
             let (boundaries, attachments): (Vec<&Referrer>, Vec<_>) =
                 certain.partition(|referrer| referrer.path == "permissions_boundary");
             // Allowing all and then denying some is how a boundary for use elsewhere is written.
             let may_be_boundary =
-                !boundaries.is_empty() || placed.policy.statements.iter().any(Statement::denies);
+                !boundaries.is_empty() || site.policy.statements.iter().any(Statement::denies);
             !attachments.is_empty() || !may_be_boundary
         }
         _ => false,

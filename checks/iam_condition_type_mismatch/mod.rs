@@ -1,72 +1,30 @@
 use ipnet::IpNet;
 
-use crate::aws::arn::{Extent, Gap};
 use crate::aws::iam::catalogue::{self, ConditionKey, KeyType};
 use crate::aws::iam::evaluate::parse_range;
+use crate::aws::iam::facts;
 use crate::aws::iam::policy::{Comparison, Condition, Item, Operator, Statement};
-use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::policy::Site;
+use crate::check::{Check, Finding, Kind};
 
 pub fn define() -> Check {
-    Check::new(
-        "iam-condition-type-mismatch",
-        include_str!("README.md"),
-        run,
-    )
+    let page = include_str!("README.md");
+    Check::of_statements("iam-condition-type-mismatch", page, judge)
 }
 
-/// Keys, how each of their values starts, and what such a value is.
-const PREFIXES: &[(&str, &str, &str)] = &[
-    ("aws:PrincipalArn", "arn:", "an ARN"),
-    ("aws:PrincipalOrgID", "o-", "an organization's id"),
-    (
-        "aws:PrincipalOrgPaths",
-        "o-",
-        "a path that starts with an organization's id",
-    ),
-    ("aws:ResourceOrgID", "o-", "an organization's id"),
-    ("aws:SourceArn", "arn:", "an ARN"),
-    ("aws:SourceOrgID", "o-", "an organization's id"),
-    ("aws:SourceVpc", "vpc-", "a VPC's id"),
-    ("aws:SourceVpce", "vpce-", "an endpoint's id"),
-    ("iam:PermissionsBoundary", "arn:", "an ARN"),
-    ("iam:PolicyARN", "arn:", "an ARN"),
-];
-
-const ACCOUNT_KEYS: &[&str] = &[
-    "aws:PrincipalAccount",
-    "aws:ResourceAccount",
-    "aws:SourceAccount",
-    "kms:CallerAccount",
-    "s3:ResourceAccount",
-];
-
-const REGIONAL_KEY_USERS: &[&str] = &["ec2", "rds", "s3", "secretsmanager", "sns", "sqs", "ssm"];
-
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_statement(deployment.config, |site, statement| {
-        for condition in &statement.conditions {
-            let operator = condition
-                .operator
-                .filter(|operator| operator.comparison != Comparison::Null);
-            if let Some((operator, key)) =
-                operator.zip(catalogue::condition_key(condition.key.shape.skeleton()))
-            {
-                let test = Test {
-                    site,
-                    statement,
-                    condition,
-                    operator,
-                    key,
-                };
-                findings.extend(
-                    test.wrong_operator()
-                        .or_else(|| test.wrong_value())
-                        .or_else(|| test.missing_set_operator()),
-                );
-            }
-        }
-    });
+fn judge(site: Site, statement: &Statement) -> Vec<Finding> {
+    let judge_test = |condition: &Condition| {
+        let test = Test {
+            site,
+            statement,
+            condition,
+            operator: condition.value_test()?,
+            key: catalogue::condition_key(condition.key.shape.skeleton())?,
+        };
+        let wrong = test.wrong_operator().or_else(|| test.wrong_value());
+        wrong.or_else(|| test.missing_set_operator())
+    };
+    statement.conditions.iter().filter_map(judge_test).collect()
 }
 
 struct Test<'a, 'c> {
@@ -80,13 +38,10 @@ struct Test<'a, 'c> {
 impl Test<'_, '_> {
     /// What follows if no value ever matches.
     fn outcome(&self) -> &'static str {
-        match (self.operator.negated, self.statement.denies()) {
+        match (self.operator.negated, self.operator.holds_when_absent()) {
             (true, _) => "this test always holds",
-            (false, _) if self.operator.holds_when_absent() => {
-                "this test fails whenever the key is there"
-            }
-            (false, true) => "this Deny never applies",
-            (false, false) => "this statement grants nothing",
+            (false, true) => "this test fails whenever the key is there",
+            (false, false) => self.statement.outcome_without_key(self.condition),
         }
     }
 
@@ -133,42 +88,29 @@ impl Test<'_, '_> {
             KeyType::IpAddress => ("one address", "IpAddress or NotIpAddress"),
         };
         let claim = Kind::Broken.proven_if(self.is_global() && self.key.kind == KeyType::IpAddress);
-        let message = format!(
-            "{}: {} holds {holds}, which {} cannot match",
-            self.outcome(),
-            self.condition.key.text(),
-            self.operator
-        );
-        let finding = self.site.report(
-            claim,
-            &Location::at(self.condition.operator_name.origin()),
-            message,
-        );
-        Some(
-            finding
-                .label("the wrong type of operator")
-                .help(format!("use {fitting}")),
-        )
+        let (outcome, key, operator) = (self.outcome(), self.condition.key.text(), self.operator);
+        let message = format!("{outcome}: {key} holds {holds}, which {operator} cannot match");
+        let finding = self
+            .site
+            .report(claim, &self.condition.operator_name, message);
+        let help = format!("use {fitting}");
+        Some(finding.label("the wrong type of operator").help(help))
     }
 
     fn wrong_value(&self) -> Option<Finding> {
         let name = self.key.name;
         let is_session = |value: &Item| value.shape.skeleton().contains(":assumed-role/");
-        let is_no_account = |value: &Item| {
-            value
-                .shape
-                .skeleton()
-                .starts_with(|first: char| first.is_ascii_alphabetic())
-        };
-        let (holds, help) = match PREFIXES.iter().find(|(key, ..)| *key == name) {
-            Some((_, start, holds)) if self.all_values(|value| !may_start_with(value, start)) => {
-                (*holds, "give a value of that kind, or test another key")
+        let is_no_account = |value: &Item| value.shape.skeleton().starts_with(char::is_alphabetic);
+        let is_account = facts::keys().accounts.contains(&name);
+        let (holds, help) = match facts::keys().values.get(name) {
+            Some(real) if self.all_values(|value| !may_start_with(value, real.start)) => {
+                (real.noun, "give a value of that kind, or test another key")
             }
             _ if name == "aws:PrincipalArn" && self.all_values(is_session) => (
                 "a role's ARN, never a session's",
                 "name the role: arn:aws:iam::ACCOUNT:role/NAME",
             ),
-            _ if ACCOUNT_KEYS.contains(&name) && self.all_values(is_no_account) => (
+            _ if is_account && self.all_values(is_no_account) => (
                 "a 12-digit account",
                 "give the account's id, or test a key that holds an ARN",
             ),
@@ -176,7 +118,7 @@ impl Test<'_, '_> {
                 "a public address",
                 "test aws:VpcSourceIp for requests through a VPC endpoint",
             ),
-            _ if (ACCOUNT_KEYS.contains(&name) || name == "aws:RequestedRegion")
+            _ if (is_account || name == "aws:RequestedRegion")
                 && self.all_values(|value| value.shape.skeleton().contains(',')) =>
             {
                 ("one value", "give each value as a member of the list")
@@ -194,18 +136,11 @@ impl Test<'_, '_> {
             .condition
             .values
             .first()
-            .filter(|value| value.present.is_yes())?;
-        let message = format!(
-            "{}: {} holds {holds}, not \"{}\"",
-            self.outcome(),
-            self.condition.key.text(),
-            value.text()
-        );
-        let finding = self.site.report(
-            Kind::Broken.assumed(),
-            &Location::item(self.statement, &self.condition.key.value, value),
-            message,
-        );
+            .filter(|it| it.present.is_yes())?;
+        let (outcome, key, given) = (self.outcome(), self.condition.key.text(), value.text());
+        let message = format!("{outcome}: {key} holds {holds}, not \"{given}\"");
+        let location = self.statement.locate(value);
+        let finding = self.site.report(Kind::Broken.assumed(), location, message);
         Some(finding.label("no request has this value").help(help))
     }
 
@@ -214,17 +149,16 @@ impl Test<'_, '_> {
             || self.key.name.ends_with(":amr")
             || self.key.name == "kms:ResourceAliases";
         (self.key.multivalued && is_documented && self.operator.set.is_none()).then(|| {
+            let (key, operator) = (self.condition.key.text(), self.operator);
             let message = format!(
-                "this test is not reliable: {} holds a list, and {} compares one value",
-                self.condition.key.text(),
-                self.operator
+                "this test is not reliable: {key} holds a list, and {operator} compares one value"
             );
-            let finding = self.site.report(
-                Kind::Broken.assumed(),
-                &Location::at(self.condition.operator_name.origin()),
-                message,
-            );
-            finding
+            self.site
+                .report(
+                    Kind::Broken.assumed(),
+                    &self.condition.operator_name,
+                    message,
+                )
                 .label("has no set operator")
                 .help("put ForAnyValue: or ForAllValues: before it")
         })
@@ -232,14 +166,9 @@ impl Test<'_, '_> {
 }
 
 fn may_start_with(value: &Item, start: &str) -> bool {
-    let is_name = || {
-        let holds_no_colon = |gap: &Gap| gap.extent < Extent::Anything;
-        policy::starts_with_a_name(value)
-            || (value.value.reference().is_some()
-                && !value.shape.skeleton().contains(':')
-                && value.shape.gaps().iter().all(holds_no_colon))
-    };
-    policy::may_start_with(value.shape.skeleton(), start) && !(start == "arn:" && is_name())
+    let has_no_colon = !value.shape.skeleton().contains(':') && !value.shape.may_hide_colon();
+    let is_name = value.starts_with_a_name() || (value.value.reference().is_some() && has_no_colon);
+    value.shape.may_start_with(start) && !(start == "arn:" && is_name)
 }
 
 fn is_private(value: &Item) -> bool {
@@ -252,7 +181,7 @@ fn lacks_region(value: &Item) -> bool {
     let service = value
         .as_str()
         .and_then(|name| name.strip_suffix(".amazonaws.com"));
-    service.is_some_and(|service| REGIONAL_KEY_USERS.contains(&service))
+    service.is_some_and(|service| facts::of(service).regional_via_service)
 }
 
 fn lacks_domain(value: &Item) -> bool {

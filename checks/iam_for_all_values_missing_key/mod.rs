@@ -1,61 +1,34 @@
-use crate::aws::iam::inventory::{Inventory, PolicyUse};
+use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Comparison, Condition, Item, SetOperator, Statement};
-use crate::check::{Check, Deployment, Finding, Severity};
+use crate::aws::iam::{facts, wildcard};
+use crate::check::policy::Site;
+use crate::check::{Check, Finding, Severity};
 
 pub fn define() -> Check {
-    Check::new(
-        "iam-for-all-values-missing-key",
-        include_str!("README.md"),
-        run,
-    )
-    .never_proven()
-    .security(Severity::High)
+    let page = include_str!("README.md");
+    Check::of_statements("iam-for-all-values-missing-key", page, judge)
+        .never_proven()
+        .security(Severity::High)
 }
 
-/// How the keys start that many requests lack, in lower case.
-const OFTEN_MISSING: [&str; 13] = [
-    "aws:calledvia",
-    "aws:federatedprovider",
-    "aws:principalorg",
-    "aws:principalservicename",
-    "aws:principaltag/",
-    "aws:requesttag/",
-    "aws:resourceorg",
-    "aws:resourcetag/",
-    "aws:source",
-    "aws:username",
-    "ec2:resourcetag/",
-    "kms:viaservice",
-    "sts:externalid",
-];
-
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    for (placed, statement) in Inventory::of(deployment.config).statements() {
-        if !statement.allows() || statement.doubt.is_some() || placed.usage == PolicyUse::Iot {
-            continue;
-        }
-        for condition in statement
-            .conditions
-            .iter()
-            .filter(|condition| passes_without_key(condition, statement))
-        {
-            let key = condition.key.text();
-            let message = format!(
-                "a request without {key} is allowed: ForAllValues is true when the key is missing"
-            );
-            let finding = Finding::exposed(
-                deployment.config.resource(placed.resource),
-                condition.operator_name.span(),
-                message,
-            )
+fn judge(site: Site, statement: &Statement) -> Vec<Finding> {
+    if !statement.allows() || statement.doubt.is_some() || site.usage() == PolicyUse::Iot {
+        return Vec::new();
+    }
+    let report = |condition: &Condition| {
+        let key = condition.key.text();
+        let message = format!(
+            "a request without {key} is allowed: ForAllValues is true when the key is missing"
+        );
+        let help = format!("also require `Null` of {key} to be false, or use ForAnyValue");
+        Finding::exposed(site.owner, condition.operator_name.span(), message)
             .assumed()
             .related(condition.key.span(), "a request may lack this key")
-            .help(format!(
-                "also require `Null` of {key} to be false, or use ForAnyValue"
-            ));
-            findings.push(finding);
-        }
-    }
+            .help(help)
+    };
+    let conditions = statement.conditions.iter();
+    let open = conditions.filter(|condition| passes_without_key(condition, statement));
+    open.map(report).collect()
 }
 
 fn passes_without_key(condition: &Condition, statement: &Statement) -> bool {
@@ -83,7 +56,7 @@ fn may_be_missing(key: &str, statement: &Statement) -> bool {
         // Without keys, `ec2:DeleteTags` deletes every tag. Other calls that only change tags always name some.
         "aws:tagkeys" => covers("ec2:DeleteTags") || !only_changes_tags(statement),
         "dynamodb:leadingkeys" => covers("dynamodb:Scan"),
-        _ => OFTEN_MISSING.iter().any(|start| key.starts_with(start)),
+        _ => wildcard::any_matches(&facts::keys().often_missing, key),
     }
 }
 

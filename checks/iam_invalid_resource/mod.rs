@@ -1,152 +1,107 @@
-use crate::aws::arn::Shape;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::policy::{self, Location, Refusal, Site};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::aws::iam::validation::InvalidResource as Invalid;
+use crate::check::Certainty::{Assumed, Proven};
+use crate::check::policy::{self, Site};
+use crate::check::{Check, Finding};
 
 pub fn define() -> Check {
-    Check::new("iam-invalid-resource", include_str!("README.md"), run)
+    let page = include_str!("README.md");
+    Check::of_statements("iam-invalid-resource", page, judge)
 }
 
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_statement(deployment.config, |site, statement| {
-        let Some(clause) = statement
-            .resources
-            .as_ref()
-            .filter(|_| site.usage() != PolicyUse::Trust)
-        else {
-            return;
-        };
-        let judge = |item| {
-            let location = || Location::item(statement, &clause.name, item);
-            match Refusal::of(item) {
-                Some(refusal) => report(site, statement, item, refusal, location()),
-                None => is_of_another_bucket(site, item)
-                    .then(|| report_bucket(site, statement, item, &location())),
-            }
-        };
-        let faults = clause.items.iter().rev().filter_map(judge);
-        findings.extend(faults.max_by_key(|finding| finding.claim.level()));
-    });
+fn judge(site: Site, statement: &Statement) -> Option<Finding> {
+    let clause = statement
+        .resources
+        .as_ref()
+        .filter(|_| site.usage() != PolicyUse::Trust)?;
+    policy::gravest(
+        clause
+            .items
+            .iter()
+            .filter_map(|item| match Invalid::of(item) {
+                Some(invalid) if may_not_reach_aws(site, statement, item, invalid) => None,
+                Some(invalid) => Some(report(site, statement, item, invalid)),
+                None => {
+                    is_of_another_bucket(site, item).then(|| report_bucket(site, statement, item))
+                }
+            }),
+    )
 }
 
-fn report(
-    site: Site,
-    statement: &Statement,
-    item: &Item,
-    refusal: Refusal,
-    location: Location,
-) -> Option<Finding> {
-    let is_left_out = matches!(refusal, Refusal::Empty | Refusal::Headless);
-    // API Gateway expands `execute-api:/*` itself.
-    let is_shorthand =
-        item.shape.skeleton().starts_with("execute-api:") && !site.usage().is_identity();
-    // A module that is handed a document may fill in placeholders of its own.
-    let may_be_placeholder =
-        refusal == Refusal::NotAnArn && item.as_str().is_some() && site.may_be_unused();
-    // A filter that could not be decided may be there to drop just such values.
-    let may_be_filtered =
-        refusal == Refusal::NotAnArn && item.as_str().is_some() && statement.is_filtered();
-    if is_shorthand
-        || may_be_filtered
-        || may_be_placeholder
-        || (is_left_out && (!item.present.is_yes() || site.may_be_unused()))
-    {
-        return None;
+fn may_not_reach_aws(site: Site, statement: &Statement, item: &Item, invalid: Invalid) -> bool {
+    match invalid {
+        // API Gateway expands `execute-api:/*` itself.
+        _ if item.shape.skeleton().starts_with("execute-api:") && !site.usage().is_identity() => {
+            true
+        }
+        Invalid::Empty | Invalid::EmptyPrefix => !item.present.is_yes() || site.may_be_unused(),
+        // A module that is handed the document may fill in placeholders, and a filter may drop just such values.
+        Invalid::NotAnArn => {
+            item.as_str().is_some() && (site.may_be_unused() || statement.is_filtered())
+        }
+        _ => false,
     }
-    let (claim, help) = match refusal {
-        Refusal::Empty if statement.present.is_yes() => (
-            Kind::Refused.proven(),
-            "leave the statement out when there is no resource",
-        ),
+}
+
+fn report(site: Site, statement: &Statement, item: &Item, invalid: Invalid) -> Finding {
+    const IF_EMPTY: &str = "leave the statement out when the ARN is empty";
+    let (certainty, help) = match invalid {
+        Invalid::Empty if statement.present.is_yes() => (Proven, IF_EMPTY),
         // An empty value leaves no trace in a template, so it may be a default that is meant to be overridden.
-        Refusal::Empty | Refusal::Headless => (
-            Kind::Refused.assumed(),
-            "leave the statement out when the ARN is empty",
-        ),
-        Refusal::NotAnArn => (
-            Kind::Refused.proven(),
-            "use the resource's `arn`, not its name, id or URL",
-        ),
-        Refusal::Region(_) | Refusal::BucketAccount => (
-            Kind::Refused.proven(),
+        Invalid::Empty | Invalid::EmptyPrefix => (Assumed, IF_EMPTY),
+        Invalid::NotAnArn => (Proven, "use the resource's `arn`, not its name, id or URL"),
+        Invalid::Region(_) | Invalid::BucketAccount => (
+            Proven,
             "leave the field empty, as in arn:aws:iam::ACCOUNT:role/NAME and arn:aws:s3:::BUCKET",
         ),
-        Refusal::LikelyRegion(_) => (Kind::Refused.assumed(), "leave the region's field empty"),
-        Refusal::IamKind => (
-            Kind::Refused.proven(),
-            "write the kind and a slash before the name",
-        ),
-        Refusal::LikelyShort
-        | Refusal::WildcardService
-        | Refusal::BadRegion
-        | Refusal::BadAccount => (
-            Kind::Refused.assumed(),
+        Invalid::LikelyRegion(_) => (Assumed, "leave the region's field empty"),
+        Invalid::IamKind => (Proven, "write the kind and a slash before the name"),
+        Invalid::LikelyShort
+        | Invalid::WildcardService
+        | Invalid::BadRegion
+        | Invalid::BadAccount => (
+            Assumed,
             "an ARN reads arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE; count the colons",
         ),
     };
-    let subject = if refusal == Refusal::Empty {
-        "a resource".to_owned()
-    } else {
-        format!("the resource \"{}\"", item.text())
+    let (subject, label) = match invalid {
+        Invalid::Empty => ("a resource".to_owned(), "an empty string"),
+        _ => (
+            format!("the resource \"{}\"", item.text()),
+            "not a valid ARN",
+        ),
     };
-    let start: String = item
-        .text()
-        .skeleton()
-        .chars()
-        .take(usize::from(refusal == Refusal::NotAnArn))
-        .collect();
-    let finding = site.report(
-        claim,
-        &location.blaming(item, &start),
-        format!("{}: {subject} {refusal}", site.refusal()),
-    );
-    Some(
-        finding
-            .cause(site.resource_of(statement, item))
-            .label(if refusal == Refusal::Empty {
-                "an empty string"
-            } else {
-                "not a valid ARN"
-            })
-            .help(help),
-    )
+    let blamed = usize::from(invalid == Invalid::NotAnArn);
+    let start: String = item.text().skeleton().chars().take(blamed).collect();
+    let location = statement.locate(item).blaming(item, &start);
+    site.refuse(certainty, location, format!("{subject} {invalid}"))
+        .cause(site.resource_of(statement, item))
+        .label(label)
+        .help(help)
 }
 
 fn is_of_another_bucket(site: Site, item: &Item) -> bool {
     if !site.is_bucket_policy() || !item.present.is_yes() {
         return false;
     }
-    if item.as_str() == Some("*") {
-        return true;
-    }
-    let Some(arn) = policy::pattern(item).arn() else {
-        return false;
-    };
-    let name = arn.resource.skeleton();
-    let named: Shape = arn.resource.slice(0..name.find('/').unwrap_or(name.len()));
-    arn.service.as_str().is_some_and(|service| service != "s3")
-        || named.is_like(&site.owner.shape_of("bucket")).is_no()
+    item.pattern()
+        .arn()
+        .map_or(item.as_str() == Some("*"), |arn| {
+            arn.service.as_str().is_some_and(|service| service != "s3")
+                || arn.bucket().is_like(&site.owner.shape_of("bucket")).is_no()
+        })
 }
 
-fn report_bucket(site: Site, statement: &Statement, item: &Item, location: &Location) -> Finding {
-    let names_own_too = statement
-        .listed_resources()
-        .iter()
-        .any(|other| !is_of_another_bucket(site, other));
-    let (claim, outcome) = if names_own_too {
-        (
-            Kind::Refused.assumed(),
-            "S3 will refuse or ignore this resource",
-        )
-    } else {
-        (Kind::Refused.proven(), site.refusal())
-    };
-    let message = format!(
-        "{outcome}: \"{}\" is neither the policy's own bucket nor objects in it",
+fn report_bucket(site: Site, statement: &Statement, item: &Item) -> Finding {
+    let mut listed = statement.listed_resources().iter();
+    let names_own_too = listed.any(|other| !is_of_another_bucket(site, other));
+    let certainty = if names_own_too { Assumed } else { Proven };
+    let reason = format!(
+        "\"{}\" is neither the policy's own bucket nor objects in it",
         item.text()
     );
-    site.report(claim, location, message)
+    site.refuse(certainty, statement.locate(item), reason)
         .label("not this bucket")
         .related(
             site.owner.span_of("bucket"),

@@ -1,34 +1,31 @@
 use rustc_hash::FxHashMap;
 
+use crate::aws::iam::POLICY_DOCUMENT;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::Statement;
-use crate::check::policy::{self, Location, Site};
-use crate::check::{Cause, Check, Deployment, Finding, Kind};
+use crate::check::Certainty::{Assumed, Proven};
+use crate::check::policy::{Location, Site};
+use crate::check::{Cause, Check, Finding, Kind};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::{Entry, StepKind};
 
 pub fn define() -> Check {
-    Check::new("iam-missing-element", include_str!("README.md"), run)
+    let page = include_str!("README.md");
+    Check::of_statements("iam-missing-element", page, judge)
 }
 
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_statement(deployment.config, |site, statement| {
-        if statement.doubt.is_none() {
-            let missing = missing_resource(site, statement)
-                .into_iter()
-                .chain(missing_principal(site, statement));
-            findings.extend(missing.map(|finding| finding.cause(Cause::at(statement.span()))));
-        }
-    });
+fn judge(site: Site, statement: &Statement) -> Vec<Finding> {
+    if statement.doubt.is_some() {
+        return Vec::new();
+    }
+    let missing = [missing_resource, missing_principal].map(|find| find(site, statement));
+    let blame = |finding: Finding| finding.cause(Cause::at(statement.span()));
+    missing.into_iter().flatten().map(blame).collect()
 }
 
 fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {
-    if statement
-        .resources
-        .as_ref()
-        .is_some_and(|clause| !clause.items.is_empty())
-    {
+    if statement.resources.iter().any(|it| !it.items.is_empty()) {
         return None;
     }
     let (claim, outcome) = match site.usage() {
@@ -44,46 +41,25 @@ fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {
         _ => return None,
     };
     let Some(Entry { key, value }) = empty_list(site, statement) else {
-        let message = format!(
-            "{outcome}: each statement of {} needs a Resource",
-            site.usage().noun()
-        );
-        let finding = site.report(claim, &Location::at(statement.value.origin()), message);
-        return Some(
-            finding
-                .label("has no Resource")
-                .help("name the resources, or \"*\" for actions that take none"),
-        );
+        let noun = site.usage().noun();
+        let message = format!("{outcome}: each statement of {noun} needs a Resource");
+        let finding = site.report(claim, &statement.value, message);
+        let help = "name the resources, or \"*\" for actions that take none";
+        return Some(finding.label("has no Resource").help(help));
     };
     // A list that is built by filtering or mapping does not show whether an input's default emptied it.
-    let is_left_at_default = value
-        .origin()
-        .steps()
-        .iter()
-        .any(|step| step.kind == StepKind::ModuleDefault);
-    let claim = claim.assumed_if(!is_left_at_default);
+    let steps = value.origin().steps();
+    let claim = claim.assumed_if(!steps.iter().any(|it| it.kind == StepKind::ModuleDefault));
     let message = format!("{outcome}: a statement's list of resources is empty");
-    let finding = site.report(
-        claim,
-        &Location::value(statement, &key, value.origin()),
-        message,
-    );
-    Some(
-        finding
-            .label("an empty list")
-            .help("leave the statement out when the list is empty"),
-    )
+    let location = Location::value(statement, &key, value.origin());
+    let finding = site.report(claim, location, message).label("an empty list");
+    Some(finding.help("leave the statement out when the list is empty"))
 }
 
 fn empty_list(site: Site, statement: &Statement) -> Option<Entry> {
-    let written = statement.value.object()?.entry("Resource");
-    written.or_else(|| {
-        site.owner
-            .config()
-            .model(EmptyLists::build)
-            .0
-            .get(&statement.span())
-            .cloned()
+    statement.value.object()?.entry("Resource").or_else(|| {
+        let lists = site.owner.config().model(EmptyLists::build);
+        lists.0.get(&statement.span()).cloned()
     })
 }
 
@@ -93,7 +69,7 @@ struct EmptyLists(FxHashMap<Span, Entry>);
 impl EmptyLists {
     fn build<'c>(config: &'c Configuration<'c>) -> EmptyLists {
         let mut lists = FxHashMap::default();
-        for document in config.data_of_type("aws_iam_policy_document") {
+        for document in config.data_of_type(POLICY_DOCUMENT) {
             for block in document.each("statement").all() {
                 let entry = block.object().and_then(|object| object.entry("resources"));
                 if let Some(entry) =
@@ -108,20 +84,17 @@ impl EmptyLists {
 }
 
 fn missing_principal(site: Site, statement: &Statement) -> Option<Finding> {
-    let claim = match site.usage() {
+    let certainty = match site.usage() {
         _ if statement.principals.is_some() => return None,
-        PolicyUse::Trust | PolicyUse::Key | PolicyUse::Rcp | PolicyUse::Resource("s3") => {
-            Kind::Refused.proven()
-        }
-        PolicyUse::Resource(_) | PolicyUse::Endpoint => Kind::Refused.assumed(),
+        PolicyUse::Trust | PolicyUse::Key | PolicyUse::Rcp | PolicyUse::Resource("s3") => Proven,
+        PolicyUse::Resource(_) | PolicyUse::Endpoint => Assumed,
         _ => return None,
     };
-    let message = format!(
-        "{}: each statement of {} needs a Principal",
-        site.refusal(),
+    let reason = format!(
+        "each statement of {} needs a Principal",
         site.usage().noun()
     );
-    let finding = site.report(claim, &Location::at(statement.value.origin()), message);
+    let finding = site.refuse(certainty, &statement.value, reason);
     Some(finding.label("has no Principal").help(
         "say whom the statement is for; a role's own permissions belong in aws_iam_role_policy",
     ))

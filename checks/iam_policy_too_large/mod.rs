@@ -1,12 +1,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::aws::arn::{Meaning, Shape};
-use crate::aws::iam::inventory::PolicyUse;
+use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::principal::PrincipalKind;
-use crate::check::policy::{self, Location, Site};
+use crate::check::policy::Site;
 use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
-use crate::value::{Origin, Text, Value};
+use crate::value::{Entry, Origin, Text, Value};
 
 pub fn define() -> Check {
     Check::new("iam-policy-too-large", include_str!("README.md"), run)
@@ -17,28 +17,28 @@ const ACCOUNT_DIGITS: usize = 12;
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let mut inline_totals = FxHashMap::default();
-    policy::each_policy(deployment.config, |site| {
-        let (Some(quota), Some(document)) = (quota(site), &site.placed.policy.document) else {
-            return;
+    for placed in Inventory::of(deployment.config).all() {
+        let site = Site::of(placed, deployment.config);
+        let (Some(quota), Some(document)) = (quota(site), &site.policy.document) else {
+            continue;
         };
         let own = least_length(document, deployment.config).max(length_as_sent(site));
         let earlier = holder(site).map_or(0, |holder| {
             let total: &mut usize = inline_totals.entry(holder).or_default();
             std::mem::replace(total, *total + own)
         });
-        if own > quota {
-            findings.push(report(
-                site,
-                format!(
-                    "it has at least {own} characters, and {} may have {quota}",
-                    site.usage().noun()
-                ),
-            ));
-        } else if earlier <= quota && earlier + own > quota {
-            let total = earlier + own;
-            findings.push(report(site, format!("it brings its holder's inline policies to at least {total} characters, of {quota} allowed")));
-        }
-    });
+        let (total, noun) = (earlier + own, site.usage().noun());
+        let excess = if own > quota {
+            format!("it has at least {own} characters, and {noun} may have {quota}")
+        } else if earlier <= quota && total > quota {
+            format!(
+                "it brings its holder's inline policies to at least {total} characters, of {quota} allowed"
+            )
+        } else {
+            continue;
+        };
+        findings.push(report(site, excess));
+    }
 }
 
 fn quota(site: Site) -> Option<usize> {
@@ -80,7 +80,7 @@ fn holder(site: Site) -> Option<(PrincipalKind, String)> {
 
 /// Organizations counts white space too.
 fn length_as_sent(site: Site) -> usize {
-    let source = &site.placed.policy.source;
+    let source = &site.policy.source;
     let counts_space =
         matches!(site.usage(), PolicyUse::Scp | PolicyUse::Rcp) && source.decoded().is_none();
     source
@@ -95,21 +95,17 @@ fn least_length<'c>(value: &Value, config: &'c Configuration<'c>) -> usize {
         "[]".len() + members.iter().sum::<usize>() + members.len().saturating_sub(1)
     };
     if let Some(list) = value.list() {
-        return enclosed(
-            list.certain()
-                .map(|item| least_length(&item, config))
-                .collect(),
-        );
+        let items = list.certain().map(|item| least_length(&item, config));
+        return enclosed(items.collect());
     }
     if let Some(object) = value.object() {
-        let entries = object.known().chain(object.partly_named());
+        let length =
+            |it: Entry| least_length(&it.key, config) + ":".len() + least_length(&it.value, config);
         return enclosed(
-            entries
-                .map(|entry| {
-                    least_length(&entry.key, config)
-                        + ":".len()
-                        + least_length(&entry.value, config)
-                })
+            object
+                .known()
+                .chain(object.partly_named())
+                .map(length)
                 .collect(),
         );
     }
@@ -149,21 +145,16 @@ fn report(site: Site, excess: String) -> Finding {
             "split it into several policies, or shorten its lists with wildcards",
         ),
     };
-    let mut finding = site.report(
-        claim,
-        &Location::at(&Origin::at(site.placed.span)),
-        format!("{outcome}: {excess}"),
-    );
+    let place = Origin::at(site.placed.span);
+    let mut finding = site.report(claim, &place, format!("{outcome}: {excess}"));
     finding.related.clear();
-    let written = site
-        .placed
+    if let Some(document) = site
         .policy
         .document
         .as_ref()
-        .filter(|_| site.is_document());
-    let finding = finding.label("too large").help(help);
-    match written {
-        Some(document) => finding.related(document.span(), "the policy is written here"),
-        None => finding,
+        .filter(|_| site.policy.is_document())
+    {
+        finding = finding.related(document.span(), "the policy is written here");
     }
+    finding.label("too large").help(help)
 }

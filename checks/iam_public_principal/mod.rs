@@ -1,7 +1,9 @@
 use rustc_hash::FxHashSet;
 
+use crate::aws::iam::facts;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
-use crate::aws::iam::policy::{Condition, Item, Policy, PrincipalType, Statement};
+use crate::aws::iam::policy::{Condition, Item, Policy, Statement};
+use crate::aws::iam::wildcard::any_matches;
 use crate::check::{Check, Claim, Deployment, Finding, Kind, Severity};
 use crate::eval::{Configuration, Resource};
 
@@ -22,34 +24,6 @@ pub fn define() -> Check {
             "aws-ecr-no-public-access",
         ])
 }
-
-/// Keys that say how a request is made, which anyone can satisfy.
-const KEYS_OF_MANNER: [&str; 5] = [
-    "aws:SecureTransport",
-    "kms:ViaService",
-    "s3:TlsVersion",
-    "s3:x-amz-acl",
-    "s3:x-amz-server-side-encryption",
-];
-
-/// Services that are public by design, or that only a network can reach.
-const OPEN_BY_DESIGN: [&str; 5] = [
-    "ecr-public",
-    "elasticfilesystem",
-    "execute-api",
-    "s3files",
-    "vpc-lattice-svcs",
-];
-
-/// How the actions start that only read a bucket's objects or pull an image.
-const READS: [&str; 6] = [
-    "s3:get",
-    "s3:list",
-    "ecr:batchcheck",
-    "ecr:batchget",
-    "ecr:describe",
-    "ecr:get",
-];
 
 const HELP: &str =
     "name the principals, or add a condition such as aws:SourceArn or aws:PrincipalOrgID";
@@ -83,20 +57,10 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 }
 
 fn public_principal(statement: &Statement) -> Option<&Item> {
-    let principals = statement
-        .principals
-        .as_ref()
-        .filter(|principals| !principals.negated)?;
-    if !statement.allows()
-        || !statement.is_certain()
-        || statement.conditions.iter().any(may_restrict)
-    {
-        return None;
-    }
-    let mut items = principals
-        .of_type(PrincipalType::Everyone)
-        .chain(principals.of_type(PrincipalType::Aws));
-    items.find(|item| item.as_str() == Some("*") && item.present.is_yes())
+    let is_open = statement.allows()
+        && statement.is_certain()
+        && !statement.conditions.iter().any(may_restrict);
+    statement.everyone().filter(|_| is_open)
 }
 
 fn may_restrict(condition: &Condition) -> bool {
@@ -106,10 +70,10 @@ fn may_restrict(condition: &Condition) -> bool {
             .values
             .iter()
             .any(|range| range.as_str() == Some("0.0.0.0/0") && range.present.is_yes());
-    !is_everywhere && !KEYS_OF_MANNER.iter().any(|key| condition.is_on(key))
+    !is_everywhere && !any_matches(&facts::keys().any_caller, condition.key.shape.skeleton())
 }
 
-/// Allowing everyone and then denying strangers is a sound way to write a policy.
+/// Allowing everyone and then denying outsiders is a sound way to write a policy.
 fn may_be_narrowed(policy: &Policy) -> bool {
     let narrows = |statement: &Statement| {
         let spares_some = statement
@@ -140,7 +104,7 @@ fn consequence(
             Kind::Exposed.proven(),
             "anyone with an AWS account can use this key",
         ),
-        PolicyUse::Resource(service) if OPEN_BY_DESIGN.contains(&service) => return None,
+        PolicyUse::Resource(service) if facts::of(service).open_by_design => return None,
         PolicyUse::Resource("es") if may_be_guarded(resource) => return None,
         PolicyUse::Resource(_) if only_reads(statement) && is_published(resource) => return None,
         PolicyUse::Resource(_) if only_reads(statement) => (Kind::Exposed.assumed(), READ),
@@ -156,17 +120,12 @@ fn consequence(
 }
 
 fn only_reads(statement: &Statement) -> bool {
-    let is_read = |item: &Item| {
-        item.as_str().is_none_or(|action| {
-            READS
-                .iter()
-                .any(|start| action.to_lowercase().starts_with(start))
-        })
+    let is_read = |action: &str| {
+        let (prefix, name) = action.split_once(':').unwrap_or_default();
+        any_matches(&facts::of(prefix).read_actions, name)
     };
-    statement
-        .actions
-        .as_ref()
-        .is_some_and(|actions| !actions.negated && actions.items.iter().all(is_read))
+    let listed = statement.listed_actions();
+    !listed.is_empty() && listed.iter().all(|item| item.as_str().is_none_or(is_read))
 }
 
 /// A search domain in a VPC, or with users of its own, commonly leaves its policy open.

@@ -1,30 +1,27 @@
 use itertools::Itertools;
 
 use crate::aws::iam::policy::{DefectKind, Level as Nesting, Statement};
-use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::policy::Site;
+use crate::check::{Check, Finding, Kind};
 use crate::value::{Entry, Text, Value};
 
 pub fn define() -> Check {
-    Check::new("iam-repeated-key", include_str!("README.md"), run)
+    let page = include_str!("README.md");
+    Check::of_policies("iam-repeated-key", page, judge)
 }
 
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_policy(deployment.config, |site| {
-        for statement in &site.placed.policy.statements {
-            findings.extend(lost_in_merge(site, statement));
-        }
-        for defect in &site.placed.policy.defects {
-            if let DefectKind::RepeatedKey {
-                level,
-                dropped,
-                kept,
-            } = &defect.kind
-            {
-                findings.extend(report(site, *level, dropped, kept));
-            }
-        }
+fn judge(site: Site) -> Vec<Finding> {
+    let statements = site.policy.statements.iter();
+    let merged = statements.filter_map(|statement| lost_in_merge(site, statement));
+    let repeated = site.policy.defects.iter().filter_map(|it| match &it.kind {
+        DefectKind::RepeatedKey {
+            level,
+            dropped,
+            kept,
+        } => report(site, *level, dropped, kept),
+        _ => None,
     });
+    merged.chain(repeated).collect()
 }
 
 fn report(site: Site, nesting: Nesting, dropped: &Entry, kept: &Entry) -> Option<Finding> {
@@ -58,13 +55,13 @@ fn report(site: Site, nesting: Nesting, dropped: &Entry, kept: &Entry) -> Option
     };
     let message =
         format!("{lost} never reaches AWS: `{key}` is given twice, and only the last counts");
-    let finding = site.report(claim, &Location::at(dropped.key.origin()), message);
-    Some(
-        finding
-            .label("this is dropped")
-            .related(kept.key.span(), "this replaces it")
-            .help(help),
-    )
+    let finding = site.report(claim, &dropped.key, message);
+    Some(point_at_both(finding, kept).help(help))
+}
+
+fn point_at_both(finding: Finding, kept: &Entry) -> Finding {
+    let finding = finding.label("this is dropped");
+    finding.related(kept.key.span(), "this replaces it")
 }
 
 /// `merge` keeps only the last of each operator. Giving a key another value that way may be meant.
@@ -87,17 +84,8 @@ fn lost_in_merge(site: Site, statement: &Statement) -> Option<Finding> {
         let operator = dropped.name();
         let message =
             format!("the test of {lost} never reaches AWS: merge keeps only the last `{operator}`");
-        let finding = site.report(
-            Kind::Broken.assumed(),
-            &Location::at(dropped.key.origin()),
-            message,
-        );
-        Some(
-            finding
-                .label("this is dropped")
-                .related(kept.key.span(), "this replaces it")
-                .help(format!("merge the keys under one {operator}")),
-        )
+        let finding = site.report(Kind::Broken.assumed(), &dropped.key, message);
+        Some(point_at_both(finding, &kept).help(format!("merge the keys under one {operator}")))
     })
 }
 

@@ -1,68 +1,62 @@
-mod misbuilt;
+mod built_from;
 
 use rustc_hash::FxHashSet;
 
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::policy::{self, Location, Site, Unmatchable};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::aws::iam::validation::Unmatchable;
+use crate::check::policy::Site;
+use crate::check::{Check, Finding, Kind};
 
 pub fn define() -> Check {
-    Check::new("iam-resource-never-matches", include_str!("README.md"), run)
-}
-
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_statement(deployment.config, |site, statement| {
-        findings.extend(judge(site, statement).or_else(|| misbuilt::judge(site, statement)))
-    });
+    let page = include_str!("README.md");
+    Check::of_statements("iam-resource-never-matches", page, judge)
 }
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {
+    judge_form(site, statement).or_else(|| built_from::judge(site, statement))
+}
+
+fn judge_form(site: Site, statement: &Statement) -> Option<Finding> {
     let clause = statement
         .resources
         .as_ref()
         .filter(|_| site.usage() != PolicyUse::Trust)?;
-    let flaw_of = |item| Some((item, Unmatchable::of(item, &site.placed.policy)?));
-    let mut flawed: Vec<(&Item, Unmatchable)> = clause.items.iter().filter_map(flaw_of).collect();
-    flawed
-        .retain(|&(item, flaw)| flaw != Unmatchable::SecretSuffix || !is_requested_so(site, item));
-    // The name may be empty just because what would use it is switched off.
-    let may_be_off =
-        |item: &Item| site.may_be_unused() || !item.present.is_yes() || !statement.present.is_yes();
-    flawed.retain(|&(item, flaw)| flaw != Unmatchable::NoName || !may_be_off(item));
-    // Whatever is handed the document may fill in placeholders of its own.
-    flawed.retain(|&(_, flaw)| flaw != Unmatchable::Placeholder || !site.may_be_unused());
-    let &(item, flaw) = flawed
-        .iter()
-        .find(|(item, _)| item.present.is_yes())
-        .or(flawed.first())?;
-    let is_whole = flawed.len() == clause.items.len() && !clause.negated;
-    let is_sure = matches!(flaw, Unmatchable::ParameterSlashes | Unmatchable::Nested);
+    let with_reason = |item| Some((item, Unmatchable::of(item, site.policy)?));
+    let mut unmatchable: Vec<_> = clause.items.iter().filter_map(with_reason).collect();
+    unmatchable.retain(|&(item, why)| match why {
+        Unmatchable::SecretSuffix => !is_requested_so(site, item),
+        // The name may be empty just because what would use it is switched off.
+        Unmatchable::NoName => {
+            !site.may_be_unused() && item.present.is_yes() && statement.present.is_yes()
+        }
+        // Whatever is handed the document may fill in placeholders of its own.
+        Unmatchable::Placeholder => !site.may_be_unused(),
+        _ => true,
+    });
+    let &(item, why) = unmatchable.iter().min_by_key(|it| !it.0.present.is_yes())?;
+    let is_whole = unmatchable.len() == clause.items.len() && !clause.negated;
+    let is_sure = matches!(why, Unmatchable::ParameterSlashes | Unmatchable::Nested);
     let claim = if has_sound_twin(item, &clause.items) {
         Kind::Advice.proven()
-    } else if is_whole && is_sure {
-        Kind::Broken.proven()
     } else {
-        Kind::Broken.assumed()
+        Kind::Broken.proven_if(is_whole && is_sure)
     };
     let outcome = if is_whole {
-        format!("this statement {} nothing", statement.verb())
+        statement.loss(true)
     } else {
-        "this resource matches nothing".to_owned()
+        "this resource matches nothing"
     };
-    let (reason, needle, help) = explain(flaw);
-    let location = Location::item(statement, &clause.name, item).blaming(item, needle);
-    let finding = site.report(
-        claim,
-        &location,
-        format!("{outcome}: \"{}\" {reason}", item.text()),
-    );
-    Some(
-        finding
-            .cause(site.resource_of(statement, item))
-            .label("the ARN of nothing")
-            .help(help),
-    )
+    let (reason, help) = explain(why);
+    let blamed = match why {
+        Unmatchable::ParameterSlashes | Unmatchable::PathSlashes | Unmatchable::KeySlashes => "//",
+        Unmatchable::Placeholder | Unmatchable::VariableWithoutVersion => "${",
+        _ => "",
+    };
+    let message = format!("{outcome}: \"{}\" {reason}", item.text());
+    let finding = site.report(claim, statement.locate(item).blaming(item, blamed), message);
+    let finding = finding.cause(site.resource_of(statement, item));
+    Some(finding.label("the ARN of nothing").help(help))
 }
 
 /// The partial ARNs by which ECS tasks ask for secrets.
@@ -96,77 +90,60 @@ fn has_sound_twin(item: &Item, all: &[Item]) -> bool {
         .any(|other| other != own && (other == "*" || other.starts_with(&fixed)))
 }
 
-/// The reason, the text to blame, and the fix.
-fn explain(flaw: Unmatchable) -> (&'static str, &'static str, &'static str) {
-    match flaw {
+/// The reason and the fix.
+fn explain(why: Unmatchable) -> (&'static str, &'static str) {
+    match why {
         Unmatchable::ParameterSlashes => (
             "has two slashes in a row, as no parameter's ARN does",
-            "//",
             "a name that starts with `/` follows `parameter` directly",
         ),
         Unmatchable::PathSlashes => (
             "has two slashes in a row, as no IAM path does",
-            "//",
             "a path brings its own slashes",
         ),
         Unmatchable::KeySlashes => (
             "matches only keys with an empty folder name",
-            "//",
             "remove one slash, or fill the prefix between them",
         ),
         Unmatchable::Folder => (
             "ends with a slash, and so takes in no object below it",
-            "",
             "add `*` after the slash",
         ),
         Unmatchable::Nested => (
             "holds a whole ARN or URL where a name belongs",
-            "",
             "use the ARN by itself, or put only the name there",
         ),
         Unmatchable::Joined => (
             "holds several ARNs in one string",
-            "",
             "give each ARN as a member of the list",
         ),
         Unmatchable::NoName => (
             "has no bucket's name",
-            "",
             "leave the statement out when the name is empty",
         ),
-        Unmatchable::Space => (
-            "has white space around its name",
-            "",
-            "remove the white space",
-        ),
+        Unmatchable::Space => ("has white space around its name", "remove the white space"),
         Unmatchable::SecretSuffix => (
             "lacks the six random characters that end a secret's ARN",
-            "",
             "use the secret's `arn`, or add `-??????`",
         ),
         Unmatchable::Placeholder => (
             "holds a placeholder that nothing fills in",
-            "${",
             "render the text with templatefile, or use a policy variable such as ${aws:username}",
         ),
         Unmatchable::VariableWithoutVersion => (
             "holds a policy variable, which is plain text in this policy's version",
-            "${",
             "set Version to \"2012-10-17\"",
         ),
         Unmatchable::NoRegion => (
             "lacks the region that each ARN of its service has",
-            "",
             "an empty field is no wildcard: write the region, or `*`",
         ),
         Unmatchable::NoAccount => (
             "lacks the account that each ARN of its service has",
-            "",
             "an empty field is no wildcard: write the account, or `*`",
         ),
         Unmatchable::GlobalWithRegion => (
             "has a region, as no ARN of its service does",
-            "",
             "leave the region's field empty",
         ),
     }

@@ -2,7 +2,7 @@ use crate::aws::arn::Shape;
 use crate::aws::iam::evaluate::{Caller, Decision, MatchedStatement, Policies, Request};
 use crate::aws::iam::policy::Item;
 use crate::aws::iam::principal::{Principal, PrincipalKind};
-use crate::aws::iam::wildcard;
+use crate::aws::iam::{POLICY, ROLE, wildcard};
 use crate::check::{Check, Deployment, Finding, Severity};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
@@ -60,7 +60,7 @@ impl Route {
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let principals = config
-        .of_types(&["aws_iam_role", "aws_iam_user"])
+        .of_types(&[ROLE, "aws_iam_user"])
         .filter_map(Principal::of);
     // A boundary caps whatever a principal gives itself.
     let unbounded = principals.filter(|principal| principal.boundary.is_none());
@@ -132,7 +132,7 @@ fn own_routes<'c>(principal: &Principal, config: &'c Configuration<'c>) -> Vec<R
         .filter_map(|held| held.resource);
     let own_policies = held
         .map(|id| config.resource(id))
-        .filter(|policy| policy.is("aws_iam_policy"));
+        .filter(|policy| policy.is(POLICY));
     routes.extend(own_policies.map(|policy| {
         Route::new(
             "iam:CreatePolicyVersion",

@@ -51,10 +51,6 @@ fn trusted_services(role: Resource) -> Vec<Span> {
     let statements = policies
         .flat_map(|placed| &placed.policy.statements)
         .filter(|statement| statement.allows());
-    let principals = statements.filter_map(|statement| statement.principals.as_ref());
-    principals
-        .flat_map(|principals| principals.of_type(PrincipalType::Service))
-        .take(1)
-        .map(|item| item.span())
-        .collect()
+    let services = statements.flat_map(|each| each.principals_of(PrincipalType::Service));
+    services.take(1).map(|item| item.span()).collect()
 }

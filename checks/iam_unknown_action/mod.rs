@@ -1,146 +1,97 @@
-mod meant;
+use std::cmp::Reverse;
 
-use crate::aws::iam::policy::{Clause, Item, Statement};
+use crate::aws::iam::policy::{Item, Statement};
+use crate::aws::iam::validation::UnknownAction;
 use crate::aws::iam::wildcard::has_wildcard;
-use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Claim, Deployment, Edit, Finding, Fix, Kind};
-use meant::Meant;
+use crate::check::policy::{self, Site};
+use crate::check::{Check, Claim, Finding, Fix, Kind};
 
 pub fn define() -> Check {
-    Check::new("iam-unknown-action", include_str!("README.md"), run)
+    let page = include_str!("README.md");
+    Check::of_statements("iam-unknown-action", page, judge)
 }
 
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_statement(deployment.config, |site, statement| {
-        findings.extend(
-            statement
-                .actions
-                .as_ref()
-                .and_then(|clause| judge(site, statement, clause)),
-        );
-    });
-}
-
-struct UnknownAction<'a> {
-    item: &'a Item,
-    meant: Meant,
-    claim: Claim,
-}
-
-fn judge(site: Site, statement: &Statement, clause: &Clause) -> Option<Finding> {
-    let unknown: Vec<_> = clause
-        .items
-        .iter()
-        .filter_map(|item| Some((item, Meant::of(item.as_str()?)?)))
-        .collect();
+fn judge(site: Site, statement: &Statement) -> Option<Finding> {
+    let clause = statement.actions.as_ref()?;
+    let find_unknown = |item| Some((item, UnknownAction::of(Item::as_str(item)?)?));
+    let mut unknown: Vec<_> = clause.items.iter().filter_map(find_unknown).collect();
     let is_whole = unknown.len() == clause.items.len() && !clause.negated;
-    let rate = |(item, meant)| UnknownAction {
-        claim: claim(site, statement, item, &meant, is_whole),
-        item,
-        meant,
+    let claim_of = |(item, why): &(&Item, _)| claim(site, statement, item, why, is_whole);
+    unknown.sort_by_cached_key(|each| (Reverse(claim_of(each).level()), each.0.span().start));
+    let claim = claim_of(unknown.first()?);
+    unknown.retain(|each| claim_of(each).is_advice() == claim.is_advice());
+    let ((item, why), others) = unknown.split_first()?;
+    let outcome = match claim.kind {
+        Kind::Refused => site.refusal(),
+        _ if clause.negated => "NotAction exempts less than it seems to",
+        _ => statement.loss(is_whole),
     };
-    let mut actions: Vec<UnknownAction> = unknown.into_iter().map(rate).collect();
-    if actions.iter().any(|action| !action.claim.is_advice()) {
-        actions.retain(|action| !action.claim.is_advice());
-    }
-    actions.sort_by_key(|action| {
-        (
-            std::cmp::Reverse(action.claim.level()),
-            action.item.span().start,
-        )
-    });
-    let (first, rest) = actions.split_first()?;
-    let names = policy::list(actions.iter().map(|action| action.item));
-    let outcome = if site.is_bucket_policy() && first.claim.kind == Kind::Refused {
-        site.refusal().to_owned()
-    } else if clause.negated {
-        "NotAction exempts less than it seems to".to_owned()
-    } else if is_whole {
-        format!("this statement {} nothing", statement.verb())
-    } else {
-        format!("this statement {} less than it seems to", statement.verb())
+    let names = policy::list(unknown.iter().map(|(item, _)| *item));
+    let message = match others {
+        [] => format!("{outcome}: {names} is not a known action"),
+        _ => format!("{outcome}: {names} are not known actions"),
     };
-    let fact = if rest.is_empty() {
-        "is not a known action"
-    } else {
-        "are not known actions"
-    };
-    let location = Location::item(statement, &clause.name, first.item);
-    let mut finding = site
-        .report(first.claim, &location, format!("{outcome}: {names} {fact}"))
-        .label(label(&first.meant));
-    for other in rest {
-        finding = finding.related(other.item.span(), label(&other.meant));
-    }
-    let help = match first.meant.action() {
+    let help = match why.correction() {
         Some(action) => format!("write {action}"),
         None => "look the action up in AWS's Service Authorization Reference; ignore this if it is newer than tfscan".to_owned(),
     };
-    Some(
-        finding
-            .help(help)
-            .fix(fix(&actions, statement.denies() == clause.negated)),
-    )
+    let mut finding = site.report(claim, statement.locate(item), message);
+    for (item, why) in others {
+        finding = finding.related(item.span(), label(why));
+    }
+    let fix = fix(&unknown, statement.denies() == clause.negated);
+    Some(finding.label(label(why)).help(help).fix(fix))
 }
 
-fn claim(site: Site, statement: &Statement, item: &Item, meant: &Meant, is_whole: bool) -> Claim {
+fn claim(
+    site: Site,
+    statement: &Statement,
+    item: &Item,
+    why: &UnknownAction,
+    is_whole: bool,
+) -> Claim {
     let is_covered = |action: &str| {
-        let mut alike = site
-            .placed
-            .policy
-            .statements
-            .iter()
-            .filter(|other| other.effect == statement.effect);
-        alike
-            .any(|other| !other.listed_actions().is_empty() && other.covers_action(action).is_yes())
+        let lists_it =
+            |it: &Statement| !it.listed_actions().is_empty() && it.covers_action(action).is_yes();
+        let mut all = site.policy.statements.iter();
+        !statement.listed_actions().is_empty()
+            && all.any(|other| other.effect == statement.effect && lists_it(other))
     };
-    match meant {
-        Meant::Typo(_) if site.is_bucket_policy() => Kind::Refused.proven(),
-        _ if site.is_bucket_policy() => Kind::Refused.assumed(),
-        Meant::NewService => Kind::Advice.assumed(),
-        Meant::NewAction if is_spare_pattern(statement, item) => Kind::Advice.assumed(),
-        _ if meant.action().is_some_and(is_covered) && !statement.listed_actions().is_empty() => {
-            Kind::Advice.assumed()
-        }
-        Meant::Typo(_) if is_whole => Kind::Broken.proven(),
-        _ => Kind::Broken.assumed(),
+    let is_typo = matches!(why, UnknownAction::Typo(_));
+    match why {
+        _ if site.is_bucket_policy() => Kind::Refused.proven_if(is_typo),
+        UnknownAction::NewService => Kind::Advice.assumed(),
+        UnknownAction::NewAction if is_spare_pattern(statement, item) => Kind::Advice.assumed(),
+        _ if why.correction().is_some_and(is_covered) => Kind::Advice.assumed(),
+        _ => Kind::Broken.proven_if(is_typo && is_whole),
     }
 }
 
 /// Whether it is one of several patterns for a service, like `View*` beside `Get*` and `List*`, of which others match.
 fn is_spare_pattern(statement: &Statement, item: &Item) -> bool {
     let service_of = |item: &Item| {
-        item.as_str()
-            .filter(|text| has_wildcard(text))?
-            .split(':')
-            .next()
-            .map(str::to_lowercase)
+        let pattern = item.as_str().filter(|text| has_wildcard(text))?;
+        pattern.split(':').next().map(str::to_lowercase)
     };
-    let mut alike = statement
-        .listed_actions()
-        .iter()
-        .filter(|other| service_of(other) == service_of(item));
-    service_of(item).is_some() && alike.any(|other| !policy::described(other).is_empty())
+    let is_alike =
+        |other: &Item| service_of(other) == service_of(item) && !other.actions().is_empty();
+    service_of(item).is_some() && statement.listed_actions().iter().any(is_alike)
 }
 
-fn label(meant: &Meant) -> String {
-    match meant {
-        Meant::Typo(action) | Meant::Similar(action) => format!("probably meant as {action}"),
-        Meant::Operation(action) => format!("an API operation, which {action} allows"),
-        Meant::NewAction => "the service has no such action".to_owned(),
-        Meant::NewService => "no known service has this prefix".to_owned(),
+fn label(why: &UnknownAction) -> String {
+    match (why, why.correction()) {
+        (UnknownAction::Operation(action), _) => format!("an API operation, which {action} allows"),
+        (UnknownAction::NewService, _) => "no known service has this prefix".to_owned(),
+        (_, Some(action)) => format!("probably meant as {action}"),
+        (_, None) => "the service has no such action".to_owned(),
     }
 }
 
-fn fix(actions: &[UnknownAction], widens: bool) -> Option<Fix> {
-    let respell = |action: &UnknownAction| match &action.meant {
-        Meant::Typo(meant) => Fix::replace_literal(action.item.value.origin(), meant),
+fn fix(unknown: &[(&Item, UnknownAction)], widens: bool) -> Option<Fix> {
+    let fixes = unknown.iter().filter_map(|(item, why)| match why {
+        UnknownAction::Typo(action) => Fix::replace_literal(item.value.origin(), action),
         _ => None,
-    };
-    let edits: Vec<Edit> = actions
-        .iter()
-        .filter_map(respell)
-        .flat_map(|fix| fix.edits)
-        .collect();
+    });
+    let edits: Vec<_> = fixes.flat_map(|fix| fix.edits).collect();
     (!edits.is_empty()).then_some(Fix { edits, widens })
 }

@@ -1,27 +1,23 @@
-use crate::aws::iam::catalogue;
-use crate::aws::iam::policy::{Comparison, Condition, Statement};
-use crate::aws::iam::wildcard;
-use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Fix, Kind};
+use crate::aws::iam::policy::{Condition, Statement};
+use crate::aws::iam::{catalogue, wildcard};
+use crate::check::policy::Site;
+use crate::check::{Check, Finding, Fix, Kind};
 use crate::spelling::is_one_edit_apart;
 use crate::value::Text;
 
 pub fn define() -> Check {
-    Check::new("iam-unknown-condition-key", include_str!("README.md"), run)
+    let page = include_str!("README.md");
+    Check::of_statements("iam-unknown-condition-key", page, judge)
 }
 
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_statement(deployment.config, |site, statement| {
-        findings.extend(
-            statement
-                .conditions
-                .iter()
-                .filter_map(|condition| judge(site, statement, condition)),
-        );
-    });
+fn judge(site: Site, statement: &Statement) -> Vec<Finding> {
+    let conditions = statement.conditions.iter();
+    conditions
+        .filter_map(|it| judge_key(site, statement, it))
+        .collect()
 }
 
-fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Finding> {
+fn judge_key(site: Site, statement: &Statement, condition: &Condition) -> Option<Finding> {
     let key = condition.key.shape.skeleton();
     let stem = key.split('/').next().unwrap_or_default();
     let (prefix, _) = stem.split_once(':').filter(|_| !stem.contains(Text::GAP))?;
@@ -44,30 +40,21 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
         Some(service) if !service.name.is_empty() => Kind::Broken.assumed(),
         _ => Kind::Advice.assumed(),
     };
-    let outcome = outcome(statement, condition);
-    let message = format!(
-        "{outcome}: {} is not a known condition key",
-        condition.key.text()
+    let (outcome, written) = (
+        statement.outcome_without_key(condition),
+        condition.key.text(),
     );
-    let finding = site.report(
-        claim,
-        &Location::item(statement, &condition.operator_name, &condition.key),
-        message,
-    );
+    let message = format!("{outcome}: {written} is not a known condition key");
+    let finding = site.report(claim, statement.locate(&condition.key), message);
     let Some(meant) = meant else {
-        return Some(
-            finding
-                .label("no request has this key")
-                .help("look the key up in AWS's Service Authorization Reference"),
-        );
+        let help = "look the key up in AWS's Service Authorization Reference";
+        return Some(finding.label("no request has this key").help(help));
     };
     let repeats = statement.conditions.iter().any(|other| other.is_on(&meant));
     let fix = Fix::replace_literal(condition.key.value.origin(), &meant)
         .filter(|_| claim.is_proven() && !repeats);
-    let widens = condition.operator.is_none_or(|operator| {
-        operator.comparison == Comparison::Null
-            || operator.holds_when_absent() == statement.denies()
-    });
+    let test = condition.value_test();
+    let widens = test.is_none_or(|operator| operator.holds_when_absent() == statement.denies());
     let shown = meant.split('/').next().unwrap_or_default();
     Some(
         finding
@@ -97,16 +84,4 @@ fn suggestion(key: &str) -> Option<String> {
     };
     let tag = key.split_once('/').map_or("NAME", |(_, tag)| tag);
     Some(near.replace('*', tag))
-}
-
-fn outcome(statement: &Statement, condition: &Condition) -> &'static str {
-    match condition
-        .operator
-        .filter(|operator| operator.comparison != Comparison::Null)
-    {
-        Some(operator) if operator.holds_when_absent() => "this test always holds",
-        Some(_) if statement.denies() => "this Deny never applies",
-        Some(_) => "this statement grants nothing",
-        None => "this test has the same result for every request",
-    }
 }

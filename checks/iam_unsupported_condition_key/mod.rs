@@ -1,46 +1,23 @@
 use crate::aws::iam::catalogue::{self, Action};
-use crate::aws::iam::policy::{Comparison, Condition, Item, Statement};
+use crate::aws::iam::facts::Reference;
+use crate::aws::iam::policy::{Condition, Item, Statement};
 use crate::aws::iam::wildcard;
-use crate::check::policy::{self, Location, Site};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::policy::{self, Site};
+use crate::check::{Check, Finding, Kind};
 
 pub fn define() -> Check {
-    Check::new(
-        "iam-unsupported-condition-key",
-        include_str!("README.md"),
-        run,
-    )
-    .never_proven()
+    let page = include_str!("README.md");
+    Check::of_statements("iam-unsupported-condition-key", page, judge).never_proven()
 }
 
-/// Keys that AWS's reference lists for some of a service's actions, but that all its requests carry.
-const SERVICE_WIDE: &[&str] = &[
-    "ec2:Region",
-    "kms:CallerAccount",
-    "kms:ViaService",
-    "s3:DataAccessPoint*",
-    "s3:Access*",
-    "saml:*",
-    "states:HTTP*",
-    "sts:*",
-];
-
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_statement(deployment.config, |site, statement| {
-        let found = statement
-            .conditions
-            .iter()
-            .rev()
-            .filter_map(|condition| judge(site, statement, condition));
-        findings.extend(found.max_by_key(|finding| finding.claim.level()));
-    });
+fn judge(site: Site, statement: &Statement) -> Option<Finding> {
+    let conditions = statement.conditions.iter();
+    policy::gravest(conditions.filter_map(|condition| judge_key(site, statement, condition)))
 }
 
 /// Whether the key is one that only some actions have.
 fn is_particular(key: &str) -> bool {
-    let is_tag = ["aws:RequestTag/*", "aws:ResourceTag/*"]
-        .iter()
-        .any(|tag| wildcard::matches(tag, key));
+    let is_tag = wildcard::any_matches(&["aws:RequestTag/*", "aws:ResourceTag/*"], key);
     let is_of_service = key
         .split_once(':')
         .is_some_and(|(prefix, _)| catalogue::service(prefix).is_some());
@@ -58,22 +35,20 @@ fn may_carry(action: &Action, key: &str) -> bool {
     let may_be_tagged = wildcard::matches("*:ResourceTag/*", key)
         && (is_own || wildcard::matches("aws:*", key))
         && (!action.needs_any_resource() || action.supports_key("aws:RequestTag/*"));
-    !policy::is_documented_well(action)
+    action.facts().reference == Reference::Loose
         || action.supports_key(key)
         || may_be_tagged
-        || (is_own && SERVICE_WIDE.iter().any(|wide| wildcard::matches(wide, key)))
+        || wildcard::any_matches(&action.facts().common_keys, key)
 }
 
-fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Finding> {
+fn judge_key(site: Site, statement: &Statement, condition: &Condition) -> Option<Finding> {
     let key = condition.key.shape.skeleton();
-    let operator = condition
-        .operator
-        .filter(|operator| operator.comparison != Comparison::Null && !operator.if_exists)?;
+    let operator = condition.value_test().filter(|it| !it.if_exists)?;
     if !condition.key.present.is_yes() || statement.effect.is_none() || !is_particular(key) {
         return None;
     }
     let lacks_key = |item: &&Item| {
-        let actions = policy::described(item);
+        let actions = item.actions();
         !actions.is_empty() && !actions.iter().any(|action| may_carry(action, key))
     };
     let mut lacking: Vec<&Item> = statement
@@ -100,32 +75,25 @@ fn judge(site: Site, statement: &Statement, condition: &Condition) -> Option<Fin
     };
     lacking.retain(|item| claim.is_advice() || !is_harmless(item));
     let first = lacking.first()?.span();
+    let (names, key) = (policy::list(lacking), &condition.key);
     let message = format!(
-        "this statement {outcome} {}: such requests have no key {}",
-        policy::list(lacking),
-        condition.key.text()
+        "this statement {outcome} {names}: such requests have no key {}",
+        key.text()
     );
-    let finding = site.report(
-        claim,
-        &Location::item(statement, &condition.operator_name, &condition.key),
-        message,
-    );
-    let help = "move these actions to a statement without this condition";
-    Some(
-        finding
-            .label("absent from these requests")
-            .related(first, "does not support the key")
-            .help(help),
-    )
+    let finding = site
+        .report(claim, statement.locate(key), message)
+        .label("absent from these requests")
+        .related(first, "does not support the key");
+    Some(finding.help("move these actions to a statement without this condition"))
 }
 
 fn is_granted_elsewhere(site: Site, statement: &Statement, item: &Item) -> bool {
     let others = || {
-        site.placed.policy.statements.iter().filter(|other| {
+        site.policy.statements.iter().filter(|other| {
             !std::ptr::eq(*other, statement) && other.allows() && other.principals.is_none()
         })
     };
-    policy::described(item)
+    item.actions()
         .iter()
         .all(|action| others().any(|other| other.covers_action(action.full_name).is_yes()))
 }

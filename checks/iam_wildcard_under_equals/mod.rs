@@ -1,75 +1,33 @@
 use crate::aws::iam::catalogue::{self, KeyType};
-use crate::aws::iam::inventory::{Inventory, PlacedPolicy};
+use crate::aws::iam::facts;
 use crate::aws::iam::policy::{
     Comparison, Condition, Effect, Item, Operator, SetOperator, Statement,
 };
-use crate::aws::iam::wildcard;
-use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
-use crate::value::{Encoding, Origin};
+use crate::aws::iam::wildcard::{any_matches, has_wildcard};
+use crate::check::policy::{self, Site};
+use crate::check::{Check, Claim, Finding, Fix, Kind};
+use crate::value::Origin;
 
 pub fn define() -> Check {
-    Check::new("iam-wildcard-under-equals", include_str!("README.md"), run)
+    let page = include_str!("README.md");
+    Check::of_statements("iam-wildcard-under-equals", page, judge)
 }
 
-/// Keys for which a `*` is a proper value.
-const LITERAL_KEYS: &[&str] = &[
-    "acm:DomainNames",
-    "lambda:Principal",
-    "s3:delimiter",
-    "s3:if-match",
-    "s3:if-none-match",
-];
-
-/// Keys whose real values sometimes hold a `*`.
-const AMBIGUOUS_KEYS: &[&str] = &[
-    "iam:AssociatedResourceArn",
-    "kms:EncryptionContext:*",
-    "s3:prefix",
-];
-
-/// What comes before the final `*` in the ARNs that CloudWatch Logs and billing reports give as their source.
-const LITERAL_ARNS: &[&str] = &["arn:*:logs:*:", "arn:*:cur:*:definition/"];
-
-/// Besides the global keys and those that hold ARNs, the keys whose real values never hold a `*`.
-const PLAIN_KEYS: &[&str] = &[
-    "*:sub",
-    "*:aud",
-    "*:amr",
-    "*:job_workflow_ref",
-    "*:ref",
-    "*:repository",
-    "*Tag/*",
-    "ec2:*",
-    "iam:*",
-    "kms:*",
-    "sts:*",
-];
-
-/// Headers, which a client may set to anything.
-const FREE_GLOBAL_KEYS: &[&str] = &["aws:Referer", "aws:UserAgent"];
-
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    for (placed, statement) in Inventory::of(deployment.config).statements() {
-        for condition in &statement.conditions {
-            let Some(operator) = condition.operator.filter(takes_wildcards_literally) else {
-                continue;
-            };
-            let test = Test {
-                placed,
-                statement,
-                condition,
-                operator,
-            };
-            let stars: Vec<Star> = condition
-                .values
-                .iter()
-                .filter_map(|value| Star::find(condition, value))
-                .collect();
-            let is_every_value = stars.len() == condition.values.len();
-            let gravest = stars.iter().rev().max_by_key(|star| star.claim.level());
-            findings.extend(gravest.map(|star| test.report(deployment, star, is_every_value)));
-        }
-    }
+fn judge(site: Site, statement: &Statement) -> Vec<Finding> {
+    let judge_test = |condition: &Condition| {
+        let operator = condition.operator.filter(takes_wildcards_literally)?;
+        let test = Test {
+            site,
+            statement,
+            condition,
+            operator,
+        };
+        let values = condition.values.iter();
+        let stars: Vec<_> = values.filter_map(|it| Star::find(condition, it)).collect();
+        let is_every_value = stars.len() == condition.values.len();
+        policy::gravest(stars.iter().map(|star| test.report(star, is_every_value)))
+    };
+    statement.conditions.iter().filter_map(judge_test).collect()
 }
 
 fn takes_wildcards_literally(operator: &Operator) -> bool {
@@ -115,25 +73,20 @@ impl<'a> Star<'a> {
 
 /// Proven only where no request can hold the character itself, and nothing where it is meant.
 fn claim(key: &str, value: &str) -> Option<Claim> {
-    let is_among = |patterns: &[&str]| {
-        patterns
-            .iter()
-            .any(|pattern| wildcard::matches(pattern, key))
-    };
-    let is_sent_so = value.strip_suffix('*').is_some_and(|start| {
-        !wildcard::has_wildcard(start)
-            && LITERAL_ARNS.iter().any(|arn| wildcard::matches(arn, start))
-    });
-    let is_global = catalogue::global_key(key).is_some() && !is_among(FREE_GLOBAL_KEYS);
+    let keys = facts::keys();
+    let is_among = |patterns: &[&str]| any_matches(patterns, key);
+    let is_real_start = |start| !has_wildcard(start) && any_matches(&keys.arns_before_star, start);
+    let is_sent_so = value.strip_suffix('*').is_some_and(is_real_start);
+    let is_global = catalogue::global_key(key).is_some() && !is_among(&keys.free_text);
     let holds_arn = value.starts_with("arn:")
         || catalogue::condition_key(key).is_some_and(|key| key.kind == KeyType::Arn);
     let is_plain = is_global
         || holds_arn
-        || is_among(PLAIN_KEYS)
+        || is_among(&keys.never_hold_star)
         || value.starts_with("system:serviceaccount:");
-    if is_among(LITERAL_KEYS) || is_sent_so {
+    if is_among(&keys.star_is_a_value) || is_sent_so {
         None
-    } else if is_among(AMBIGUOUS_KEYS) {
+    } else if is_among(&keys.may_hold_star) {
         let is_folder = key.eq_ignore_ascii_case("s3:prefix") && value.ends_with("/*");
         Some(if is_folder {
             Kind::Broken.assumed()
@@ -145,15 +98,15 @@ fn claim(key: &str, value: &str) -> Option<Claim> {
     }
 }
 
-struct Test<'a> {
-    placed: &'a PlacedPolicy,
+struct Test<'a, 'c> {
+    site: Site<'a, 'c>,
     statement: &'a Statement,
     condition: &'a Condition,
     operator: Operator,
 }
 
-impl Test<'_> {
-    fn report(&self, deployment: &Deployment, star: &Star, is_every_value: bool) -> Finding {
+impl Test<'_, '_> {
+    fn report(&self, star: &Star, is_every_value: bool) -> Finding {
         let (operator, character) = (self.operator, star.character);
         let like = Operator {
             comparison: Comparison::StringLike,
@@ -168,7 +121,7 @@ impl Test<'_> {
         let message =
             format!("{consequence}{assumption}: {operator} takes `{character}` literally");
         // A policy document merges its blocks under the first one's `test`, which may be another block's.
-        let is_merged = self.is_document() && self.shares_operator();
+        let is_merged = self.site.policy.is_document() && self.shares_operator();
         let place = if is_merged {
             self.condition.key.span()
         } else {
@@ -179,16 +132,11 @@ impl Test<'_> {
         } else {
             format!("use {like}")
         };
-        Finding::new(
-            star.claim,
-            deployment.config.resource(self.placed.resource),
-            place,
-            message,
-        )
-        .label(format!("compares \"{}\" exactly", star.value.text()))
-        .trace(&star.origin, format!("the `{character}` is written here"))
-        .help(help)
-        .fix(self.fix(like).filter(|_| star.claim.is_proven()))
+        Finding::new(star.claim, self.site.owner, place, message)
+            .label(format!("compares \"{}\" exactly", star.value.text()))
+            .trace(&star.origin, format!("the `{character}` is written here"))
+            .help(help)
+            .fix(self.fix(like).filter(|_| star.claim.is_proven()))
     }
 
     fn consequence(&self, star: &Star, is_every_value: bool) -> &'static str {
@@ -224,13 +172,6 @@ impl Test<'_> {
         }
     }
 
-    fn is_document(&self) -> bool {
-        matches!(
-            self.placed.policy.source.decoded(),
-            Some((Encoding::Document, _))
-        )
-    }
-
     fn count_under(&self, operator: Operator) -> usize {
         self.statement
             .conditions
@@ -245,7 +186,7 @@ impl Test<'_> {
 
     /// Only where renaming the operator touches no other key, and repeats no other operator.
     fn fix(&self, like: Operator) -> Option<Fix> {
-        let may_span_blocks = self.is_document() && self.condition.values.len() > 1;
+        let may_span_blocks = self.site.policy.is_document() && self.condition.values.len() > 1;
         let is_alone = !self.shares_operator() && self.count_under(like) == 0 && !may_span_blocks;
         if !is_alone || self.operator.comparison != Comparison::StringEquals {
             return None;

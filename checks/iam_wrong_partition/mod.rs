@@ -2,10 +2,11 @@ use itertools::Itertools;
 
 use crate::aws::arn::Shape;
 use crate::aws::iam::POLICY;
+use crate::aws::iam::inventory::Inventory;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::aws::region::Partition;
-use crate::check::policy::{self, Location, Site};
+use crate::check::policy::Site;
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Argument, Resource};
 use crate::value::Value;
@@ -17,9 +18,9 @@ pub fn define() -> Check {
 const HELP: &str = "build the ARN with data.aws_partition.current.partition";
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    policy::each_statement(deployment.config, |site, statement| {
-        findings.extend(in_statement(site, statement))
-    });
+    for (placed, statement) in Inventory::of(deployment.config).statements() {
+        findings.extend(in_statement(Site::of(placed, deployment.config), statement));
+    }
     let arns = deployment
         .config
         .arguments_where(|facts| facts.refers_to(&[POLICY]));
@@ -90,42 +91,28 @@ impl Mismatch {
 }
 
 fn in_statement(site: Site, statement: &Statement) -> Option<Finding> {
-    let resources = statement
-        .resources
-        .iter()
-        .flat_map(|clause| clause.items.iter().map(|item| (&clause.name, item)));
-    let principals = statement
-        .principals
-        .iter()
-        .flat_map(|all| all.items.iter().map(|(_, item)| (&all.name, item)));
-    let find = |(element, item): (&Value, &Item), outcome: &str, claim: Claim| {
+    let find = |item: &Item, outcome: &str, claim: Claim| {
         let mismatch = Mismatch::find(&item.shape, site.owner).filter(|_| item.present.is_yes())?;
         let message = format!("{outcome}: \"{}\" {}", item.text(), mismatch.reason);
-        let finding = site.report(
-            claim.assumed_if(mismatch.rests_on_default()),
-            &Location::item(statement, element, item),
-            message,
-        );
-        Some(mismatch.explain(finding))
+        let claim = claim.assumed_if(mismatch.rests_on_default());
+        Some(mismatch.explain(site.report(claim, statement.locate(item), message)))
     };
-    let refused = resources
-        .chain(principals)
-        .find_map(|entry| find(entry, site.refusal(), Kind::Refused.proven()));
+    let resources = statement.resources.iter().flat_map(|clause| &clause.items);
+    let principals = statement.principals.iter().flat_map(|all| &all.items);
+    let mut arns = resources.chain(principals.map(|(_, item)| item));
     // A test may list one ARN for each partition.
-    let mut tests = statement.conditions.iter().filter(|test| {
-        test.values
-            .iter()
-            .all(|value| Mismatch::find(&value.shape, site.owner).is_some())
-    });
-    refused.or_else(|| {
-        tests.find_map(|test| {
-            find(
-                (&test.key.value, test.values.first()?),
-                "no request will match this value",
-                Kind::Broken.assumed(),
-            )
-        })
-    })
+    let is_wrong = |value: &Item| Mismatch::find(&value.shape, site.owner).is_some();
+    let tests = statement.conditions.iter().map(|test| &test.values);
+    let mut values = tests.filter_map(|all| all.first().filter(|_| all.iter().all(is_wrong)));
+    let unmatched = |value| {
+        find(
+            value,
+            "no request will match this value",
+            Kind::Broken.assumed(),
+        )
+    };
+    arns.find_map(|arn| find(arn, site.refusal(), Kind::Refused.proven()))
+        .or_else(|| values.find_map(unmatched))
 }
 
 fn in_argument(argument: &Argument) -> Option<Finding> {

@@ -3,15 +3,17 @@ use itertools::Itertools;
 use crate::aws::arn::Shape;
 use crate::aws::iam::evaluate::Context;
 use crate::aws::iam::global::{GLOBAL_SERVICES, GlobalService};
-use crate::aws::iam::inventory::{Inventory, PolicyUse};
+use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Condition, Item, Statement};
 use crate::aws::region::Partition;
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::policy::Site;
+use crate::check::{Check, Finding, Kind};
 use crate::eval::Resource;
 use crate::value::Truth;
 
 pub fn define() -> Check {
-    Check::new("scp-blocks-global-service", include_str!("README.md"), run)
+    let page = include_str!("README.md");
+    Check::of_statements("scp-blocks-global-service", page, judge)
 }
 
 const REGION: &str = "aws:RequestedRegion";
@@ -19,21 +21,13 @@ const REGION: &str = "aws:RequestedRegion";
 /// The services that nearly every account needs. Cutting off only others may well be meant.
 const ESSENTIAL: [&str; 5] = ["iam", "route53", "cloudfront", "organizations", "support"];
 
-fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    for (placed, statement) in Inventory::of(deployment.config).statements() {
-        if placed.usage != PolicyUse::Scp || !is_region_deny(statement) {
-            continue;
-        }
-        let cut_off: Vec<_> = GLOBAL_SERVICES
-            .iter()
-            .filter(|service| denies(statement, service).is_yes())
-            .collect();
-        findings.extend(report(
-            deployment.config.resource(placed.resource),
-            statement,
-            &cut_off,
-        ));
+fn judge(site: Site, statement: &Statement) -> Option<Finding> {
+    if site.usage() != PolicyUse::Scp || !is_region_deny(statement) {
+        return None;
     }
+    let mut cut_off = Vec::from_iter(&GLOBAL_SERVICES);
+    cut_off.retain(|service| denies(statement, service).is_yes());
+    report(site.owner, statement, &cut_off)
 }
 
 fn region_tests(statement: &Statement) -> impl Iterator<Item = &Condition> {

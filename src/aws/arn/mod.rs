@@ -10,4 +10,4 @@ mod reference;
 mod route;
 mod shape;
 
-pub use shape::{Arn, Extent, Gap, Meaning, Shape};
+pub use shape::{ARN_COLONS, Arn, Extent, Gap, Meaning, Shape, is_account_id};

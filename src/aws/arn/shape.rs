@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use smol_str::SmolStr;
 
 use crate::source::Span;
@@ -91,7 +92,23 @@ pub struct Arn {
 }
 
 /// The number of colons before an ARN's resource.
-pub(super) const ARN_COLONS: usize = 5;
+pub const ARN_COLONS: usize = 5;
+
+/// The placeholders of formats that hold neither `:` nor `/`.
+const PLAIN_NAMES: &str =
+    "Region Account BucketName KeyId QueueName SearchDomain TableName TopicName Word";
+
+pub fn is_account_id(text: &str) -> bool {
+    text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+impl Arn {
+    /// The bucket of an ARN in S3, without an object's key.
+    pub fn bucket(&self) -> Shape {
+        let name = self.resource.skeleton();
+        self.resource.slice(0..name.find('/').unwrap_or(name.len()))
+    }
+}
 
 impl Shape {
     pub fn literal(text: &str) -> Shape {
@@ -161,7 +178,7 @@ impl Shape {
         let placeholder = |name: &str| {
             let (meaning, extent) = match name {
                 "Partition" => (Meaning::Partition, Extent::Segment),
-                "Region" | "Account" | "BucketName" => (Meaning::Name, Extent::Segment),
+                _ if PLAIN_NAMES.split(' ').contains(&name) => (Meaning::Name, Extent::Segment),
                 "LogGroupName" => (Meaning::Name, Extent::Field),
                 _ => (Meaning::Name, Extent::Anything),
             };
@@ -189,6 +206,30 @@ impl Shape {
 
     pub fn as_str(&self) -> Option<&str> {
         self.gaps.is_empty().then_some(&self.skeleton)
+    }
+
+    /// Whether it may begin with `start` once its gaps, wildcards and variables are filled in.
+    pub fn may_start_with(&self, start: &str) -> bool {
+        let mut parts = self.skeleton.split(['*', '?', '$', Text::GAP]);
+        let known = parts.next().unwrap_or_default();
+        known.starts_with(start) || (parts.next().is_some() && start.starts_with(known))
+    }
+
+    /// Whether some gap may hold a colon.
+    pub fn may_hide_colon(&self) -> bool {
+        self.gaps.iter().any(|gap| gap.extent == Extent::Anything)
+    }
+
+    /// Whether an ARN's region or account is sure to hold more than wildcards.
+    pub fn is_filled(&self) -> bool {
+        let is_place = |gap: &Gap| matches!(gap.meaning, Meaning::Region | Meaning::Account);
+        self.skeleton.contains(|c| !matches!(c, '*' | Text::GAP)) || self.gaps.iter().any(is_place)
+    }
+
+    /// Whether it is the ARN of something of AWS's own, such as a managed policy.
+    pub fn is_aws_managed(&self) -> bool {
+        self.arn()
+            .is_some_and(|arn| arn.account.skeleton() == "aws")
     }
 
     /// Why the shape is not wholly known.

@@ -50,7 +50,7 @@ impl<'c> Named<'c> {
     fn is_aws_policy(&self) -> bool {
         self.argument
             .as_ref()
-            .is_some_and(|argument| argument.shape().skeleton().contains(":iam::aws:policy/"))
+            .is_some_and(|argument| argument.shape().is_aws_managed())
     }
 
     fn is_there(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Compares whole statements, for all requests at once. Each answer errs towards "still grants something".
 
-use super::evaluate::Context;
 use super::policy::{Clause, Condition, Item, Policy, PrincipalType, Statement};
 use super::wildcard::has_wildcard;
 use crate::aws::arn::Shape;
@@ -18,19 +17,12 @@ impl Statement {
         let actions: Vec<&str> = if actions.negated {
             vec!["*"]
         } else {
-            actions
-                .items
-                .iter()
-                .map(Item::as_str)
-                .collect::<Option<_>>()?
+            let names = actions.items.iter().map(Item::as_str);
+            names.collect::<Option<_>>()?
         };
-        let resources: Vec<Shape> = match self
-            .resources
-            .as_ref()
-            .filter(|resources| !resources.negated)
-        {
-            Some(resources) => resources.items.iter().map(pattern).collect(),
-            None => vec![Shape::literal("*")],
+        let resources: Vec<Shape> = match &self.resources {
+            Some(clause) if !clause.negated => clause.items.iter().map(Item::pattern).collect(),
+            _ => vec![Shape::literal("*")],
         };
         let is_empty = actions.is_empty() || resources.is_empty();
         (!is_empty).then(|| {
@@ -66,7 +58,7 @@ impl Statement {
             && self
                 .resources
                 .as_ref()
-                .is_none_or(|resources| includes(resources, &permission.resource, pattern))
+                .is_none_or(|resources| includes(resources, &permission.resource, Item::pattern))
     }
 
     /// Whether the statement's actions and resources may take in some of `permission`.
@@ -81,33 +73,22 @@ impl Statement {
         let touches_resource = || {
             self.resources
                 .as_ref()
-                .is_none_or(|resources| may_meet(resources, &permission.resource, pattern))
+                .is_none_or(|resources| may_meet(resources, &permission.resource, Item::pattern))
         };
         self.doubt.is_some() || (touches_action && touches_resource())
     }
 
     fn names_all_of(&self, allow: &Statement) -> bool {
-        let Some(denied) = &self.principals else {
-            return true;
-        };
-        let certain = || {
-            denied
-                .items
-                .iter()
-                .filter(|(_, item)| item.present.is_yes())
-        };
-        let is_everyone = |(kind, item): &(PrincipalType, Item)| {
-            matches!(kind, PrincipalType::Everyone | PrincipalType::Aws)
-                && item.as_str() == Some("*")
-        };
         let is_denied = |(kind, item): &(PrincipalType, Item)| {
-            certain()
-                .any(|(own_kind, own)| own_kind == kind && own.shape.equals(&item.shape).is_yes())
+            Item::any(self.principals_of(*kind), |own| {
+                own.shape.equals(&item.shape)
+            })
+            .is_yes()
         };
-        let allowed = allow.principals.as_ref().filter(|allowed| !allowed.negated);
-        !denied.negated
-            && (certain().any(is_everyone)
-                || allowed.is_some_and(|allowed| allowed.items.iter().all(is_denied)))
+        let allowed = allow.listed_principals();
+        self.principals.is_none()
+            || self.everyone().is_some()
+            || (!allowed.is_empty() && allowed.iter().all(is_denied))
     }
 }
 
@@ -139,13 +120,6 @@ impl Condition {
                 .zip(&other.values)
                 .all(|(own, other)| same(own, other))
     }
-}
-
-/// An item with its policy variables left unknown.
-fn pattern(item: &Item) -> Shape {
-    Context::default()
-        .fill(&item.shape)
-        .unwrap_or_else(|| item.shape.clone())
 }
 
 fn lower_pattern(item: &Item) -> Shape {

@@ -11,7 +11,7 @@ use super::policy::{Policy, Statement};
 use super::principal::PrincipalKind;
 use super::{POLICY, POLICY_DOCUMENT};
 use crate::aws::arn::Shape;
-use crate::eval::{Configuration, Resource};
+use crate::eval::{Argument, Configuration, Resource};
 use crate::source::Span;
 use crate::value::{ResourceId, Truth, Unknown, Value};
 
@@ -42,6 +42,11 @@ pub enum PolicyUse {
 }
 
 impl PolicyUse {
+    /// Whether IAM itself stores the policy.
+    pub fn is_stored_by_iam(self) -> bool {
+        self == PolicyUse::Trust || (self.is_identity() && self != PolicyUse::Session)
+    }
+
     /// Whether the policy speaks for a role, a user or a group, and so names no principal.
     pub fn is_identity(self) -> bool {
         matches!(
@@ -122,10 +127,7 @@ impl Inventory {
     /// The managed policy that `arn` names: one of the configuration's, one of AWS's, or an unknown one.
     pub fn managed<'c>(&self, arn: &Value, config: &'c Configuration<'c>) -> AttachedPolicy {
         let shape = Shape::of_value(arn, config);
-        let is_aws = shape
-            .arn()
-            .is_some_and(|arn| arn.account.as_str() == Some("aws"));
-        let found = if is_aws {
+        let found = if shape.is_aws_managed() {
             let managed = shape
                 .last_segment()
                 .as_str()
@@ -157,13 +159,8 @@ impl Inventory {
         };
         for (argument, usage) in config.arguments_with(|facts| facts.policy) {
             if let Some(usage) = refined(usage, argument.owner) {
-                inventory.add(
-                    argument.owner,
-                    argument.span,
-                    usage,
-                    &argument.value,
-                    argument.present,
-                );
+                let Argument { owner, span, .. } = argument;
+                inventory.add(owner, span, usage, &argument.value, argument.present);
             }
         }
         let used: FxHashSet<Span> = inventory

@@ -7,14 +7,17 @@ pub mod attachment;
 pub mod catalogue;
 pub mod conflict;
 pub mod coverage;
+pub mod denies;
 pub mod evaluate;
+pub mod facts;
 pub mod file;
 pub mod global;
 pub mod inventory;
+pub mod oidc;
 pub mod policy;
 pub mod principal;
-
 mod target;
+pub mod validation;
 pub mod wildcard;
 
 pub const ROLE: &str = "aws_iam_role";

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::aws::condition::Condition;
 use crate::aws::iam::attachment::{AttachmentKind, Exclusive};
+use crate::aws::iam::facts::IamFacts;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::network::HostKind;
 use crate::aws::wiring::Service;
@@ -23,6 +24,7 @@ pub struct ServiceFacts {
     /// Of its actions, and the name of its file.
     #[serde(skip)]
     pub prefix: Text,
+    pub iam: IamFacts,
     pub sender: Option<Sender>,
     /// Ports by a word in the name of an engine or an endpoint.
     pub ports: IndexMap<Text, Vec<u16>>,

@@ -50,14 +50,18 @@ pub fn all() -> impl Iterator<Item = &'static ServiceFacts> {
     (0..FILES.len()).map(service)
 }
 
-/// The types whose ARNs start as this one does.
-pub fn types_with_arn(arn: &Arn) -> impl Iterator<Item = &'static TypeFacts> {
+/// Empty for a service that has no file.
+pub fn with_prefix(prefix: &str) -> &'static ServiceFacts {
+    static NONE: LazyLock<ServiceFacts> = LazyLock::new(ServiceFacts::default);
     let file = FILES
         .iter()
-        .position(|(prefix, _)| arn.service.as_str() == Some(prefix));
-    let types = file
-        .into_iter()
-        .flat_map(|file| service(file).resource.values());
+        .position(|(own, _)| own.eq_ignore_ascii_case(prefix));
+    file.map_or(&NONE, service)
+}
+
+/// The types whose ARNs start as this one does.
+pub fn types_with_arn(arn: &Arn) -> impl Iterator<Item = &'static TypeFacts> {
+    let types = with_prefix(arn.service.skeleton()).resource.values();
     types.filter(|facts| {
         facts
             .arn_start()
@@ -67,8 +71,7 @@ pub fn types_with_arn(arn: &Arn) -> impl Iterator<Item = &'static TypeFacts> {
 
 impl TypeFacts {
     pub fn service(&self) -> &'static ServiceFacts {
-        static NONE: LazyLock<ServiceFacts> = LazyLock::new(ServiceFacts::default);
-        self.file.map_or(&NONE, service)
+        self.file.map_or_else(|| with_prefix(""), service)
     }
 
     pub fn noun(&self) -> &'static str {

@@ -225,10 +225,8 @@ fn admitted_sender(receiver: Resource) -> Option<Service> {
             .or(statement.covers_action("sqs:SendMessage"));
         statement.allows() && statement.is_certain() && sends.is_yes()
     };
-    let principals = statements
-        .filter(lets_send)
-        .filter_map(|statement| statement.principals.as_ref());
-    let mut services = principals.flat_map(|principals| principals.of_type(PrincipalType::Service));
+    let statements = statements.filter(lets_send);
+    let mut services = statements.flat_map(|each| each.principals_of(PrincipalType::Service));
     services.find_map(|item| Delivery::sender_named(item.as_str()?))
 }
 

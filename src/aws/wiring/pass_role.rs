@@ -8,7 +8,7 @@ use crate::aws::arn::Shape;
 use crate::aws::graph::Link;
 use crate::aws::iam::ROLE;
 use crate::aws::iam::evaluate::Decision;
-use crate::aws::iam::policy::Statement;
+use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::principal::Principal;
 use crate::aws::services::Worker;
 use crate::eval::{Argument, Configuration, Resource};
@@ -232,12 +232,7 @@ impl<'c> PassRole<'c> {
 }
 
 fn names_run_task(statement: &Statement) -> bool {
-    let actions = statement
-        .actions
-        .iter()
-        .filter(|clause| !clause.negated)
-        .flat_map(|clause| &clause.items);
-    let mut names = actions.filter_map(|item| item.as_str());
+    let mut names = statement.listed_actions().iter().filter_map(Item::as_str);
     statement.allows() && names.any(|name| name.eq_ignore_ascii_case("ecs:RunTask"))
 }
 

@@ -24,8 +24,7 @@ impl Service {
             .resource
             .iter()
             .flat_map(|each| &each.policy.statements);
-        let principals = statements.filter_map(|statement| statement.principals.as_ref());
-        let services = principals.flat_map(|principals| principals.of_type(PrincipalType::Service));
+        let services = statements.flat_map(|each| each.principals_of(PrincipalType::Service));
         let mut others = services
             .filter(|item| !self.is_of_another_region(item, request))
             .filter_map(|item| self.spelled_by(item))

@@ -1,19 +1,16 @@
 //! What the checks of a single policy's statements share.
 
-mod actions;
-mod forms;
 mod report;
-mod resources;
-mod unmatchable;
+mod wording;
 
-pub use actions::{described, is_documented_well, list};
-pub use forms::{form, may_start_with, starts_with_a_name};
 pub use report::Location;
-pub use resources::{Refusal, is_filled, pattern};
-pub use unmatchable::Unmatchable;
+pub use wording::list;
 
+use std::cmp::Reverse;
+
+use super::{Check, Finding};
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
-use crate::aws::iam::policy::{Item, Statement};
+use crate::aws::iam::policy::{Policy, Statement};
 use crate::eval::{Configuration, Resource};
 
 /// A policy, with the resource that takes it.
@@ -21,27 +18,52 @@ use crate::eval::{Configuration, Resource};
 pub struct Site<'a, 'c> {
     pub owner: Resource<'c>,
     pub placed: &'a PlacedPolicy,
+    pub policy: &'a Policy,
 }
 
-pub fn each_policy<'c>(config: &'c Configuration<'c>, mut visit: impl FnMut(Site<'_, 'c>)) {
-    for placed in Inventory::of(config).all() {
-        let owner = config.resource(placed.resource);
-        visit(Site { owner, placed });
+impl Check {
+    /// A check that looks at each policy, once for each of its uses.
+    pub fn of_policies(
+        id: &str,
+        page: &'static str,
+        judge: impl Fn(Site) -> Vec<Finding> + Send + Sync + 'static,
+    ) -> Check {
+        Check::new(id, page, move |deployment, findings| {
+            for placed in Inventory::of(deployment.config).all() {
+                findings.extend(judge(Site::of(placed, deployment.config)));
+            }
+        })
+    }
+
+    /// A check that looks at each statement of each policy.
+    pub fn of_statements<F: IntoIterator<Item = Finding> + 'static>(
+        id: &str,
+        page: &'static str,
+        judge: fn(Site, &Statement) -> F,
+    ) -> Check {
+        Check::of_policies(id, page, move |site| {
+            let statements = site.policy.statements.iter();
+            statements.flat_map(|each| judge(site, each)).collect()
+        })
     }
 }
 
-pub fn each_statement<'c>(
-    config: &'c Configuration<'c>,
-    mut visit: impl FnMut(Site<'_, 'c>, &Statement),
-) {
-    each_policy(config, |site| {
-        for statement in &site.placed.policy.statements {
-            visit(site, statement);
-        }
-    });
+/// The first of those with the highest level.
+pub fn gravest(findings: impl IntoIterator<Item = Finding>) -> Option<Finding> {
+    findings
+        .into_iter()
+        .min_by_key(|it| Reverse(it.claim.level()))
 }
 
-impl Site<'_, '_> {
+impl<'a, 'c> Site<'a, 'c> {
+    pub fn of(placed: &'a PlacedPolicy, config: &'c Configuration<'c>) -> Self {
+        Site {
+            owner: config.resource(placed.resource),
+            placed,
+            policy: &placed.policy,
+        }
+    }
+
     pub fn usage(self) -> PolicyUse {
         self.placed.usage
     }
@@ -55,66 +77,5 @@ impl Site<'_, '_> {
     /// because the document's inputs are empty.
     pub fn may_be_unused(self) -> bool {
         self.usage() == PolicyUse::Unknown
-    }
-
-    /// What becomes of a policy that breaks the grammar. Some services store whatever they are given.
-    pub fn refusal(self) -> &'static str {
-        match self.usage() {
-            PolicyUse::Managed
-            | PolicyUse::Inline(_)
-            | PolicyUse::PermissionSet
-            | PolicyUse::Trust => "IAM will refuse this policy",
-            PolicyUse::Scp | PolicyUse::Rcp => "Organizations will refuse this policy",
-            PolicyUse::Resource("s3") => "S3 will refuse this policy",
-            _ => "AWS will refuse this policy, or ignore part of it",
-        }
-    }
-}
-
-impl PolicyUse {
-    /// With its article.
-    pub fn noun(self) -> &'static str {
-        match self {
-            PolicyUse::Managed => "a managed policy",
-            PolicyUse::Inline(_) => "an inline policy",
-            PolicyUse::PermissionSet => "a permission set's policy",
-            PolicyUse::Session => "a session policy",
-            PolicyUse::Trust => "a trust policy",
-            PolicyUse::Key => "a key policy",
-            PolicyUse::Resource(_) => "a resource policy",
-            PolicyUse::Scp => "a service control policy",
-            PolicyUse::Rcp => "a resource control policy",
-            PolicyUse::Endpoint => "an endpoint policy",
-            PolicyUse::Iot => "an IoT policy",
-            PolicyUse::Unknown => "a policy",
-        }
-    }
-}
-
-impl Statement {
-    /// The items of `Action`. Empty for `NotAction`.
-    pub fn listed_actions(&self) -> &[Item] {
-        let clause = self.actions.as_ref().filter(|clause| !clause.negated);
-        clause.map_or(&[], |clause| &clause.items)
-    }
-
-    /// The items of `Resource`. Empty for `NotResource`.
-    pub fn listed_resources(&self) -> &[Item] {
-        let clause = self.resources.as_ref().filter(|clause| !clause.negated);
-        clause.map_or(&[], |clause| &clause.items)
-    }
-
-    /// Whether neither the statement nor any of its resources is sure to be there.
-    pub fn is_filtered(&self) -> bool {
-        !self.present.is_yes()
-            && !self
-                .listed_resources()
-                .iter()
-                .any(|item| item.present.is_yes())
-    }
-
-    /// "grants" or "denies".
-    pub fn verb(&self) -> &'static str {
-        if self.denies() { "denies" } else { "grants" }
     }
 }

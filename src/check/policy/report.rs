@@ -1,11 +1,13 @@
 //! Places a finding in a policy, traces its value, and notes where its proof rests on an assumption.
 
+use std::fmt::Display;
+
 use super::Site;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::{Cause, Claim, Finding};
+use crate::check::{Cause, Certainty, Claim, Finding, Kind};
 use crate::source::Span;
-use crate::value::{Encoding, Origin, Value};
+use crate::value::{Origin, Value};
 
 /// The text at fault.
 pub struct Location {
@@ -18,9 +20,9 @@ pub struct Location {
     is_present: bool,
 }
 
-impl Location {
-    /// Something that stands in the policy itself, such as an element's name.
-    pub fn at(origin: &Origin) -> Location {
+/// Something that stands in the policy itself, such as an element's name.
+impl From<&Origin> for Location {
+    fn from(origin: &Origin) -> Location {
         Location {
             place: origin.span(),
             culprit: origin.clone(),
@@ -28,7 +30,46 @@ impl Location {
             is_present: true,
         }
     }
+}
 
+impl From<&Value> for Location {
+    fn from(value: &Value) -> Location {
+        value.origin().into()
+    }
+}
+
+impl Statement {
+    /// Of one of its actions, resources, principals, condition keys or values, or of its Sid.
+    pub fn locate(&self, item: &Item) -> Location {
+        let element = self.element_of(item).unwrap_or_else(|| self.value.clone());
+        let location = Location::value(self, &element, item.value.origin());
+        Location {
+            is_present: location.is_present && item.present.is_yes(),
+            ..location
+        }
+    }
+
+    /// The name under which the item stands.
+    fn element_of(&self, item: &Item) -> Option<Value> {
+        let is_in = |items: &[Item]| items.element_offset(item).is_some();
+        let mut clauses = self.actions.iter().chain(&self.resources);
+        if let Some(clause) = clauses.find(|clause| is_in(&clause.items)) {
+            return Some(clause.name.clone());
+        }
+        if is_in(self.sid.as_slice()) {
+            return Some(self.value.object()?.entry("Sid")?.key);
+        }
+        let in_condition = self.conditions.iter().find_map(|each| {
+            let as_key = std::ptr::eq(&each.key, item).then_some(&each.operator_name);
+            as_key.or(is_in(&each.values).then_some(&each.key.value))
+        });
+        in_condition
+            .or(self.principals.as_ref().map(|all| &all.name))
+            .cloned()
+    }
+}
+
+impl Location {
     /// A value, under the element named `element`.
     pub fn value(statement: &Statement, element: &Value, value: &Origin) -> Location {
         // What is written in the policy has taken the same steps as the element that holds it.
@@ -44,14 +85,6 @@ impl Location {
             culprit: value.clone(),
             is_remote,
             is_present: statement.present.is_yes(),
-        }
-    }
-
-    pub fn item(statement: &Statement, element: &Value, item: &Item) -> Location {
-        let location = Location::value(statement, element, item.value.origin());
-        Location {
-            is_present: location.is_present && item.present.is_yes(),
-            ..location
         }
     }
 
@@ -74,8 +107,13 @@ impl Location {
 }
 
 impl Site<'_, '_> {
-    pub fn report(self, claim: Claim, location: &Location, message: impl Into<String>) -> Finding {
-        let mut message = message.into();
+    pub fn report(
+        self,
+        claim: Claim,
+        at: impl Into<Location>,
+        message: impl Into<String>,
+    ) -> Finding {
+        let (location, mut message) = (at.into(), message.into());
         let default = location.culprit.root_default();
         if let Some(default) = default {
             message.push_str(&format!(
@@ -94,7 +132,7 @@ impl Site<'_, '_> {
         if location.is_remote {
             finding = finding.trace(&location.culprit, "the value is written here");
         }
-        if self.usage() != PolicyUse::Unknown && self.is_written_apart(location) {
+        if self.usage() != PolicyUse::Unknown && self.is_written_apart(&location) {
             finding = finding.related(
                 self.placed.span,
                 format!("used here as {}", self.usage().noun()),
@@ -103,9 +141,20 @@ impl Site<'_, '_> {
         finding
     }
 
+    /// For a fault whose outcome is that the policy is refused. `reason` is a clause.
+    pub fn refuse(
+        self,
+        certainty: Certainty,
+        at: impl Into<Location>,
+        reason: impl Display,
+    ) -> Finding {
+        let message = format!("{}: {reason}", self.refusal());
+        self.report(Kind::Refused.with(certainty), at, message)
+    }
+
     /// The `Resource` or `NotResource` of one of the policy's statements.
     pub fn resources_of(self, statement: &Statement) -> Option<Cause> {
-        let index = self.placed.policy.statements.element_offset(statement)?;
+        let index = self.policy.statements.element_offset(statement)?;
         Some(Cause::nth_at(
             statement.resources.as_ref()?.name.span(),
             index,
@@ -117,17 +166,9 @@ impl Site<'_, '_> {
         Some(self.resources_of(statement)?.part(item.span()))
     }
 
-    /// Whether the policy is an `aws_iam_policy_document`.
-    pub fn is_document(self) -> bool {
-        matches!(
-            self.placed.policy.source.decoded(),
-            Some((Encoding::Document, _))
-        )
-    }
-
     fn is_written_apart(self, location: &Location) -> bool {
-        let source = &self.placed.policy.source;
-        self.is_document()
+        let source = &self.policy.source;
+        self.policy.is_document()
             || !source.origin().steps().is_empty()
             || location.place.file != self.placed.span.file
     }

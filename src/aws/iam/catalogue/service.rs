@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::keys::ConditionKey;
 use super::table::{self, columns, items, without_service};
+use crate::aws::iam::facts::{self, IamFacts};
 use crate::aws::iam::wildcard;
 
 /// The owner of an action prefix.
@@ -118,6 +119,11 @@ impl Action {
 
     pub fn prefix(&self) -> &'static str {
         self.full_name.split(':').next().unwrap_or_default()
+    }
+
+    /// Those of its service.
+    pub fn facts(&self) -> &'static IamFacts {
+        facts::of(self.prefix())
     }
 
     pub fn is_described(&self) -> bool {

@@ -4,6 +4,8 @@ use std::fmt;
 
 use smol_str::SmolStr;
 
+use super::Operator;
+use crate::spelling::typo_of;
 use crate::value::{Entry, Origin, Truth};
 
 #[derive(Clone, Debug)]
@@ -26,6 +28,42 @@ pub enum Level {
     Condition,
     /// Its keys are condition keys.
     Operator,
+}
+
+impl Level {
+    fn fixed_keys(self) -> impl Iterator<Item = &'static str> {
+        let keys = match self {
+            Level::Document => "Version Id Statement",
+            Level::Statement => {
+                "Sid Effect Action NotAction Resource NotResource Principal NotPrincipal Condition"
+            }
+            Level::Principal => "AWS Service Federated CanonicalUser",
+            Level::Condition | Level::Operator => "",
+        };
+        keys.split_whitespace()
+    }
+
+    pub(super) fn has_key(self, key: &str) -> bool {
+        match self {
+            Level::Condition => Operator::parse(key).is_some(),
+            Level::Operator => true,
+            _ => self.fixed_keys().any(|known| known == key),
+        }
+    }
+}
+
+impl DefectKind {
+    /// The key that an unknown one is a typo of.
+    pub fn correction(&self) -> Option<String> {
+        let DefectKind::UnknownKey { level, key } = self else {
+            return None;
+        };
+        let names: Vec<String> = match level {
+            Level::Condition => Operator::all().map(|each| each.to_string()).collect(),
+            _ => level.fixed_keys().map(str::to_owned).collect(),
+        };
+        typo_of(key, names.iter().map(String::as_str)).map(str::to_owned)
+    }
 }
 
 /// Whether `Principal` and `Resource` belong depends on the policy's use, so that is not judged here.

@@ -3,6 +3,7 @@
 mod actions;
 mod defect;
 mod operator;
+mod query;
 mod read;
 
 use std::cell::{OnceCell, RefCell};
@@ -12,7 +13,6 @@ use rustc_hash::FxHashMap;
 
 pub use defect::{Defect, DefectKind, Level};
 pub use operator::{Comparison, Operator, Relation, SetOperator};
-pub use read::{DOCUMENT_KEYS, STATEMENT_KEYS};
 
 use super::catalogue::ManagedPolicy;
 use crate::aws::arn::Shape;
@@ -204,15 +204,6 @@ impl Item {
                 .into_iter()
                 .map(|item| test(item).and(item.present.clone())),
         )
-    }
-}
-
-impl Principals {
-    pub fn of_type(&self, wanted: PrincipalType) -> impl Iterator<Item = &Item> {
-        self.items
-            .iter()
-            .filter(move |(kind, _)| *kind == wanted)
-            .map(|(_, item)| item)
     }
 }
 

@@ -16,9 +16,7 @@ impl Reader<'_> {
                     (!value.is_null()).then(|| unknown_condition(&value, &value)),
                 );
             };
-            reader.check_keys(operators, Level::Condition, |key| {
-                Operator::parse(key).is_some()
-            });
+            reader.check_keys(operators, Level::Condition);
             let mut conditions = Vec::new();
             for (operator, there) in operators.with_presence() {
                 let present = present.clone().and(there);
@@ -35,7 +33,7 @@ impl Reader<'_> {
             self.wrong_type("an operator's value", "an object", &operator.value);
             return vec![unknown_condition(&operator.key, &operator.value)];
         };
-        self.check_keys(keys, Level::Operator, |_| true);
+        self.check_keys(keys, Level::Operator);
         let test = |(entry, there): (Entry, Truth)| Condition {
             operator: Operator::parse(operator.name()),
             operator_name: operator.key.clone(),

@@ -10,18 +10,6 @@ use super::{
 use crate::aws::arn::Shape;
 use crate::value::{Entry, JsonError, Kind, ObjectView, Origin, Text, Truth, Unknown, Value};
 
-pub const DOCUMENT_KEYS: &[&str] = &["Version", "Id", "Statement"];
-pub const STATEMENT_KEYS: &[&str] = &[
-    "Sid",
-    "Effect",
-    "Action",
-    "NotAction",
-    "Resource",
-    "NotResource",
-    "Principal",
-    "NotPrincipal",
-    "Condition",
-];
 const CONDITION_VALUE: &str = "a condition's value";
 
 pub fn policy(source: &Value, shape_of: &dyn Fn(&Text) -> Shape) -> Policy {
@@ -126,9 +114,9 @@ impl Reader<'_> {
         result
     }
 
-    fn check_keys(&mut self, object: ObjectView, level: Level, is_valid: impl Fn(&str) -> bool) {
+    fn check_keys(&mut self, object: ObjectView, level: Level) {
         for (entry, present) in object.with_presence() {
-            if let Some(key) = entry.key.as_str().filter(|key| !is_valid(key)) {
+            if let Some(key) = entry.key.as_str().filter(|key| !level.has_key(key)) {
                 let kind = DefectKind::UnknownKey {
                     level,
                     key: key.into(),
@@ -181,7 +169,7 @@ impl Reader<'_> {
             policy.doubt = Some(document.why_unknown());
             return;
         };
-        self.check_keys(object, Level::Document, |key| DOCUMENT_KEYS.contains(&key));
+        self.check_keys(object, Level::Document);
         policy.version = document.get("Version");
         if let Some(version) = &policy.version {
             self.check_word(
@@ -211,9 +199,7 @@ impl Reader<'_> {
             self.wrong_type("a statement", "an object", value);
             return None;
         };
-        self.check_keys(object, Level::Statement, |key| {
-            STATEMENT_KEYS.contains(&key)
-        });
+        self.check_keys(object, Level::Statement);
         let statement = Statement {
             value: value.clone(),
             present: self.present.clone(),
@@ -301,17 +287,12 @@ impl Reader<'_> {
     }
 
     fn clause(&mut self, statement: ObjectView, names: [&'static str; 2]) -> Option<Clause> {
-        let Element {
-            name,
-            negated,
-            entry,
-            present,
-        } = self.either(statement, names)?;
-        let items = self.given(&present, |reader| reader.items(name, &entry.value));
+        let element = self.either(statement, names)?;
+        let read = |reader: &mut Self| reader.items(element.name, &element.entry.value);
         Some(Clause {
-            name: entry.key,
-            negated,
-            items,
+            items: self.given(&element.present, read),
+            name: element.entry.key,
+            negated: element.negated,
         })
     }
 
@@ -365,19 +346,12 @@ impl Reader<'_> {
     }
 
     fn principals(&mut self, statement: ObjectView) -> Option<Principals> {
-        let Element {
-            name,
-            negated,
-            entry,
-            present,
-        } = self.either(statement, ["Principal", "NotPrincipal"])?;
-        let items = self.given(&present, |reader| {
-            reader.principal_items(name, &entry.value)
-        });
+        let element = self.either(statement, ["Principal", "NotPrincipal"])?;
+        let read = |reader: &mut Self| reader.principal_items(element.name, &element.entry.value);
         Some(Principals {
-            name: entry.key,
-            negated,
-            items,
+            items: self.given(&element.present, read),
+            name: element.entry.key,
+            negated: element.negated,
         })
     }
 
@@ -398,9 +372,7 @@ impl Reader<'_> {
                 _ => (PrincipalType::Unknown, Self::unknown_item(value)),
             }];
         };
-        self.check_keys(object, Level::Principal, |key| {
-            principal_type(key) != PrincipalType::Unknown
-        });
+        self.check_keys(object, Level::Principal);
         if object.with_presence().next().is_none() {
             self.note(DefectKind::Empty(element), value.origin());
         }
