@@ -178,3 +178,24 @@ fn explains_wrong_usage() {
         ("main.tf s3:GetObject", "error: main.tf:2:1: the policy is not JSON"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn an_encrypted_resource_needs_its_key_too() {
+    let encrypted = |key: &str| {
+        let project = project();
+        project.write("key.tf", format!(r#"resource "aws_s3_bucket_server_side_encryption_configuration" "data" {{
+  bucket = aws_s3_bucket.data.id
+  rule {{
+    apply_server_side_encryption_by_default {{ kms_master_key_id = {key} }}
+  }}
+}}"#));
+        project
+    };
+    let (get, put) = ("aws_iam_role.app s3:GetObject aws_s3_bucket.data/key", "aws_iam_role.app s3:PutObject aws_s3_bucket.data/key");
+    check(&encrypted("aws_kms_key.first.arn"), &[(get, "allowed"), (put, "denied because no identity policy allows kms:GenerateDataKey")]);
+    check(&encrypted("aws_kms_key.second.arn"), &[(get, "denied because no identity policy allows kms:Decrypt")]);
+    check(&encrypted("aws_kms_key.closed.arn"), &[(get, "denied")]);
+    check(&encrypted("\"alias/aws/s3\""), &[(get, "allowed"), (put, "allowed")]);
+    check(&encrypted("var.extra"), &[(put, "depends")]);
+}

@@ -41,6 +41,23 @@ fn assert_stops(source: &str, message: &str) {
 }
 
 #[test]
+fn policy_documents_that_double() {
+    let document = |at: usize, body: &str| {
+        format!("data \"aws_iam_policy_document\" \"d{at}\" {{\n  {body}\n}}\n")
+    };
+    let mut source = document(0, "statement { actions = [\"s3:GetObject\"] }");
+    for at in 0..40 {
+        let last = format!("data.aws_iam_policy_document.d{at}.json");
+        source += &document(
+            at + 1,
+            &format!("source_policy_documents = [{last}, {last}]"),
+        );
+    }
+    source += &policy("jsondecode(data.aws_iam_policy_document.d40.json)");
+    assert_stops(&source, "statements");
+}
+
+#[test]
 fn a_count_of_a_billion() {
     assert_stops(
         "resource \"aws_vpc\" \"v\" {\n  count = 1000000000\n}\n",

@@ -18,7 +18,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     {
         if policy.shape().is_aws_managed() && !policy.owner.ignores_changes("roles") {
             let finding = Finding::broken(policy.owner, policy.owner.span(), MESSAGE)
-                .assumed()
+                .unless(Some("nothing else in the account uses it"))
                 .label("owns every attachment of its policy")
                 .related(policy.span, "anything in the account may use this policy")
                 .help("use aws_iam_role_policy_attachment, or its like for a user or a group");

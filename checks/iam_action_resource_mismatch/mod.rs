@@ -5,17 +5,16 @@ use crate::aws::iam::facts::Reference;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::validation::{ResourceScope, how_to_name};
-use crate::aws::iam::wildcard::any_matches;
-use crate::check::policy::{self, Site};
+use crate::check::policy::{self, Site, UNDOCUMENTED};
 use crate::check::{Check, Claim, Finding, Kind};
-use crate::value::StepKind;
+use crate::value::{Origin, StepKind};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
     Check::of_statements("iam-action-resource-mismatch", page, judge)
 }
 
-/// An entry of `Action` that none of the statement's resources serves, and the first action that it stands for.
+/// An entry of `Action` that none of the statement's resources serves, and the action that speaks for it.
 type Unmatched<'a> = (&'a Item, &'static Action);
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {
@@ -38,7 +37,15 @@ fn judge_within(site: Site, statement: &Statement, scope: &ResourceScope) -> Opt
     let find_unmatched = |item| {
         let actions = Item::actions(item);
         let is_served = actions.iter().any(|action| scope.may_serve(action));
-        Some((item, *actions.first().filter(|_| !is_served)?))
+        // Advice for one of a pattern's actions must not put the whole pattern on `*`.
+        let rank = |action: &&Action| (action.needs_any_resource(), !action.is_core());
+        Some((
+            item,
+            actions
+                .into_iter()
+                .min_by_key(rank)
+                .filter(|_| !is_served)?,
+        ))
     };
     let listed = statement.listed_actions();
     let unmatched: Vec<Unmatched> = listed.iter().filter_map(find_unmatched).collect();
@@ -51,39 +58,48 @@ fn judge_within(site: Site, statement: &Statement, scope: &ResourceScope) -> Opt
         return None;
     }
     let is_whole = unmatched.len() == listed.len();
-    let is_harmless = |&(_, action): &Unmatched| {
-        let is_spare = is_for_another_input(statement, action)
-            || any_matches(&action.facts().spare_actions, action.name());
-        let mut alike =
-            site.policy.statements.iter().filter(|other| {
-                other.effect == statement.effect && !std::ptr::eq(*other, statement)
-            });
-        action.facts().reference == Reference::Loose
-            || (is_spare && !is_whole)
-            || alike.any(|other| scope.is_completed_by(other, action))
+    let matters = |&(_, action): &Unmatched| {
+        let is_named = |item: &Item| {
+            item.shape
+                .arn()
+                .is_none_or(|it| it.service.skeleton() == action.prefix())
+        };
+        // Beside actions that work, only a near miss of what the statement is there for is likely to be felt.
+        let is_wanted = action.is_core() && statement.listed_resources().iter().any(is_named);
+        (is_whole || is_wanted)
+            && action.facts().reference != Reference::Loose
+            && !site.has_substitute(statement, |other| scope.is_completed_by(other, action))
     };
-    let (harmless, missed): (Vec<Unmatched>, Vec<Unmatched>) = unmatched
-        .into_iter()
-        .partition(|each| !site.is_bucket_policy() && is_harmless(each));
+    let mut missed = unmatched.clone();
+    missed.retain(|each| site.is_bucket_policy() || matters(each));
     if missed.is_empty() {
-        return report(site, statement, &harmless, Kind::Advice.assumed());
+        return report(site, statement, &unmatched, Kind::Advice.assumed());
     }
-    // The policy of a key that AWS manages admits the account's roles by itself.
-    let is_aws_key = |item: &Item| {
-        let arn = item.shape.skeleton();
-        arn.contains(":alias/aws/") || arn.contains(":key/aws/")
+    let has_core = missed.iter().any(|it| it.1.is_core());
+    let doubt = if site.is_bucket_policy() {
+        UNDOCUMENTED.filter(|_| !is_whole && !has_core)
+    } else if missed
+        .iter()
+        .any(|it| it.1.facts().reference != Reference::Exact)
+    {
+        Some("AWS's reference leaves out a kind of resource")
+    } else if statement.listed_resources().iter().any(is_aws_key) {
+        Some("the key's own policy admits the caller")
+    } else {
+        (!(is_whole && has_core && statement.allows())).then_some("no such request is made")
     };
-    let is_sure = is_whole
-        && !statement.listed_resources().iter().any(is_aws_key)
-        && missed
-            .iter()
-            .all(|it| it.1.facts().reference == Reference::Exact);
-    let claim = match (site.is_bucket_policy(), is_whole, statement.allows()) {
-        (true, ..) => Kind::Refused.proven_if(is_sure),
-        (false, false, false) => Kind::Advice.assumed(),
-        (false, _, allows) => Kind::Broken.proven_if(is_sure && allows),
+    let kind = if site.is_bucket_policy() {
+        Kind::Refused
+    } else {
+        Kind::Broken
     };
-    report(site, statement, &missed, claim)
+    Some(report(site, statement, &missed, kind.proven_if(doubt.is_none()))?.unless(doubt))
+}
+
+/// The policy of a key that AWS manages admits the account's roles by itself.
+fn is_aws_key(item: &Item) -> bool {
+    let arn = item.shape.skeleton();
+    arn.contains(":alias/aws/") || arn.contains(":key/aws/")
 }
 
 /// Before version 3 of the provider, a log group's `arn` ended with `:*`.
@@ -132,14 +148,15 @@ fn report(
         [only] => format!("is \"{}\"", only.text()),
         _ => "none of these is of that kind".to_owned(),
     };
-    let is_default = |item: &Item| item.value.origin().root_default().is_some();
-    let claim = claim.assumed_if(resources.items.iter().any(is_default));
+    let mut origins = resources.items.iter().map(|item| item.value.origin());
+    let default = origins.find_map(Origin::root_default);
     let finding = site
         .report(
             claim,
             statement.locate(item),
             format!("{outcome}: {reason}"),
         )
+        .unless(default.map(|it| format!("{} is given another value", it.name())))
         .cause(site.resources_of(statement))
         .label(acts_on(action))
         .related(resources.name.span(), shown)

@@ -144,15 +144,15 @@ fn report(
     let (cause, help) = match (by.denies.is_empty(), by.boundary) {
         (true, _) => (
             "the permissions boundary allows none of it",
-            "allow it in the boundary too, or remove the statement",
+            "remove the statement or, if it is needed, allow just this in the boundary",
         ),
         (false, None) => (
             "a Deny covers all of it",
-            "narrow the Deny, since a Deny always wins, or remove the statement",
+            "remove the statement or, if it is needed, exempt just this from the Deny",
         ),
         (false, Some(_)) => (
             "what the permissions boundary allows of it is denied",
-            "widen the boundary, narrow the Deny, or remove the statement",
+            "remove the statement or, if it is needed, let just this through both",
         ),
     };
     let place = allow
@@ -164,7 +164,7 @@ fn report(
         place,
         format!("this Allow grants nothing: {cause}"),
     )
-    .assumed()
+    .unless(Some("the policy has another use outside the scan"))
     .label("never allowed")
     .help(help);
     let denies = by.denies.iter().unique().map(|span| (*span, "denied here"));

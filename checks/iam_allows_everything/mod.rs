@@ -1,8 +1,9 @@
 use crate::aws::graph::Referrer;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
+use crate::aws::iam::principal::{Holders, PrincipalKind};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Severity};
+use crate::check::{Check, Finding, Kind, Severity};
 
 pub fn define() -> Check {
     Check::of_statements("iam-allows-everything", include_str!("README.md"), judge)
@@ -25,13 +26,26 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
     let message =
         "whoever holds this policy is an administrator: it allows every action on every resource";
     (is_unlimited && grants(site)).then(|| {
-        Finding::exposed(site.owner, action.span(), message)
-            .assumed()
+        Finding::new(kind(site).assumed(), site.owner, action.span(), message)
+            .unless(Some("a boundary or a service control policy limits it"))
             .label("every action")
             .related(site.placed.span, "the policy is applied here")
             .trace_value(&action.value)
-            .help("list the actions that are needed, or attach AdministratorAccess where that is meant")
+            .help("list the actions that are needed")
     })
+}
+
+/// A group or a permission set is how people are made administrators on purpose.
+fn kind(site: Site) -> Kind {
+    let holders = Holders::of(site.owner.config());
+    let has = |kind| holders.get(site.policy).iter().any(|it| it.kind == kind);
+    let is_for_people = site.usage() == PolicyUse::PermissionSet
+        || (has(PrincipalKind::Group) && !has(PrincipalKind::Role));
+    if is_for_people {
+        Kind::Advice
+    } else {
+        Kind::Exposed
+    }
 }
 
 fn star(items: &[Item]) -> Option<&Item> {

@@ -4,7 +4,7 @@ use crate::aws::iam::catalogue::{self, ConditionKey, KeyType};
 use crate::aws::iam::evaluate::parse_range;
 use crate::aws::iam::facts;
 use crate::aws::iam::policy::{Comparison, Condition, Item, Operator, Statement};
-use crate::check::policy::Site;
+use crate::check::policy::{Site, UNDOCUMENTED};
 use crate::check::{Check, Finding, Kind};
 
 pub fn define() -> Check {
@@ -93,6 +93,7 @@ impl Test<'_, '_> {
         let finding = self
             .site
             .report(claim, &self.condition.operator_name, message);
+        let finding = finding.unless(UNDOCUMENTED.filter(|_| !claim.is_proven()));
         let help = format!("use {fitting}");
         Some(finding.label("the wrong type of operator").help(help))
     }
@@ -140,7 +141,10 @@ impl Test<'_, '_> {
         let (outcome, key, given) = (self.outcome(), self.condition.key.text(), value.text());
         let message = format!("{outcome}: {key} holds {holds}, not \"{given}\"");
         let location = self.statement.locate(value);
-        let finding = self.site.report(Kind::Broken.assumed(), location, message);
+        let finding = self
+            .site
+            .report(Kind::Broken.assumed(), location, message)
+            .unless(Some("the key holds more than AWS documents"));
         Some(finding.label("no request has this value").help(help))
     }
 
@@ -159,6 +163,7 @@ impl Test<'_, '_> {
                     &self.condition.operator_name,
                     message,
                 )
+                .unless(Some("each request has one value"))
                 .label("has no set operator")
                 .help("put ForAnyValue: or ForAllValues: before it")
         })

@@ -22,7 +22,7 @@ fn judge(site: Site, statement: &Statement) -> Vec<Finding> {
         );
         let help = format!("also require `Null` of {key} to be false, or use ForAnyValue");
         Finding::exposed(site.owner, condition.operator_name.span(), message)
-            .assumed()
+            .unless(Some("every request has the key"))
             .related(condition.key.span(), "a request may lack this key")
             .help(help)
     };

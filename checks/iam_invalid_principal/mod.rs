@@ -2,8 +2,7 @@ use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, PrincipalType, Statement};
 use crate::aws::iam::validation::InvalidPrincipal as Invalid;
 use crate::aws::iam::wildcard::has_wildcard;
-use crate::check::Certainty::{self, Assumed, Proven};
-use crate::check::policy::Site;
+use crate::check::policy::{Site, UNDOCUMENTED};
 use crate::check::{Check, Finding};
 
 pub fn define() -> Check {
@@ -11,8 +10,8 @@ pub fn define() -> Check {
     Check::of_statements("iam-invalid-principal", page, judge)
 }
 
-/// How sure the refusal is, a clause that follows the principal's text, and the fix.
-type Explanation = (Certainty, String, String);
+/// Why it may be accepted, a clause that follows the principal's text, and the fix.
+type Explanation = (Option<&'static str>, String, String);
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {
     // An identity policy has no principals, so AWS never looks these up.
@@ -26,30 +25,30 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
     };
     let there = principals.items.iter().filter(|(_, item)| is_there(item));
     let faults = there.filter_map(|(kind, item)| Some((item, fault(site, *kind, item)?)));
-    let (item, (certainty, clause, help)) = faults.rev().max_by_key(|(_, fault)| fault.0)?;
+    let (item, (doubt, clause, help)) = faults.rev().max_by_key(|(_, fault)| fault.0.is_none())?;
     let reason = format!("the principal \"{}\" {clause}", item.text());
-    let finding = site.refuse(certainty, statement.locate(item).blaming(item, "*"), reason);
+    let finding = site.refuse_principal(doubt, statement.locate(item).blaming(item, "*"), reason);
     Some(finding.label("not a valid principal").help(help))
 }
 
 fn fault(site: Site, kind: PrincipalType, item: &Item) -> Option<Explanation> {
-    let (certainty, clause, help) = match Invalid::of(kind, item) {
+    let (doubt, clause, help) = match Invalid::of(kind, item) {
         Some(Invalid::Empty | Invalid::NoAccount) if site.may_be_unused() => return None,
         Some(invalid) => return Some(explain(invalid)),
         None if site.usage() != PolicyUse::Trust => return None,
         None if kind == PrincipalType::Everyone => (
-            Proven,
+            None,
             "needs a type in a trust policy",
             "name who may assume the role, under AWS, Service or Federated",
         ),
         None if is_own_role(site, item) => (
-            Assumed,
+            Some("the role exists already"),
             "is the role itself, which does not exist when it is first made",
             "name the account, and test aws:PrincipalArn for the role",
         ),
         None => return None,
     };
-    Some((certainty, clause.to_owned(), help.to_owned()))
+    Some((doubt, clause.to_owned(), help.to_owned()))
 }
 
 /// IAM looks each principal up when it stores the policy.
@@ -94,11 +93,11 @@ fn explain(invalid: Invalid) -> Explanation {
         Invalid::Url => "use the `arn` of the aws_iam_openid_connect_provider",
         Invalid::NotAProvider => "name the provider's `arn`, or put it under AWS",
     };
-    let certainty = match invalid {
-        Invalid::NoAccount | Invalid::UnknownService(_) | Invalid::Url | Invalid::NotAProvider => {
-            Assumed
-        }
-        _ => Proven,
+    let doubt = match invalid {
+        Invalid::NoAccount => Some("an input fills it in"),
+        Invalid::UnknownService(_) => Some("it is newer than tfscan's catalogue"),
+        Invalid::Url | Invalid::NotAProvider => UNDOCUMENTED,
+        _ => None,
     };
-    (certainty, clause.to_owned(), help.to_owned())
+    (doubt, clause.to_owned(), help.to_owned())
 }

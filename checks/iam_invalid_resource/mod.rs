@@ -1,9 +1,8 @@
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::validation::InvalidResource as Invalid;
-use crate::check::Certainty::{Assumed, Proven};
-use crate::check::policy::{self, Site};
-use crate::check::{Check, Finding};
+use crate::check::policy::{self, Site, UNDOCUMENTED};
+use crate::check::{Check, Finding, Kind};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
@@ -46,22 +45,25 @@ fn may_not_reach_aws(site: Site, statement: &Statement, item: &Item, invalid: In
 
 fn report(site: Site, statement: &Statement, item: &Item, invalid: Invalid) -> Finding {
     const IF_EMPTY: &str = "leave the statement out when the ARN is empty";
-    let (certainty, help) = match invalid {
-        Invalid::Empty if statement.present.is_yes() => (Proven, IF_EMPTY),
+    let (doubt, help) = match invalid {
+        Invalid::Empty if statement.present.is_yes() => (None, IF_EMPTY),
         // An empty value leaves no trace in a template, so it may be a default that is meant to be overridden.
-        Invalid::Empty | Invalid::EmptyPrefix => (Assumed, IF_EMPTY),
-        Invalid::NotAnArn => (Proven, "use the resource's `arn`, not its name, id or URL"),
+        Invalid::Empty | Invalid::EmptyPrefix => (Some("an input fills it in"), IF_EMPTY),
+        Invalid::NotAnArn => (None, "use the resource's `arn`, not its name, id or URL"),
         Invalid::Region(_) | Invalid::BucketAccount => (
-            Proven,
+            None,
             "leave the field empty, as in arn:aws:iam::ACCOUNT:role/NAME and arn:aws:s3:::BUCKET",
         ),
-        Invalid::LikelyRegion(_) => (Assumed, "leave the region's field empty"),
-        Invalid::IamKind => (Proven, "write the kind and a slash before the name"),
+        Invalid::LikelyRegion(_) => (
+            Some("that field is empty or the ARN is of another kind"),
+            "leave the region's field empty",
+        ),
+        Invalid::IamKind => (None, "write the kind and a slash before the name"),
         Invalid::LikelyShort
         | Invalid::WildcardService
         | Invalid::BadRegion
         | Invalid::BadAccount => (
-            Assumed,
+            UNDOCUMENTED,
             "an ARN reads arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE; count the colons",
         ),
     };
@@ -75,7 +77,7 @@ fn report(site: Site, statement: &Statement, item: &Item, invalid: Invalid) -> F
     let blamed = usize::from(invalid == Invalid::NotAnArn);
     let start: String = item.text().skeleton().chars().take(blamed).collect();
     let location = statement.locate(item).blaming(item, &start);
-    site.refuse(certainty, location, format!("{subject} {invalid}"))
+    site.refuse(doubt, location, format!("{subject} {invalid}"))
         .cause(site.resource_of(statement, item))
         .label(label)
         .help(help)
@@ -96,12 +98,18 @@ fn is_of_another_bucket(site: Site, item: &Item) -> bool {
 fn report_bucket(site: Site, statement: &Statement, item: &Item) -> Finding {
     let mut listed = statement.listed_resources().iter();
     let names_own_too = listed.any(|other| !is_of_another_bucket(site, other));
-    let certainty = if names_own_too { Assumed } else { Proven };
     let reason = format!(
         "\"{}\" is neither the policy's own bucket nor objects in it",
         item.text()
     );
-    site.refuse(certainty, statement.locate(item), reason)
+    // No source says that S3 refuses it beside the policy's own bucket, and shared documents do so.
+    let finding = if names_own_too {
+        let message = format!("this resource matches nothing: {reason}");
+        site.report(Kind::Advice.proven(), statement.locate(item), message)
+    } else {
+        site.refuse(None, statement.locate(item), reason)
+    };
+    finding
         .label("not this bucket")
         .related(
             site.owner.span_of("bucket"),

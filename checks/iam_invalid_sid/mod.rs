@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::Site;
-use crate::check::{Certainty, Check, Finding, Fix, Kind};
+use crate::check::{Check, Finding, Fix, Kind};
 use crate::value::Text;
 
 pub fn define() -> Check {
@@ -34,7 +34,7 @@ fn bad_character(site: Site, statement: &Statement, sid: &Item) -> Option<Findin
             sid.text()
         );
         let location = statement.locate(sid).blaming(sid, &bad.to_string());
-        site.refuse(Certainty::Proven, location, reason)
+        site.refuse(None, location, reason)
             .label("not letters and digits alone")
             .help("remove the other characters")
             .fix(fix(site, sid))
@@ -54,7 +54,7 @@ fn fix(site: Site, sid: &Item) -> Option<Fix> {
 fn repeated(site: Site, statement: &Statement, sid: &Item, first: &Item) -> Option<Finding> {
     let (kind, outcome) = match site.usage() {
         _ if site.policy.is_document() => (Kind::Invalid, "the provider will refuse this document"),
-        PolicyUse::Resource("sns") => (Kind::Refused, "SNS will refuse this policy"),
+        PolicyUse::Resource("sns") => (Kind::Refused, site.refusal()),
         usage if usage.is_stored_by_iam() => (Kind::Refused, site.refusal()),
         _ => return None,
     };

@@ -77,6 +77,7 @@ fn report(placed: &PlacedPolicy, resource: Resource, decision: &Decision) -> Fin
         Decision::Denied(by) => finding
             .related(by.statement().span(), "this denies it to everyone")
             .help("exempt the key's administrators from the Deny"),
-        _ => finding.help("add a statement that allows kms:* on \"*\" to arn:aws:iam::ACCOUNT:root, or to the role that deploys the key"),
+        _ => finding
+            .help("add a statement that lets the key's administrators, or its account, manage it"),
     }
 }

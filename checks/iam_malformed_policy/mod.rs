@@ -2,8 +2,7 @@ use crate::aws::arn::Shape;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Comparison, Condition, Defect, DefectKind, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
-use crate::check::Certainty::{Assumed, Proven};
-use crate::check::policy::Site;
+use crate::check::policy::{Site, UNDOCUMENTED};
 use crate::check::{Cause, Check, Finding, Fix, Kind};
 use crate::value::{Origin, Text};
 
@@ -78,14 +77,22 @@ fn miscased_effect(site: Site, defect: &Defect) -> Option<&'static str> {
 
 fn report_defect(site: Site, defect: &Defect) -> Finding {
     let is_written_out = !site.policy.is_document() && site.owner.exists().is_yes();
-    let claim = match defect.kind {
-        DefectKind::NotJson(_) => Kind::Invalid.proven(),
+    let (origin, fault) = (&defect.origin, &defect.kind);
+    let mut finding = match fault {
+        DefectKind::NotJson(_) => {
+            let message = format!("the provider will refuse this policy: {fault}");
+            site.report(Kind::Invalid.proven(), origin, message)
+        }
+        DefectKind::Missing("Action") if site.usage() == PolicyUse::Key => {
+            let message = format!("KMS will ignore this statement: {fault}");
+            site.report(Kind::Broken.proven_if(is_written_out), origin, message)
+        }
         // A list that is computed does not show whether an input's default emptied it.
-        DefectKind::Empty(_) => Kind::Refused.assumed(),
-        _ => Kind::Refused.proven_if(is_written_out || !is_left_out(defect)),
+        _ if matches!(fault, DefectKind::Empty(_)) || (is_left_out(defect) && !is_written_out) => {
+            site.refuse(Some("an input fills it in"), origin, fault)
+        }
+        _ => site.refuse(None, origin, fault),
     };
-    let message = format!("{}: {}", site.refusal(), defect.kind);
-    let mut finding = site.report(claim, &defect.origin, message);
     if !defect.origin.steps().is_empty() {
         finding = finding.trace(&defect.origin, "written here");
     }
@@ -128,7 +135,7 @@ fn old_version(site: Site) -> Option<Finding> {
     let is_old = site.usage() == PolicyUse::Managed && version.as_str() == Some("2008-10-17");
     let reason = "a new managed policy must have Version 2012-10-17";
     is_old.then(|| {
-        site.refuse(Assumed, version, reason)
+        site.refuse(UNDOCUMENTED, version, reason)
             .label("the older version")
     })
 }
@@ -147,7 +154,7 @@ fn unquoted_arn(site: Site) -> Option<Finding> {
         (written, "stands outside quotes", help)
     };
     let reason = format!("it is not JSON: {arn} {fault}");
-    let finding = site.refuse(Proven, &Origin::at(place), reason).help(help);
+    let finding = site.refuse(None, &Origin::at(place), reason).help(help);
     let source = site.policy.source.origin();
     Some(
         finding
@@ -158,9 +165,9 @@ fn unquoted_arn(site: Site) -> Option<Finding> {
 
 fn bad_action(site: Site, statement: &Statement) -> Option<Finding> {
     statement.actions.as_ref()?.items.iter().find_map(|item| {
-        let text = item.as_str().filter(|text| *text != "*")?;
+        // IAM lets an empty string pass, which matches no action.
+        let text = item.as_str().filter(|text| !matches!(*text, "*" | ""))?;
         let fault = match text.split_once(':') {
-            None if !item.present.is_yes() && text.is_empty() => return None,
             None => "has no service before it",
             Some((_, name)) if name.contains(':') => "has more than one colon",
             Some((service, _)) if has_wildcard(service) && site.usage().is_identity() => {
@@ -168,12 +175,8 @@ fn bad_action(site: Site, statement: &Statement) -> Option<Finding> {
             }
             Some(_) => return None,
         };
-        // An empty action is a way to write a file system's policy that allows nothing.
-        let may_be_meant =
-            text.is_empty() && site.usage() == PolicyUse::Resource("elasticfilesystem");
-        let certainty = if may_be_meant { Assumed } else { Proven };
         let reason = format!("the action \"{}\" {fault}", item.text());
-        let finding = site.refuse(certainty, statement.locate(item), reason);
+        let finding = site.refuse(None, statement.locate(item), reason);
         let help = "give each action as a string of its own, such as \"s3:GetObject\"";
         Some(finding.label("not `service:Action`").help(help))
     })
@@ -183,16 +186,17 @@ fn bad_condition(site: Site, statement: &Statement, condition: &Condition) -> Op
     let key = &condition.key;
     if !key.shape.skeleton().contains(':') && !key.shape.may_hide_colon() {
         let reason = format!("the condition key \"{}\" has no colon", key.text());
-        let finding = site.refuse(Proven, statement.locate(key), reason);
+        let finding = site.refuse(None, statement.locate(key), reason);
         return Some(finding.label("not `service:Key`"));
     }
     let (operator, (value, expected)) = (condition.operator?, condition.invalid_value()?);
     let reason = format!("{operator} takes {expected}, not \"{}\"", value.text());
     let finding = if site.is_bucket_policy() && operator.comparison == Comparison::IpAddress {
-        site.refuse(Proven, statement.locate(value), reason)
+        site.refuse(None, statement.locate(value), reason)
     } else {
         let message = format!("no request will match this value: {reason}");
         site.report(Kind::Broken.assumed(), statement.locate(value), message)
+            .unless(UNDOCUMENTED)
     };
     Some(finding.label(format!("not {expected}")))
 }

@@ -1,8 +1,7 @@
 use crate::aws::iam::facts;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::Certainty::{Assumed, Proven};
-use crate::check::policy::{self, Site};
+use crate::check::policy::{self, Site, UNDOCUMENTED};
 use crate::check::{Check, Finding};
 
 pub fn define() -> Check {
@@ -41,23 +40,25 @@ fn principal(site: Site, statement: &Statement) -> Option<Finding> {
         _ => return None,
     };
     let reason = format!("{} cannot have a {element}", site.usage().noun());
-    Some(site.refuse(Proven, &principals.name, reason).help(help))
+    // AWS's guide once said that a trust policy may have one.
+    let doubt = UNDOCUMENTED.filter(|_| site.usage() == PolicyUse::Trust);
+    Some(site.refuse(doubt, &principals.name, reason).help(help))
 }
 
 fn resource(site: Site, statement: &Statement) -> Option<Finding> {
     let clause = statement.resources.as_ref()?;
     let mut there = clause.items.iter().filter(|item| item.present.is_yes());
     let is_arn = |item: &Item| item.shape.skeleton().starts_with("arn:");
-    let (certainty, kind) = match site.usage() {
-        PolicyUse::Trust if there.next().is_some() => (Proven, "a trust policy"),
+    let (doubt, kind) = match site.usage() {
+        PolicyUse::Trust if there.next().is_some() => (None, "a trust policy"),
         _ if site.owner.is("aws_ecr_repository_policy") && there.any(is_arn) => {
-            (Assumed, "a repository policy")
+            (UNDOCUMENTED, "a repository policy")
         }
         _ => return None,
     };
     let reason = format!("{kind} cannot have a Resource");
     let help = "remove it: the policy is about the resource that it is put on";
-    Some(site.refuse(certainty, &clause.name, reason).help(help))
+    Some(site.refuse(doubt, &clause.name, reason).help(help))
 }
 
 fn action(site: Site, statement: &Statement) -> Option<Finding> {
@@ -79,11 +80,6 @@ fn action(site: Site, statement: &Statement) -> Option<Finding> {
             .is_some_and(is_foreign)
     });
     let location = statement.locate(foreign.first()?);
-    let certainty = if matches!(service, "sts" | "s3") {
-        Proven
-    } else {
-        Assumed
-    };
     let reason = format!("{rule}, not {}", policy::list(foreign));
-    Some(site.refuse(certainty, location, reason))
+    Some(site.refuse(None, location, reason))
 }

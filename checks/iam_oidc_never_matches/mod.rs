@@ -174,6 +174,7 @@ fn wrong_subject(
     let message =
         format!("no token will match the subject \"{subject}\": those of {name} have another form");
     let finding = site.report(Kind::Broken.assumed(), statement.locate(value), message);
+    let finding = finding.unless(Some("the issuer is set up to use this one"));
     let help = format!("write {}", issuer.example);
     Some(finding.label("not the form of a subject").help(help))
 }
@@ -197,6 +198,7 @@ fn wrong_audience(site: Site, statement: &Statement, condition: &Condition) -> O
         return None;
     };
     let value = values().next()?;
+    let reason = format!("{reason}, unless the provider is set up elsewhere to accept it");
     let message = format!(
         "no token will match the audience \"{}\": {reason}",
         value.text()

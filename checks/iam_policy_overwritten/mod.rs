@@ -110,12 +110,22 @@ impl<'c> Write<'c> {
         })
     }
 
+    /// Whether it writes just what it reads from the other's `policy`.
+    fn reads_back(&self, other: Resource<'c>) -> bool {
+        let policy = self.target.owner.get("policy");
+        policy.is_some_and(|it| it.reference().is_some_and(|to| to.resource() == other.id()))
+    }
+
     fn clash(&self, earlier: Resource<'c>) -> Option<Finding> {
         let later = self.target.owner;
         let region = |writer: Resource| writer.region_shape().identity();
         let is_one_place = earlier.shares_provider_with(later) && region(earlier) == region(later);
         let is_ignored = earlier.ignores_changes("policy") || later.ignores_changes("policy");
-        if !is_one_place || is_ignored || content(earlier) == content(later) {
+        if !is_one_place
+            || is_ignored
+            || content(earlier) == content(later)
+            || self.reads_back(earlier)
+        {
             return None;
         }
         let limit = if self.is_named {
@@ -132,20 +142,28 @@ impl<'c> Write<'c> {
         } else {
             "merge the statements into one policy, as with source_policy_documents"
         };
-        let (claim, message) = if outline(earlier) == outline(later) {
-            (
-                Kind::Broken.assumed(),
-                format!("{message} (unless their unknown parts are the same)"),
-            )
-        } else {
-            (Kind::Broken.proven(), message)
-        };
+        let (claim, message) =
+            if outline(earlier) == outline(later) || is_unread(earlier) || is_unread(later) {
+                (
+                    Kind::Broken.assumed(),
+                    format!("{message} (unless their unknown parts are the same)"),
+                )
+            } else {
+                (Kind::Broken.proven(), message)
+            };
         let finding = Finding::new(claim, later, later.span(), message)
             .label("replaces the whole policy")
             .related(earlier.span(), format!("so does {earlier}"))
             .help(help);
         Some(finding.only_if(&earlier.coexists_with(later)?))
     }
+}
+
+/// Whether its policy has statements, or whole elements, of which nothing is known.
+fn is_unread(writer: Resource) -> bool {
+    let inventory = Inventory::of(writer.config());
+    let mut policies = inventory.written_in(writer.id()).map(|it| &it.policy);
+    policies.any(|it| it.doubt.is_some() || it.statements.iter().any(|it| it.doubt.is_some()))
 }
 
 /// Equal for resources that write the same policy, which does no harm.
@@ -173,5 +191,7 @@ fn leaves(writer: Resource, show: impl Fn(&Text) -> String) -> Vec<String> {
             .unwrap_or(&placed.policy.source);
         document.each_leaf(&mut |leaf| leaves.extend(leaf.text().as_ref().map(&show)));
     }
+    // Ways to write a policy differ in the order of its elements.
+    leaves.sort();
     leaves
 }

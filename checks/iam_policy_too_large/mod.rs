@@ -142,7 +142,7 @@ fn report(site: Site, excess: String) -> Finding {
         _ => (
             Kind::Refused.proven(),
             "AWS will refuse this policy",
-            "split it into several policies, or shorten its lists with wildcards",
+            "split it into several policies",
         ),
     };
     let place = Origin::at(site.placed.span);

@@ -93,8 +93,7 @@ fn consequence(
     statement: &Statement,
     resource: Resource,
 ) -> Option<(Claim, &'static str)> {
-    const READ: &str =
-        "anyone can read this: the policy allows every principal, with no condition on who calls";
+    const READ: &str = "anyone can read this: the policy allows every principal, which is a fault unless it is meant to be public";
     Some(match placed.usage {
         PolicyUse::Trust => (
             Kind::Exposed.proven(),
@@ -107,6 +106,15 @@ fn consequence(
         PolicyUse::Resource(service) if facts::of(service).open_by_design => return None,
         PolicyUse::Resource("es") if may_be_guarded(resource) => return None,
         PolicyUse::Resource(_) if only_reads(statement) && is_published(resource) => return None,
+        // Objects that can be fetched but not listed are how a bucket serves downloads.
+        PolicyUse::Resource("s3")
+            if only_reads(statement) && statement.covers_action("s3:ListBucket").is_no() =>
+        {
+            (
+                Kind::Advice.proven(),
+                "anyone can download these objects: the policy allows every principal",
+            )
+        }
         PolicyUse::Resource(_) if only_reads(statement) => (Kind::Exposed.assumed(), READ),
         PolicyUse::Resource("s3") if resource.first_at("vpc_configuration").is_some() => {
             return None;

@@ -24,7 +24,9 @@ pub fn judge(site: Site, statement: &Statement) -> Option<Finding> {
     let (item, (reason, help)) = items.iter().find_map(|item| Some((item, explain(item)?)))?;
     let arn = item.text();
     let message = format!("this resource misses what it is meant for: \"{arn}\" {reason}");
-    let finding = site.report(Kind::Broken.assumed(), statement.locate(item), message);
+    let finding = site
+        .report(Kind::Broken.assumed(), statement.locate(item), message)
+        .unless(Some("another statement or policy names it rightly"));
     Some(finding.label("matches no request").help(help))
 }
 

@@ -2,6 +2,7 @@ mod built_from;
 
 use rustc_hash::FxHashSet;
 
+use crate::aws::iam::catalogue::Action;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::validation::Unmatchable;
@@ -37,11 +38,32 @@ fn judge_form(site: Site, statement: &Statement) -> Option<Finding> {
     let &(item, why) = unmatchable.iter().min_by_key(|it| !it.0.present.is_yes())?;
     let is_whole = unmatchable.len() == clause.items.len() && !clause.negated;
     let is_sure = matches!(why, Unmatchable::ParameterSlashes | Unmatchable::Nested);
-    let claim = if has_sound_twin(item, &clause.items) {
-        Kind::Advice.proven()
-    } else {
-        Kind::Broken.proven_if(is_whole && is_sure)
+    let actions: Vec<_> = statement
+        .listed_actions()
+        .iter()
+        .flat_map(Item::actions)
+        .collect();
+    let has_core = actions.iter().any(|action| action.is_core());
+    let is_granted = |action: &&Action| {
+        let has_star = |it: &Statement| {
+            it.listed_resources()
+                .iter()
+                .any(|it| it.as_str() == Some("*"))
+        };
+        site.has_substitute(statement, |it| {
+            has_star(it) && it.covers_action(action.full_name).is_yes()
+        })
     };
+    let matters = (is_whole || has_core || clause.negated || statement.denies())
+        && !has_sound_twin(item, &clause.items)
+        && (actions.is_empty() || !actions.iter().all(is_granted));
+    let doubt = match (is_sure, is_whole) {
+        _ if !matters => None,
+        (true, true) => None,
+        (true, false) => Some("no such request is made"),
+        (false, _) => Some("a request names it in just this way"),
+    };
+    let kind = if matters { Kind::Broken } else { Kind::Advice };
     let outcome = if is_whole {
         statement.loss(true)
     } else {
@@ -54,8 +76,14 @@ fn judge_form(site: Site, statement: &Statement) -> Option<Finding> {
         _ => "",
     };
     let message = format!("{outcome}: \"{}\" {reason}", item.text());
-    let finding = site.report(claim, statement.locate(item).blaming(item, blamed), message);
-    let finding = finding.cause(site.resource_of(statement, item));
+    let finding = site.report(
+        kind.proven_if(doubt.is_none()),
+        statement.locate(item).blaming(item, blamed),
+        message,
+    );
+    let finding = finding
+        .unless(doubt)
+        .cause(site.resource_of(statement, item));
     Some(finding.label("the ARN of nothing").help(help))
 }
 
@@ -136,11 +164,11 @@ fn explain(why: Unmatchable) -> (&'static str, &'static str) {
         ),
         Unmatchable::NoRegion => (
             "lacks the region that each ARN of its service has",
-            "an empty field is no wildcard: write the region, or `*`",
+            "an empty field is no wildcard: write the region",
         ),
         Unmatchable::NoAccount => (
             "lacks the account that each ARN of its service has",
-            "an empty field is no wildcard: write the account, or `*`",
+            "an empty field is no wildcard: write the account",
         ),
         Unmatchable::GlobalWithRegion => (
             "has a region, as no ARN of its service does",

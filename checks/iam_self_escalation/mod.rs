@@ -1,9 +1,9 @@
 use crate::aws::arn::Shape;
 use crate::aws::iam::evaluate::{Caller, Decision, MatchedStatement, Policies, Request};
-use crate::aws::iam::policy::Item;
+use crate::aws::iam::policy::{Item, PrincipalType};
 use crate::aws::iam::principal::{Principal, PrincipalKind};
 use crate::aws::iam::{POLICY, ROLE, wildcard};
-use crate::check::{Check, Deployment, Finding, Severity};
+use crate::check::{Check, Deployment, Finding, Kind, Severity};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 
@@ -30,6 +30,8 @@ const RUNNERS: [(&str, &[&str]); 4] = [
         &["codebuild:CreateProject", "codebuild:StartBuild"],
     ),
 ];
+
+const DEPLOYING_SERVICES: [&str; 3] = ["cloudformation.*", "codebuild.*", "codepipeline.*"];
 
 /// Every principal is tried against this many administrators at most, which keeps the cost linear.
 const MAX_ADMINISTRATORS: usize = 8;
@@ -94,7 +96,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                     .with
                     .iter()
                     .all(may_call)
-                    .then(|| report(resource, &principal, &by, route))
+                    .then(|| report(resource, &principal, &policies, &by, route))
             });
         findings.extend(found);
     }
@@ -194,9 +196,19 @@ fn allowed(
     .then_some(by)
 }
 
+/// Whether managing roles is its job, so that whoever wrote the policy knew its power. A workload's role has no such job.
+fn is_deployer(principal: &Principal, policies: &Policies) -> bool {
+    let may = |action| allowed(principal, policies, action, Shape::literal("*")).is_some();
+    let statements = principal.trust.iter().flat_map(|it| &it.policy.statements);
+    let mut services = statements.flat_map(|it| it.principals_of(PrincipalType::Service));
+    ["iam:CreateRole", "iam:DeleteRole"].into_iter().all(may)
+        && services.all(|it| wildcard::any_matches(&DEPLOYING_SERVICES, it.shape.skeleton()))
+}
+
 fn report(
     resource: Resource,
     principal: &Principal,
+    policies: &Policies,
     by: &MatchedStatement,
     route: &Route,
 ) -> Finding {
@@ -219,8 +231,13 @@ fn report(
         .unwrap_or(by.source.span);
     let (noun, action, effect) = (principal.kind.noun(), route.action, route.effect);
     let message = format!("a {noun} can make itself an administrator: {action} lets it {effect}");
-    let finding = Finding::exposed(resource, place, message)
-        .assumed()
+    let kind = if is_deployer(principal, policies) {
+        Kind::Advice
+    } else {
+        Kind::Exposed
+    };
+    let finding = Finding::new(kind.assumed(), resource, place, message)
+        .unless(Some("a service control policy forbids it"))
         .label(format!("allows {action}"))
         .related(
             resource.span(),

@@ -22,20 +22,22 @@ fn report(assumption: &Assumption) -> Option<Finding> {
     let message = format!(
         "{service} cannot assume this role: its trust policy does not allow that service {action}"
     );
-    let finding = Finding::new(
-        Kind::of_failure(argument).proven(),
-        argument.owner,
-        argument.span,
-        message,
-    )
-    .label(format!("hands {role} to {service}"))
-    .related(role.span_of("assume_role_policy"), "the trust policy")
-    .help(format!(
-        "allow {action} to the Service principal \"{service}\""
-    ));
-    let trusted = trusted_services(*role).into_iter();
+    // A role that trusts no service at all is there for someone else than its profile.
+    let trusted = trusted_services(*role);
+    let kind = if assumption.is_unused() && trusted.is_empty() {
+        Kind::Advice
+    } else {
+        Kind::of_failure(argument)
+    };
+    let finding = Finding::new(kind.proven(), argument.owner, argument.span, message)
+        .label(format!("hands {role} to {service}"))
+        .related(role.span_of("assume_role_policy"), "the trust policy")
+        .help(format!(
+            "allow {action} to the Service principal \"{service}\""
+        ));
     Some(
         trusted
+            .into_iter()
             .fold(finding, |finding, span| {
                 finding.related(span, "trusts this service")
             })

@@ -1,8 +1,8 @@
 use std::cmp::Reverse;
 
+use crate::aws::iam::catalogue::{self, Action};
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::validation::UnknownAction;
-use crate::aws::iam::wildcard::has_wildcard;
 use crate::check::policy::{self, Site};
 use crate::check::{Check, Claim, Finding, Fix, Kind};
 
@@ -16,7 +16,7 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
     let find_unknown = |item| Some((item, UnknownAction::of(Item::as_str(item)?)?));
     let mut unknown: Vec<_> = clause.items.iter().filter_map(find_unknown).collect();
     let is_whole = unknown.len() == clause.items.len() && !clause.negated;
-    let claim_of = |(item, why): &(&Item, _)| claim(site, statement, item, why, is_whole);
+    let claim_of = |(_, why): &(&Item, _)| claim(site, statement, why, is_whole);
     unknown.sort_by_cached_key(|each| (Reverse(claim_of(each).level()), each.0.span().start));
     let claim = claim_of(unknown.first()?);
     unknown.retain(|each| claim_of(each).is_advice() == claim.is_advice());
@@ -33,9 +33,19 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
     };
     let help = match why.correction() {
         Some(action) => format!("write {action}"),
-        None => "look the action up in AWS's Service Authorization Reference; ignore this if it is newer than tfscan".to_owned(),
+        None => "look the action up in AWS's Service Authorization Reference".to_owned(),
     };
-    let mut finding = site.report(claim, statement.locate(item), message);
+    let doubt = match why {
+        _ if claim.is_proven() || claim.is_advice() => None,
+        UnknownAction::NewAction | UnknownAction::NewService | UnknownAction::Similar(_) => {
+            Some("it is newer than tfscan's catalogue")
+        }
+        _ if site.is_bucket_policy() => policy::UNDOCUMENTED,
+        _ => Some("no such request is made"),
+    };
+    let mut finding = site
+        .report(claim, statement.locate(item), message)
+        .unless(doubt);
     for (item, why) in others {
         finding = finding.related(item.span(), label(why));
     }
@@ -43,39 +53,39 @@ fn judge(site: Site, statement: &Statement) -> Option<Finding> {
     Some(finding.label(label(why)).help(help).fix(fix))
 }
 
-fn claim(
-    site: Site,
-    statement: &Statement,
-    item: &Item,
-    why: &UnknownAction,
-    is_whole: bool,
-) -> Claim {
-    let is_covered = |action: &str| {
-        let lists_it =
-            |it: &Statement| !it.listed_actions().is_empty() && it.covers_action(action).is_yes();
-        let mut all = site.policy.statements.iter();
-        !statement.listed_actions().is_empty()
-            && all.any(|other| other.effect == statement.effect && lists_it(other))
-    };
+fn claim(site: Site, statement: &Statement, why: &UnknownAction, is_whole: bool) -> Claim {
     let is_typo = matches!(why, UnknownAction::Typo(_));
-    match why {
-        _ if site.is_bucket_policy() => Kind::Refused.proven_if(is_typo),
-        UnknownAction::NewService => Kind::Advice.assumed(),
-        UnknownAction::NewAction if is_spare_pattern(statement, item) => Kind::Advice.assumed(),
-        _ if why.correction().is_some_and(is_covered) => Kind::Advice.assumed(),
-        _ => Kind::Broken.proven_if(is_typo && is_whole),
+    if site.is_bucket_policy() {
+        return Kind::Refused.proven_if(is_typo);
     }
-}
-
-/// Whether it is one of several patterns for a service, like `View*` beside `Get*` and `List*`, of which others match.
-fn is_spare_pattern(statement: &Statement, item: &Item) -> bool {
-    let service_of = |item: &Item| {
-        let pattern = item.as_str().filter(|text| has_wildcard(text))?;
-        pattern.split(':').next().map(str::to_lowercase)
+    // What `NotAction` fails to exempt is denied or allowed against the author's will.
+    let is_exemption = statement.listed_actions().is_empty();
+    let is_covered = |action: &str| {
+        let lists =
+            |it: &Statement| !it.listed_actions().is_empty() && it.covers_action(action).is_yes();
+        if is_exemption {
+            statement.covers_action(action).is_no()
+        } else {
+            lists(statement) || site.has_substitute(statement, lists)
+        }
     };
-    let is_alike =
-        |other: &Item| service_of(other) == service_of(item) && !other.actions().is_empty();
-    service_of(item).is_some() && statement.listed_actions().iter().any(is_alike)
+    let matters = match (why, why.correction()) {
+        (UnknownAction::NewService, _) => false,
+        (_, None) => is_whole,
+        (_, Some(action)) if is_covered(action) => false,
+        (UnknownAction::Typo(_) | UnknownAction::WrongPrefix(_), _) => true,
+        (_, Some(action)) => {
+            is_whole
+                || is_exemption
+                || statement.denies()
+                || catalogue::action(action).is_some_and(Action::is_core)
+        }
+    };
+    if matters {
+        Kind::Broken.proven_if(is_typo && is_whole)
+    } else {
+        Kind::Advice.assumed()
+    }
 }
 
 fn label(why: &UnknownAction) -> String {

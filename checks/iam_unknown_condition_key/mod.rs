@@ -45,7 +45,10 @@ fn judge_key(site: Site, statement: &Statement, condition: &Condition) -> Option
         condition.key.text(),
     );
     let message = format!("{outcome}: {written} is not a known condition key");
-    let finding = site.report(claim, statement.locate(&condition.key), message);
+    let doubt = (claim == Kind::Broken.assumed()).then_some("it is newer than tfscan's catalogue");
+    let finding = site
+        .report(claim, statement.locate(&condition.key), message)
+        .unless(doubt);
     let Some(meant) = meant else {
         let help = "look the key up in AWS's Service Authorization Reference";
         return Some(finding.label("no request has this key").help(help));

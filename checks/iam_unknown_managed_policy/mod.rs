@@ -2,6 +2,7 @@ use crate::aws::iam::catalogue::{self, ManagedPolicy};
 use crate::aws::wiring::identifiers::Identifier;
 use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
 use crate::eval::Argument;
+use crate::spelling::is_one_edit_apart;
 
 pub fn define() -> Check {
     Check::new("iam-unknown-managed-policy", include_str!("README.md"), run)
@@ -60,8 +61,8 @@ fn report(argument: &Argument) -> Option<Finding> {
         .partition
         .as_str()
         .is_some_and(|partition| partition != "aws");
-    let claim = claim.assumed_if(is_elsewhere);
     let finding = Finding::new(claim, argument.owner, argument.value_span, cause)
+        .unless(is_elsewhere.then_some("this partition has such a policy"))
         .trace_value(&argument.value);
     let Some(meant) = meant else {
         return Some(finding.help("choose a policy from AWS's current list, or write your own"));
@@ -120,7 +121,7 @@ fn judge_unknown(name: &str) -> Verdict {
             ),
             near,
         ),
-        Some(_) if !may_be_newer => (
+        Some(policy) if !may_be_newer && is_one_edit_apart(name, policy.name) => (
             Kind::Refused.proven(),
             "AWS manages no policy of this name".to_owned(),
             near,

@@ -64,16 +64,23 @@ fn judge_key(site: Site, statement: &Statement, condition: &Condition) -> Option
         (true, true) if operator.set.is_none() => "always denies",
         _ => return None,
     };
-    let is_harmless = |item: &&Item| {
-        statement.allows()
-            && (is_granted_elsewhere(site, statement, item) || is_key_description(item, key))
+    let matters = |item: &&Item| {
+        let actions = item.actions();
+        let is_granted = |action: &&Action| {
+            site.has_substitute(statement, |it| {
+                it.principals.is_none() && it.covers_action(action.full_name).is_yes()
+            })
+        };
+        let is_wanted = is_whole || actions.iter().any(|action| action.is_core());
+        statement.denies() || (is_wanted && !actions.iter().all(is_granted))
     };
-    let claim = if lacking.iter().all(is_harmless) {
-        Kind::Advice.proven()
+    let is_advice = !lacking.iter().any(matters);
+    lacking.retain(|item| is_advice || matters(item));
+    let kind = if is_advice {
+        Kind::Advice
     } else {
-        Kind::Broken.assumed()
+        Kind::Broken
     };
-    lacking.retain(|item| claim.is_advice() || !is_harmless(item));
     let first = lacking.first()?.span();
     let (names, key) = (policy::list(lacking), &condition.key);
     let message = format!(
@@ -81,27 +88,11 @@ fn judge_key(site: Site, statement: &Statement, condition: &Condition) -> Option
         key.text()
     );
     let finding = site
-        .report(claim, statement.locate(key), message)
+        .report(kind.assumed(), statement.locate(key), message)
+        .unless((!is_advice).then_some("AWS's reference leaves it out"))
         .label("absent from these requests")
         .related(first, "does not support the key");
-    Some(finding.help("move these actions to a statement without this condition"))
-}
-
-fn is_granted_elsewhere(site: Site, statement: &Statement, item: &Item) -> bool {
-    let others = || {
-        site.policy.statements.iter().filter(|other| {
-            !std::ptr::eq(*other, statement) && other.allows() && other.principals.is_none()
-        })
-    };
-    item.actions()
-        .iter()
-        .all(|action| others().any(|other| other.covers_action(action.full_name).is_yes()))
-}
-
-/// AWS's own samples put `DescribeKey` under an encryption context, and the services work without it.
-fn is_key_description(item: &Item, key: &str) -> bool {
-    wildcard::matches("kms:EncryptionContext*", key)
-        && item
-            .as_str()
-            .is_some_and(|action| wildcard::matches("kms:Describe*", action))
+    Some(finding.help(
+        "remove these actions, or give them a statement whose condition tests a key that they have",
+    ))
 }

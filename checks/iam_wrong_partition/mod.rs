@@ -7,7 +7,7 @@ use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::aws::region::Partition;
 use crate::check::policy::Site;
-use crate::check::{Check, Claim, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::{Argument, Resource};
 use crate::value::Value;
 
@@ -74,28 +74,34 @@ impl Mismatch {
         })
     }
 
-    /// Whoever applies may override a default.
-    fn rests_on_default(&self) -> bool {
-        self.region
-            .as_ref()
-            .is_some_and(|region| region.origin().root_default().is_some())
-    }
-
     fn explain(self, finding: Finding) -> Finding {
         let finding = finding.label("the wrong partition").help(HELP);
         match self.region {
-            Some(region) => finding.related(region.span(), "the region is set here"),
+            Some(region) => finding
+                .unless(overridden(&region))
+                .related(region.span(), "the region is set here"),
             None => finding,
         }
     }
 }
 
 fn in_statement(site: Site, statement: &Statement) -> Option<Finding> {
-    let find = |item: &Item, outcome: &str, claim: Claim| {
+    let find = |item: &Item, is_refused: bool| {
         let mismatch = Mismatch::find(&item.shape, site.owner).filter(|_| item.present.is_yes())?;
-        let message = format!("{outcome}: \"{}\" {}", item.text(), mismatch.reason);
-        let claim = claim.assumed_if(mismatch.rests_on_default());
-        Some(mismatch.explain(site.report(claim, statement.locate(item), message)))
+        let (at, reason) = (
+            statement.locate(item),
+            format!("\"{}\" {}", item.text(), mismatch.reason),
+        );
+        let finding = if is_refused {
+            site.refuse(None, at, reason)
+        } else {
+            site.report(
+                Kind::Broken.assumed(),
+                at,
+                format!("no request will match this value: {reason}"),
+            )
+        };
+        Some(mismatch.explain(finding))
     };
     let resources = statement.resources.iter().flat_map(|clause| &clause.items);
     let principals = statement.principals.iter().flat_map(|all| &all.items);
@@ -104,15 +110,8 @@ fn in_statement(site: Site, statement: &Statement) -> Option<Finding> {
     let is_wrong = |value: &Item| Mismatch::find(&value.shape, site.owner).is_some();
     let tests = statement.conditions.iter().map(|test| &test.values);
     let mut values = tests.filter_map(|all| all.first().filter(|_| all.iter().all(is_wrong)));
-    let unmatched = |value| {
-        find(
-            value,
-            "no request will match this value",
-            Kind::Broken.assumed(),
-        )
-    };
-    arns.find_map(|arn| find(arn, site.refusal(), Kind::Refused.proven()))
-        .or_else(|| values.find_map(unmatched))
+    let refused = arns.find_map(|arn| find(arn, site.leniency().is_none()));
+    refused.or_else(|| values.find_map(|value| find(value, false)))
 }
 
 fn in_argument(argument: &Argument) -> Option<Finding> {
@@ -123,10 +122,12 @@ fn in_argument(argument: &Argument) -> Option<Finding> {
         arn.text()?,
         mismatch.reason
     );
-    let is_default = arn.origin().root_default().is_some() || mismatch.rests_on_default();
-    let claim = Kind::Refused.proven_if(!is_default);
-    Some(
-        mismatch
-            .explain(Finding::new(claim, resource, argument.value_span, message).trace_value(arn)),
-    )
+    let finding = Finding::refused(resource, argument.value_span, message);
+    Some(mismatch.explain(finding.unless(overridden(arn)).trace_value(arn)))
+}
+
+/// Whoever applies may override a default.
+fn overridden(value: &Value) -> Option<String> {
+    let default = value.origin().root_default()?;
+    Some(format!("{} is given another value", default.name()))
 }

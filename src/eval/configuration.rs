@@ -199,8 +199,13 @@ impl<'c> Configuration<'c> {
         }
     }
 
+    /// Whether the root is a module that nothing calls and that nothing gives values.
+    pub(super) fn awaits_caller(&self) -> bool {
+        self.assignments.is_empty() && self.setup.loader.is_library(self.setup.root)
+    }
+
     /// A new unknown value, which is counted as unresolved.
-    pub(super) fn unknown(&self, reason: Reason, detail: impl Into<SmolStr>, span: Span) -> Value {
+    pub fn unknown(&self, reason: Reason, detail: impl Into<SmolStr>, span: Span) -> Value {
         let unknown = Unknown::new(reason, detail, span);
         self.note(&unknown);
         Value::unknown(unknown, span)

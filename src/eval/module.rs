@@ -179,9 +179,12 @@ impl<'c> Scope<'c, '_> {
                 } else {
                     StepKind::ModuleDefault
                 };
-                Ok(self
-                    .eval(&default.value)?
-                    .through(Step::new(kind, name, default.name_span)))
+                let value = self.eval(&default.value)?;
+                if is_root && is_empty(&value) && self.config.awaits_caller() {
+                    let why = Unknown::new(Reason::Variable, name, block.header);
+                    return Ok(Value::unknown(why, block.header));
+                }
+                Ok(value.through(Step::new(kind, name, default.name_span)))
             }
             _ if is_root && !self.config.is_root() => Ok(Value::unknown(
                 Unknown::new(Reason::Variable, name, block.header),
@@ -327,4 +330,10 @@ impl<'c> Configuration<'c> {
         }
         entries.finish(object.kind(), value.span())
     }
+}
+
+/// A default that only marks an input as one that a caller may leave out.
+fn is_empty(default: &Value) -> bool {
+    let is_empty_list = default.list().is_some() && default.elements().all().next().is_none();
+    default.is_null() || default.as_str() == Some("") || is_empty_list
 }

@@ -47,6 +47,10 @@ impl Boundary {
         &self.repository_root
     }
 
+    pub fn is_given(&self, dir: &Path) -> bool {
+        self.given.iter().any(|given| given == dir)
+    }
+
     /// `.git` is outside, since CI keeps its token there.
     pub fn holds(&self, real_path: &Path) -> bool {
         let mut insides = self.dirs.iter().flat_map(|dir| real_path.strip_prefix(dir));

@@ -53,6 +53,12 @@ impl Loader {
         }
     }
 
+    /// Whether a root is a module that waits for a caller: it was not asked for by name, and says
+    /// nothing of where it would be applied.
+    pub fn is_library(&self, root: &Module) -> bool {
+        root.backend.is_none() && !configures_provider(root) && !self.boundary.is_given(&root.dir)
+    }
+
     fn find(&self, path: &Path, excluded: &dyn Fn(&Path) -> bool) -> Result<Found, String> {
         let dir = dir_of(self.files(), path).ok_or_else(|| match self.files.target_kind(path) {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => error.to_string(),

@@ -1,6 +1,7 @@
 //! The attributes that providers work out on their own, without calling a service.
 
 mod policy_document;
+mod statements;
 
 use crate::eval::{Provider, Resource};
 use crate::load::Mode;

@@ -5,28 +5,20 @@
 
 use smol_str::SmolStr;
 
+use super::statements::{MAX_STATEMENTS, Present, Statements};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{
-    Encoding, JsonError, ListBuilder, ListKind, ObjectBuilder, ObjectKind, Piece, Text, Truth,
+    Encoding, JsonError, ListBuilder, ListKind, ObjectBuilder, ObjectKind, Piece, Reason, Truth,
     Unknown, Value,
 };
 
 pub fn render(document: Resource) -> Value {
     let span = document.span();
-    let mut statements = Statements::default();
-    for (source, present) in documents(document, "source_json", "source_policy_documents") {
-        statements.append(statements_of(&source, &present));
-    }
-    let own = document.each("statement");
-    statements.overlay(
-        own.with_presence()
-            .map(|(block, present)| (statement(block), present))
-            .collect(),
-    );
-    for (source, present) in documents(document, "override_json", "override_policy_documents") {
-        statements.overlay(statements_of(&source, &present));
-    }
+    let Some(statements) = merged(document) else {
+        let why = format!("a policy document has more than {MAX_STATEMENTS} statements");
+        return document.config().unknown(Reason::Limit, why, span);
+    };
     let mut policy = ObjectBuilder::default();
     let version = document
         .get("version")
@@ -41,10 +33,9 @@ pub fn render(document: Resource) -> Value {
     {
         policy.insert(Value::string("Id", document.span_of("policy_id")), id);
     }
-    if !statements.0.is_empty() {
+    if !statements.is_empty() {
         let mut list = ListBuilder::default();
         statements
-            .0
             .into_iter()
             .for_each(|(statement, present)| list.push_if(&present, statement));
         policy.insert(
@@ -59,8 +50,6 @@ pub fn render(document: Resource) -> Value {
         span,
     )
 }
-
-type Present = (Value, Truth);
 
 fn documents(document: Resource, single: &str, list: &str) -> Vec<Present> {
     let (single, list) = (document.each(single), document.each(list));
@@ -91,46 +80,21 @@ fn statements_of(document: &Value, present: &Truth) -> Vec<Present> {
     )]
 }
 
-#[derive(Default)]
-struct Statements(Vec<Present>);
-
-impl Statements {
-    fn append(&mut self, more: Vec<Present>) {
-        self.0.extend(more);
+/// The source documents' statements, then its own, then the overrides'. `None` past the limit.
+fn merged(document: Resource) -> Option<Vec<Present>> {
+    let mut statements = Statements::default();
+    for (source, present) in documents(document, "source_json", "source_policy_documents") {
+        statements.append(statements_of(&source, &present))?;
     }
-
-    /// A statement replaces an earlier document's statement of the same Sid, in its place.
-    fn overlay(&mut self, newer: Vec<Present>) {
-        let earlier: Vec<(usize, Text)> = self
-            .0
-            .iter()
-            .enumerate()
-            .filter_map(|(at, (old, _))| Some((at, sid(old)?)))
-            .collect();
-        for (statement, present) in newer {
-            let mut place = None;
-            let new_sid = sid(&statement);
-            for ((at, old_sid), new_sid) in earlier.iter().zip(new_sid.iter().cycle()) {
-                let replaced = present.clone().and(old_sid.equals(new_sid));
-                match self.0.get_mut(*at) {
-                    Some(_) if replaced.is_yes() => place = Some(*at),
-                    Some((_, stays)) => *stays = stays.clone().and(!replaced),
-                    None => {}
-                }
-            }
-            match place.and_then(|at| self.0.get_mut(at)) {
-                Some(old) => *old = (statement, present),
-                None => self.0.push((statement, present)),
-            }
-        }
+    let own = document.each("statement");
+    let own = own
+        .with_presence()
+        .map(|(block, present)| (statement(block), present));
+    statements.overlay(own.collect())?;
+    for (source, present) in documents(document, "override_json", "override_policy_documents") {
+        statements.overlay(statements_of(&source, &present))?;
     }
-}
-
-fn sid(statement: &Value) -> Option<Text> {
-    statement
-        .get("Sid")?
-        .text()
-        .filter(|sid| sid.as_str() != Some(""))
+    Some(statements.into_vec())
 }
 
 fn statement(block: &Value) -> Value {

@@ -27,8 +27,12 @@ pub struct IamFacts {
     pub operations: IndexMap<Text, Text>,
     /// AWS takes these, and puts them in its samples, without listing them.
     pub unlisted_actions: Vec<Pattern>,
-    /// Usually granted where they match nothing, and not missed.
-    pub spare_actions: Vec<Pattern>,
+    /// The actions for the sake of which its resources are named in a policy. To lack one is to fail.
+    pub core_actions: Vec<Pattern>,
+    /// What an action on an encrypted resource also needs on its key.
+    pub key_actions: IndexMap<Text, Text>,
+    /// The services whose resources take their policies through this one's types.
+    pub also_holds_policies_of: Vec<Text>,
     /// These only download what a resource holds.
     pub read_actions: Vec<Pattern>,
     pub not_in_resource_policy: Vec<Text>,

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::catalogue;
 use super::evaluate::AttachedPolicy;
 use super::policy::{Policy, Statement};
 use super::principal::PrincipalKind;
 use super::{POLICY, POLICY_DOCUMENT};
+use super::{catalogue, facts};
 use crate::aws::arn::Shape;
 use crate::eval::{Argument, Configuration, Resource};
 use crate::source::Span;
@@ -192,6 +192,7 @@ impl Inventory {
     ) {
         let index = self.all.len();
         let policy = Rc::new(Policy::read(source, resource.config()));
+        let usage = of_sibling_service(usage, resource, &policy).unwrap_or(usage);
         self.all.push(PlacedPolicy {
             resource: resource.id(),
             span,
@@ -236,4 +237,24 @@ fn refined(usage: PolicyUse, resource: Resource) -> Option<PolicyUse> {
             _ => None,
         },
     }
+}
+
+/// A directory bucket takes its policy through the type that is for S3's own buckets, under other rules.
+fn of_sibling_service(usage: PolicyUse, resource: Resource, policy: &Policy) -> Option<PolicyUse> {
+    let PolicyUse::Resource(service) = usage else {
+        return None;
+    };
+    let is_named = |sibling: &str, statement: &Statement| {
+        let (mut actions, mut arns) = (
+            statement.listed_actions().iter(),
+            statement.listed_resources().iter(),
+        );
+        actions.any(|it| it.shape.skeleton().split(':').next() == Some(sibling))
+            || arns.any(|it| it.shape.arn_service().as_deref() == Some(sibling))
+    };
+    let mut siblings = facts::of(service).also_holds_policies_of.iter();
+    let sibling =
+        siblings.find(|sibling| policy.statements.iter().any(|it| is_named(sibling, it)))?;
+    let is_own = resource.is("aws_s3_bucket") || resource.parent().is_some();
+    (!is_own).then_some(PolicyUse::Resource(sibling))
 }

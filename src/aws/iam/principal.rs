@@ -10,6 +10,7 @@ use super::ROLE;
 use super::attachment::{Attachment, AttachmentKind};
 use super::evaluate::{AttachedPolicy, Caller, Policies, Request};
 use super::inventory::{Inventory, PolicyUse};
+use super::policy::Policy;
 use crate::aws::arn::Shape;
 use crate::eval::{Argument, Configuration, Resource};
 use crate::load::Mode;
@@ -70,6 +71,30 @@ pub struct Principal {
 
 #[derive(Default)]
 struct Principals(RefCell<FxHashMap<ResourceId, Rc<Principal>>>);
+
+/// For each policy, the principals that have it.
+pub struct Holders(FxHashMap<*const Policy, Vec<Rc<Principal>>>);
+
+impl Holders {
+    pub fn of<'c>(config: &'c Configuration<'c>) -> Rc<Holders> {
+        config.model(|config| {
+            let mut holders: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for principal in Principal::all(config) {
+                for held in &principal.policies {
+                    let policy = Rc::as_ptr(&held.policy);
+                    holders.entry(policy).or_default().push(principal.clone());
+                }
+            }
+            Holders(holders)
+        })
+    }
+
+    pub fn get(&self, policy: &Policy) -> &[Rc<Principal>] {
+        self.0
+            .get(&std::ptr::from_ref(policy))
+            .map_or(&[], Vec::as_slice)
+    }
+}
 
 impl Principal {
     /// The roles, users and groups that the configuration makes.

@@ -206,6 +206,8 @@ pub struct ArgumentFacts {
     pub assumed_by: Vec<Service>,
     /// That service needs `sts:TagSession` too.
     pub tags_session: bool,
+    /// Where the resource is set up so, these stand in for `assumed_by` and `tags_session`.
+    pub except: Option<TrustException>,
     pub job: Option<JobFacts>,
     /// The service's `sender` sends to what it names.
     pub delivers: Option<DeliveryFacts>,
@@ -228,6 +230,13 @@ pub enum Form {
     Arn,
     Url,
     NameOrArn,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'static")]
+pub struct TrustException {
+    pub when: Condition,
+    pub assumed_by: Vec<Service>,
 }
 
 /// What a role must be able to do with what the argument names.

@@ -17,6 +17,8 @@ use crate::eval::{Argument, Configuration, Resource};
 use crate::load::Mode;
 use crate::value::{Truth, Unknown, Value};
 
+const BUCKET_ENCRYPTION: &str = "aws_s3_bucket_server_side_encryption_configuration";
+const BUCKET_KEY: &str = "rule.apply_server_side_encryption_by_default.kms_master_key_id";
 const TO_SEND: &[&str] = &["kms:GenerateDataKey", "kms:Decrypt"];
 
 pub enum Key<'c> {
@@ -247,10 +249,7 @@ fn origin_keys<'c>(config: &'c Configuration<'c>) -> Vec<(Argument<'c>, Argument
     if by_bucket.is_empty() {
         return Vec::new();
     }
-    let keys = config.arguments(
-        "aws_s3_bucket_server_side_encryption_configuration",
-        "rule.apply_server_side_encryption_by_default.kms_master_key_id",
-    );
+    let keys = config.arguments(BUCKET_ENCRYPTION, BUCKET_KEY);
     let with_origin = |key: Argument<'c>| {
         let bucket = key.owner.parent()?;
         Some((key, by_bucket.get(&bucket.id())?.clone()))
@@ -270,12 +269,30 @@ fn auto_scaling_role(key: Resource) -> Shape {
     .followed_by(path)
 }
 
-pub(super) fn may_have_grant(key: Resource) -> bool {
+pub fn may_have_grant(key: Resource) -> bool {
     key.may_have_referrer(|site| site.owner.type_name == "aws_kms_grant")
 }
 
 impl<'c> Resource<'c> {
     pub(super) fn key_argument(self) -> Option<Argument<'c>> {
         self.first_at(self.facts().key?)
+    }
+
+    /// The argument with the key that encrypts what it holds: its own, or that of a bucket's setting.
+    pub fn encryption_key(self) -> Option<Argument<'c>> {
+        let settings = self.referrers(|site| site.owner.type_name == BUCKET_ENCRYPTION);
+        let mut settings = settings
+            .into_iter()
+            .flatten()
+            .filter(|it| it.names_it.is_yes());
+        let of_setting = settings.find_map(|setting| {
+            let mut key = setting.resource.first_at(BUCKET_KEY)?;
+            key.present = key.present.and(setting.resource.exists_with(self));
+            Some(key)
+        });
+        let inline = || {
+            self.first_at("server_side_encryption_configuration.rule.apply_server_side_encryption_by_default.kms_master_key_id")
+        };
+        of_setting.or_else(|| self.key_argument()).or_else(inline)
     }
 }

@@ -53,20 +53,30 @@ impl<'c> Assumption<'c> {
 
     /// The service, and the action that the role's trust policy is sure to refuse it.
     pub fn refusal(&self) -> Option<(Service, &'static str)> {
-        let tagging = self.facts.tags_session.then_some("sts:TagSession");
+        let exception = self.facts.except.as_ref();
+        let (services, tags_session) =
+            match exception.map(|it| (it, it.when.holds(self.argument.owner))) {
+                None | Some((_, Truth::No)) => (&self.facts.assumed_by, self.facts.tags_session),
+                Some((exception, _)) => (&exception.assumed_by, false),
+            };
+        let tagging = tags_session.then_some("sts:TagSession");
         let mut actions = ["sts:AssumeRole"].into_iter().chain(tagging);
-        let refused = actions.find(|action| self.is_allowed(action).is_no())?;
-        Some((*self.facts.assumed_by.first()?, refused))
+        let refused = actions.find(|action| self.is_allowed(services, action).is_no())?;
+        Some((*services.first()?, refused))
     }
 
-    fn is_allowed(&self, action: &str) -> Truth {
+    /// An instance profile that no instance in the scan has. Modules make one for any role, in case.
+    pub fn is_unused(&self) -> bool {
+        self.argument.owner.is(INSTANCE_PROFILE) && !is_in_use(self.argument.owner)
+    }
+
+    fn is_allowed(&self, services: &[Service], action: &str) -> Truth {
         let mut policies = Policies::default();
         policies.add_policy_of(self.role, action);
         let request = Request::new(action, self.role.arn());
         let is_trusted = |service: &Service| service.decide(&policies, &request).truth();
         // Without a trust policy the role is refused by Terraform, not by the service.
-        Truth::any(self.facts.assumed_by.iter().map(is_trusted))
-            .or(policies.resource.is_empty().into())
+        Truth::any(services.iter().map(is_trusted)).or(policies.resource.is_empty().into())
     }
 }
 

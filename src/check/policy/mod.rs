@@ -4,13 +4,16 @@ mod report;
 mod wording;
 
 pub use report::Location;
-pub use wording::list;
+pub use wording::{UNDOCUMENTED, list};
 
 use std::cmp::Reverse;
 
-use super::{Check, Finding};
+use itertools::Itertools;
+
+use super::{Check, Finding, Kind};
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
 use crate::aws::iam::policy::{Policy, Statement};
+use crate::aws::iam::principal::{Holders, Principal};
 use crate::eval::{Configuration, Resource};
 
 /// A policy, with the resource that takes it.
@@ -30,7 +33,19 @@ impl Check {
     ) -> Check {
         Check::new(id, page, move |deployment, findings| {
             for placed in Inventory::of(deployment.config).all() {
-                findings.extend(judge(Site::of(placed, deployment.config)));
+                // One value that spoils several statements is refused once.
+                let cause = |(number, finding): &(usize, Finding)| match finding.trace.first() {
+                    Some(written) if finding.claim.kind == Kind::Refused => Ok(written.span),
+                    _ => Err(*number),
+                };
+                let found = judge(Site::of(placed, deployment.config));
+                findings.extend(
+                    found
+                        .into_iter()
+                        .enumerate()
+                        .unique_by(cause)
+                        .map(|it| it.1),
+                );
             }
         })
     }
@@ -70,7 +85,22 @@ impl<'a, 'c> Site<'a, 'c> {
 
     /// S3 holds a bucket policy's actions, resources and keys against each other, as IAM does not.
     pub fn is_bucket_policy(self) -> bool {
-        self.owner.is("aws_s3_bucket_policy") || self.owner.is("aws_s3_bucket")
+        self.usage() == PolicyUse::Resource("s3")
+            && (self.owner.is("aws_s3_bucket_policy") || self.owner.is("aws_s3_bucket"))
+    }
+
+    /// Whether a statement of the same effect passes `test`: another of this policy, or one that each of its holders has.
+    pub fn has_substitute(self, statement: &Statement, test: impl Fn(&Statement) -> bool) -> bool {
+        let is_in = |policy: &Policy| {
+            let mut all = policy.statements.iter();
+            all.any(|it| it.effect == statement.effect && !std::ptr::eq(it, statement) && test(it))
+        };
+        let has_one = |holder: &Principal| holder.policies.iter().any(|it| is_in(&it.policy));
+        is_in(self.policy) || {
+            let holders = Holders::of(self.owner.config());
+            let holders = holders.get(self.policy);
+            !holders.is_empty() && holders.iter().all(|holder| has_one(holder))
+        }
     }
 
     /// A document that nothing is seen to take may belong to a resource that is switched off just

@@ -5,9 +5,9 @@ use std::fmt::Display;
 use super::Site;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
-use crate::check::{Cause, Certainty, Claim, Finding, Kind};
+use crate::check::{Cause, Claim, Finding, Kind};
 use crate::source::Span;
-use crate::value::{Origin, Value};
+use crate::value::{Origin, Truth, Value};
 
 /// The text at fault.
 pub struct Location {
@@ -16,8 +16,8 @@ pub struct Location {
     culprit: Origin,
     /// Whether the culprit is written somewhere other than in the policy.
     is_remote: bool,
-    /// Whether it is sure to be in the policy.
-    is_present: bool,
+    /// Whether it is in the policy.
+    present: Truth,
 }
 
 /// Something that stands in the policy itself, such as an element's name.
@@ -27,7 +27,7 @@ impl From<&Origin> for Location {
             place: origin.span(),
             culprit: origin.clone(),
             is_remote: false,
-            is_present: true,
+            present: Truth::Yes,
         }
     }
 }
@@ -44,7 +44,7 @@ impl Statement {
         let element = self.element_of(item).unwrap_or_else(|| self.value.clone());
         let location = Location::value(self, &element, item.value.origin());
         Location {
-            is_present: location.is_present && item.present.is_yes(),
+            present: location.present.clone().and(item.present.clone()),
             ..location
         }
     }
@@ -84,7 +84,7 @@ impl Location {
             place,
             culprit: value.clone(),
             is_remote,
-            is_present: statement.present.is_yes(),
+            present: statement.present.clone(),
         }
     }
 
@@ -113,24 +113,19 @@ impl Site<'_, '_> {
         at: impl Into<Location>,
         message: impl Into<String>,
     ) -> Finding {
-        let (location, mut message) = (at.into(), message.into());
-        let default = location.culprit.root_default();
-        if let Some(default) = default {
-            message.push_str(&format!(
-                ", unless {} is given another value",
-                default.name()
-            ));
-        }
-        // Whatever switches a block on may also be what changes a value from elsewhere.
-        let is_sure_to_apply =
-            location.is_present && self.placed.present.is_yes() && self.owner.exists().is_yes();
-        let is_proven = default.is_none()
-            && self.usage() != PolicyUse::Unknown
-            && (is_sure_to_apply || !location.is_remote);
-        let claim = claim.assumed_if(!is_proven);
+        let location = at.into();
         let mut finding = Finding::new(claim, self.owner, location.place, message);
+        if let Some(default) = location.culprit.root_default() {
+            finding = finding.unless(Some(format!("{} is given another value", default.name())));
+        } else if self.may_be_unused() && claim.is_proven() && !claim.is_advice() {
+            finding = finding.unless(Some("nothing uses this document"));
+        }
         if location.is_remote {
-            finding = finding.trace(&location.culprit, "the value is written here");
+            // Whatever switches a block on may also be what changes a value from elsewhere.
+            let applies = self.owner.exists().and(self.placed.present.clone());
+            finding = finding
+                .only_if(&applies.and(location.present.clone()))
+                .trace(&location.culprit, "the value is written here");
         }
         if self.usage() != PolicyUse::Unknown && self.is_written_apart(&location) {
             finding = finding.related(
@@ -141,15 +136,36 @@ impl Site<'_, '_> {
         finding
     }
 
-    /// For a fault whose outcome is that the policy is refused. `reason` is a clause.
+    /// For a fault over which the policy is refused, unless `doubt` holds. `reason` is a clause.
     pub fn refuse(
         self,
-        certainty: Certainty,
+        doubt: Option<&str>,
+        at: impl Into<Location>,
+        reason: impl Display,
+    ) -> Finding {
+        self.refuse_anywhere(doubt.or(self.leniency()), at, reason)
+    }
+
+    /// KMS holds a key policy's principals to the grammar, though not the rest.
+    pub fn refuse_principal(
+        self,
+        doubt: Option<&str>,
+        at: impl Into<Location>,
+        reason: impl Display,
+    ) -> Finding {
+        let leniency = self.leniency().filter(|_| self.usage() != PolicyUse::Key);
+        self.refuse_anywhere(doubt.or(leniency), at, reason)
+    }
+
+    fn refuse_anywhere(
+        self,
+        doubt: Option<&str>,
         at: impl Into<Location>,
         reason: impl Display,
     ) -> Finding {
         let message = format!("{}: {reason}", self.refusal());
-        self.report(Kind::Refused.with(certainty), at, message)
+        self.report(Kind::Refused.proven_if(doubt.is_none()), at, message)
+            .unless(doubt)
     }
 
     /// The `Resource` or `NotResource` of one of the policy's statements.

@@ -6,6 +6,9 @@ use super::Site;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Condition, Item, Statement};
 
+/// The doubt about a refusal that no source attests.
+pub const UNDOCUMENTED: Option<&str> = Some("AWS accepts more than it documents");
+
 /// How many actions a message names before it counts the rest.
 const NAMED: usize = 3;
 
@@ -24,13 +27,25 @@ pub fn list<'a>(items: impl IntoIterator<Item = &'a Item>) -> String {
 }
 
 impl Site<'_, '_> {
-    /// What becomes of a policy that breaks the grammar. Some services store whatever they are given.
     pub fn refusal(self) -> &'static str {
         match self.usage() {
             usage if usage.is_stored_by_iam() => "IAM will refuse this policy",
             PolicyUse::Scp | PolicyUse::Rcp => "Organizations will refuse this policy",
             PolicyUse::Resource("s3") => "S3 will refuse this policy",
-            _ => "AWS will refuse this policy, or ignore part of it",
+            PolicyUse::Resource("sns") => "SNS will refuse this policy",
+            PolicyUse::Key => "KMS will refuse this policy",
+            _ => "AWS will refuse this policy",
+        }
+    }
+
+    /// Only IAM, Organizations and S3 are known to hold a policy to the whole grammar.
+    pub fn leniency(self) -> Option<&'static str> {
+        match self.usage() {
+            usage if usage.is_stored_by_iam() => None,
+            PolicyUse::Scp | PolicyUse::Rcp | PolicyUse::Resource("s3") | PolicyUse::Unknown => {
+                None
+            }
+            _ => Some("the service does not check this"),
         }
     }
 }

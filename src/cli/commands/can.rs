@@ -68,8 +68,17 @@ pub fn run(args: Args) -> Outcome {
         if let Some(warning) = answer::unknown_action(&args.action) {
             output::to_stderr(|err| writeln!(err, "warning: {warning}"));
         }
-        let decision = question.policies.decide(&question.request);
-        output::to_stdout(|out| answer::write(out, &question, &decision, view))?;
+        let (settled, decision) = question.decide();
+        output::to_stdout(|out| answer::write(out, settled, &decision, view))?;
+        if !std::ptr::eq(settled, &question) {
+            let action = &settled.request.action;
+            output::to_stdout(|out| {
+                writeln!(
+                    out,
+                    "  the resource is encrypted, so the request also needs {action} on its key"
+                )
+            })?;
+        }
         Ok(match decision.truth() {
             Truth::Yes => Status::Yes,
             Truth::No => Status::No,

@@ -126,6 +126,10 @@ impl Action {
         facts::of(self.prefix())
     }
 
+    pub fn is_core(&self) -> bool {
+        wildcard::any_matches(&self.facts().core_actions, self.name())
+    }
+
     pub fn is_described(&self) -> bool {
         matches!(self.listing, Listing::Described(_))
     }

@@ -85,6 +85,8 @@ impl InvalidPrincipal {
             _ if text.contains(Text::GAP) => None,
             None => Some(Self::BadDomain),
             Some((name, DOMAIN)) => intended_service(name).map(Self::UnknownService),
+            // Alexa's principals, for one, are under this domain.
+            Some((name, "amazon.com")) => catalogue::service(name).map(|_| Self::BadDomain),
             Some((_, domain)) => typo_of(domain, [DOMAIN, "amazon.com"]).map(|_| Self::BadDomain),
         }
     }
@@ -111,8 +113,17 @@ fn intended_service(name: &str) -> Option<&'static str> {
         let near = is_distinct
             .then(|| catalogue::suggest_service(name))??
             .prefix;
-        (is_one_edit_apart(name, near) && !near.contains('-')).then_some(near)
+        // A service's versions often share one principal, or have one each.
+        let unversioned = |name: &str| name.trim_end_matches(char::is_numeric).to_owned();
+        let is_typo = is_one_edit_apart(name, near) && unversioned(name) != unversioned(near);
+        (is_typo && !near.contains('-')).then_some(near)
     };
     let mistaken = facts::of("iam").mistaken_principals.get(name);
-    mistaken.copied().or_else(misspelled)
+    let intended = mistaken.copied().or_else(misspelled);
+    intended.filter(|_| !is_named_by_aws(name))
+}
+
+fn is_named_by_aws(service: &str) -> bool {
+    let principal = format!("\"{service}.{DOMAIN}\"");
+    catalogue::managed_policies().any(|policy| policy.document.contains(&principal))
 }

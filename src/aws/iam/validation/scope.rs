@@ -82,7 +82,10 @@ pub fn how_to_name(action: &Action) -> String {
     ) {
         (Some(help), _) => help.to_owned(),
         (None, Some(format)) => format!("add a resource of the form {format}"),
-        (None, None) => "move it to a statement whose resource is \"*\"".to_owned(),
+        (None, None) => format!(
+            "remove it or, if it is needed, give {} alone the resource \"*\"",
+            action.full_name
+        ),
     }
 }
 

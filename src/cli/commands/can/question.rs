@@ -8,13 +8,14 @@ use itertools::Itertools;
 use super::Args;
 use crate::aws::arn::Shape;
 use crate::aws::deploy::Secrets;
-use crate::aws::iam::evaluate::{AttachedPolicy, Policies, Request};
+use crate::aws::iam::evaluate::{AttachedPolicy, Decision, Policies, Request};
 use crate::aws::iam::global::GlobalService;
 use crate::aws::iam::inventory::Inventory;
 use crate::aws::iam::policy::Policy;
 use crate::aws::iam::principal::Principal;
-use crate::aws::iam::{catalogue, file};
+use crate::aws::iam::{catalogue, facts, file};
 use crate::aws::region::Partition;
+use crate::aws::wiring::keys::{Key, may_have_grant};
 use crate::cli::{Error, Outcome};
 use crate::eval::{Configuration, Resource};
 use crate::report::{View, problems};
@@ -29,6 +30,8 @@ pub struct Question {
     pub outside: Option<Unknown>,
     /// What must not be shown of the resource's ARN.
     pub secrets: Secrets,
+    /// The request that the service then makes for the resource's key, in the caller's name.
+    pub for_key: Option<Box<Question>>,
 }
 
 impl Question {
@@ -65,7 +68,70 @@ impl Question {
         question.secrets = target.map(Secrets::around).unwrap_or_default();
         question.set_region(who, config);
         question.set_context(args)?;
+        if let Some((who, target)) = who.zip(target) {
+            question.for_key = question.about_key(who, target).map(Box::new);
+        }
         Ok(question)
+    }
+
+    /// The question that settles the answer, and its decision.
+    pub fn decide(&self) -> (&Question, Decision) {
+        let own = self.policies.decide(&self.request);
+        match self.for_key.as_deref().map(Question::decide) {
+            Some(key) if key.1.truth().is_no() && !own.truth().is_no() => key,
+            Some(key) if !key.1.truth().is_yes() && own.truth().is_yes() => key,
+            _ => (self, own),
+        }
+    }
+
+    /// `None` if the action needs no key, or one of AWS's, which admits the whole account.
+    fn about_key(&self, who: Resource, target: Resource) -> Option<Question> {
+        let (service, name) = self.request.action.split_once(':')?;
+        let mut actions = facts::of(service).key_actions.iter();
+        let (_, action) = actions.find(|(own, _)| own.eq_ignore_ascii_case(name))?;
+        let (principal, argument) = (Principal::of(who)?, target.encryption_key()?);
+        let key = match Key::named_by(&argument.value, target.config()) {
+            Some(Key::AwsManaged) => return None,
+            Some(Key::Own(key)) => Some(key),
+            None => None,
+        };
+        let written = || Some(argument.shape()).filter(|shape| shape.arn().is_some());
+        let arn = key
+            .map(Resource::arn)
+            .or_else(written)
+            .unwrap_or_else(Shape::anything);
+        let request = Request {
+            context: self.request.context.clone(),
+            ..principal.request(action, arn)
+        };
+        let mut question = Question::for_principal(who, &principal, request, key);
+        let via = [
+            Shape::literal(&format!("{}.", service.to_lowercase())),
+            target.region_shape(),
+            Shape::literal(".amazonaws.com"),
+        ];
+        question
+            .request
+            .context
+            .set("kms:ViaService", Shape::from_iter(via));
+        let doubt = match (key, argument.present) {
+            (None, _) => Some(Unknown::because(
+                "the key's policy is not in the scan",
+                argument.span,
+            )),
+            (_, Truth::Depends(why)) => Some(why),
+            (Some(key), _) => {
+                may_have_grant(key).then(|| Unknown::because("a grant may allow it", key.span()))
+            }
+        };
+        question
+            .policies
+            .resource
+            .extend(doubt.map(AttachedPolicy::unknown));
+        question.policies.boundary = self.policies.boundary.clone();
+        question.policies.scps = self.policies.scps.clone();
+        question.secrets = Secrets::around(key.unwrap_or(argument.owner));
+        Some(question)
     }
 
     fn for_policy(policy: AttachedPolicy, request: Request) -> Question {
@@ -77,6 +143,7 @@ impl Question {
             },
             outside: None,
             secrets: Secrets::default(),
+            for_key: None,
         }
     }
 
@@ -114,6 +181,7 @@ impl Question {
             policies,
             outside: principal.outside.clone(),
             secrets: Secrets::default(),
+            for_key: None,
         }
     }
 
