@@ -8,6 +8,9 @@ mod checks;
 mod cli;
 mod eval;
 mod files;
+#[cfg(any(test, fuzzing))]
+#[path = "../fuzz/harness.rs"]
+pub mod fuzz;
 mod load;
 mod number;
 mod report;
@@ -17,4 +20,5 @@ mod spelling;
 mod syntax;
 mod value;
 
+#[cfg(not(fuzzing))]
 pub use cli::run;

@@ -25,6 +25,8 @@ pub use merge::Fault;
 pub use request::{BaselineUse, Environment, Request, RootInputs, Stage};
 pub use select::{Selection, Selector, find_check};
 pub use summary::{Summary, Unresolved};
+#[cfg(any(test, fuzzing))]
+pub use suppress::read_comments;
 
 use crate::eval::Secrets;
 use crate::load::Loader;

@@ -120,6 +120,14 @@ impl<'a> Suppressions<'a> {
     }
 }
 
+/// Where each directive of a file stands, and what it covers.
+#[cfg(any(test, fuzzing))]
+pub fn read_comments(file: FileId, sources: &Sources, registry: &Registry) -> Vec<Span> {
+    let found = FileComments::read(file, sources.file(file), registry);
+    let spans = |each: Suppression| [each.comment, Span::new(file, each.covers)];
+    found.suppressions.into_iter().flat_map(spans).collect()
+}
+
 impl FileComments {
     fn read(id: FileId, file: &SourceFile, registry: &Registry) -> FileComments {
         let mut found = FileComments::default();
