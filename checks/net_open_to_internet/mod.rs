@@ -12,9 +12,9 @@ pub fn define() -> Check {
     Check::new("net-open-to-internet", include_str!("README.md"), run)
         .security(Severity::High)
         .same_as(&[
-            "CKV_AWS_24",
-            "CKV_AWS_25",
-            "CKV_AWS_277",
+            CHECKOV_SSH,
+            CHECKOV_RDP,
+            CHECKOV_EVERY_PORT,
             "AVD-AWS-0107",
             "AWS-0107",
             "aws-ec2-no-public-ingress-sgr",
@@ -24,6 +24,10 @@ pub fn define() -> Check {
             "AWS008",
         ])
 }
+
+const CHECKOV_SSH: &str = "CKV_AWS_24";
+const CHECKOV_RDP: &str = "CKV_AWS_25";
+const CHECKOV_EVERY_PORT: &str = "CKV_AWS_277";
 
 const SSH: u16 = 22;
 const RDP: u16 = 3389;
@@ -38,6 +42,8 @@ const MAX_DELIBERATE_RANGE: i64 = 100;
 /// What a rule opens that should not be.
 struct Opening {
     what: String,
+    /// The id of Checkov's check for just this, if it has one.
+    checkov: Option<&'static str>,
     /// The port on which to look for a path to a host that is no managed service.
     /// `None` where a path would not prove a fault.
     probe: Option<Port>,
@@ -77,7 +83,11 @@ fn check<'c>(
     hosts: &[&Host],
 ) -> Option<Finding> {
     let range = peer.range()?;
-    let Opening { what, probe } = range.is_everything().then(|| opening(rule, hosts))??;
+    let Opening {
+        what,
+        checkov,
+        probe,
+    } = range.is_everything().then(|| opening(rule, hosts))??;
     let is_certain = peer.present.is_yes() && rule.definition.present.is_yes();
     let probe = probe.filter(|_| is_certain);
     let is_exposed = |host: &&&Host| {
@@ -102,6 +112,8 @@ fn check<'c>(
         }
     };
     let finding = finding.label(format!("admits {} from {range}", rule.traffic));
+    let by_port = [CHECKOV_SSH, CHECKOV_RDP, CHECKOV_EVERY_PORT].into_iter();
+    let finding = finding.unlike(by_port.filter(|id| Some(*id) != checkov));
     Some(finding.trace_value(&range.value).help(HELP))
 }
 
@@ -116,6 +128,7 @@ fn opening(rule: &Rule, hosts: &[&Host]) -> Option<Opening> {
         Protocol::All => {
             return Some(Opening {
                 what: "every port".to_owned(),
+                checkov: Some(CHECKOV_EVERY_PORT),
                 probe: Some(Port::tcp(SSH)),
             });
         }
@@ -125,6 +138,7 @@ fn opening(rule: &Rule, hosts: &[&Host]) -> Option<Opening> {
     if *ports.start() <= 1 && *ports.end() >= 65535 {
         return Some(Opening {
             what: format!("every {transport} port"),
+            checkov: Some(CHECKOV_EVERY_PORT),
             probe: Some(Port {
                 transport,
                 number: SSH,
@@ -134,13 +148,19 @@ fn opening(rule: &Rule, hosts: &[&Host]) -> Option<Opening> {
     let is_deliberate = ports.end().saturating_sub(*ports.start()) <= MAX_DELIBERATE_RANGE;
     let is_opened = |number: u16| transport == Transport::Tcp && ports.contains(&i64::from(number));
     let guarded = &services::facts(SECURITY_GROUP).service().guarded_ports;
-    let guarded = guarded
+    let mut guarded = guarded
         .iter()
         .copied()
-        .find(|(number, _)| is_opened(*number) && (is_deliberate || [SSH, RDP].contains(number)));
-    if let Some((number, service)) = guarded {
+        .filter(|(number, _)| is_opened(*number) && (is_deliberate || [SSH, RDP].contains(number)));
+    if let Some((number, service)) = guarded.next() {
+        let checkov = match (number, guarded.next()) {
+            (SSH, None) => Some(CHECKOV_SSH),
+            (RDP, None) => Some(CHECKOV_RDP),
+            _ => None,
+        };
         return Some(Opening {
             what: format!("TCP {number}, the port of {service}"),
+            checkov,
             probe: (number != SEARCH).then_some(Port::tcp(number)),
         });
     }
@@ -152,6 +172,7 @@ fn opening(rule: &Rule, hosts: &[&Host]) -> Option<Opening> {
         .find(|port| is_opened(port.number))?;
     Some(Opening {
         what: "a database's port".to_owned(),
+        checkov: None,
         probe: Some(probe),
     })
 }

@@ -29,6 +29,8 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Without one, the finding neither hides another check's nor is hidden by it.
     pub cause: Option<Cause>,
+    /// Those of its check's equivalents in other scanners that are about less than this finding is.
+    pub unlike: Vec<&'static str>,
     /// The address of the instance.
     pub instance: String,
     /// The header of the instance's block.
@@ -73,6 +75,7 @@ impl Finding {
             help: None,
             fix: None,
             cause: None,
+            unlike: Vec::new(),
             instance: instance.to_owned(),
             block: span,
             callers: Vec::new(),
@@ -169,6 +172,11 @@ impl Finding {
 
     pub fn cause(mut self, cause: impl Into<Option<Cause>>) -> Finding {
         self.cause = cause.into();
+        self
+    }
+
+    pub fn unlike(mut self, ids: impl IntoIterator<Item = &'static str>) -> Finding {
+        self.unlike.extend(ids);
         self
     }
 

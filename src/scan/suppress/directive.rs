@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use crate::check::{Check, Registry};
+use crate::check::{Check, Finding, Registry};
 use crate::scan::find_check;
 
 pub const MARK: &str = "tfscan:ignore";
-const CHECKOV_MARKS: [&str; 2] = ["checkov:skip=", "bridgecrew:skip="];
-const TRIVY_MARKS: [&str; 2] = ["trivy:ignore:", "tfsec:ignore:"];
+const CHECKOV_MARKS: [&str; 3] = ["checkov:skip=", "bridgecrew:skip=", "cortex:skip="];
+const TRIVY_MARKS: [&str; 2] = ["trivy:", "tfsec:"];
 /// The first is the documented one. The others are taken too, or they would pass for the reason and never expire.
 const EXPIRY_MARKS: [&str; 6] = ["until=", "until:", "expires=", "expires:", "exp=", "exp:"];
 
@@ -28,14 +28,18 @@ pub enum CheckName {
 }
 
 impl CheckName {
-    pub fn names(&self, check: &Check) -> bool {
-        let mut equivalents = check.equivalents.iter();
+    pub fn names(&self, check: &Check, finding: &Finding) -> bool {
+        let equivalents = check.equivalents.iter();
+        let mut equivalents = equivalents.filter(|id| !finding.unlike.contains(&id.as_str()));
         match self {
             CheckName::Own(own) => own.id == check.id,
             CheckName::Checkov(id) => equivalents.any(|other| other.eq_ignore_ascii_case(id)),
             CheckName::Trivy(id) => {
                 let pattern = wildmatch::WildMatch::new(&trivy_id(id));
-                equivalents.any(|other| pattern.matches(&trivy_id(other)))
+                equivalents.any(|other| {
+                    let short = trivy_short_id(other);
+                    pattern.matches(&trivy_id(other)) || short.is_some_and(|it| pattern.matches(it))
+                })
             }
         }
     }
@@ -46,23 +50,39 @@ fn trivy_id(id: &str) -> String {
     id.to_lowercase().trim_start_matches("avd-").to_owned()
 }
 
+/// A long id is the provider, the service and the short id, as in `aws-iam-no-policy-wildcards`.
+fn trivy_short_id(long: &str) -> Option<&str> {
+    Some(long.strip_prefix("aws-")?.split_once('-')?.1)
+}
+
 /// An `Err` says what is wrong with a `tfscan:ignore`. Other scanners' comments are theirs to judge.
 pub fn parse(comment: &str, registry: &Registry) -> Vec<Result<Directive, String>> {
-    // Prose that mentions a mark, and code that was commented out with its own comment, ask for nothing.
     let comment = comment.trim_start_matches(|c: char| c.is_whitespace() || "#/*".contains(c));
     let mut marks = CHECKOV_MARKS.iter().chain(&TRIVY_MARKS).chain([&MARK]);
-    if !marks.any(|mark| comment.starts_with(mark)) {
-        return Vec::new();
+    let starts_with_mark = marks.any(|mark| comment.starts_with(mark));
+    let mut parts = comment.split(MARK);
+    let before = parts.next().unwrap_or_default();
+    let mut own = Vec::from_iter(parts.flat_map(|text| parse_own(text, registry)));
+    if !starts_with_mark {
+        // Prose may mention the mark, and code that was commented out may have kept its own comment.
+        let is_quoted_or_code = before.ends_with(['`', '"', '\'']) || is_code(before);
+        own.retain(|directive| directive.is_ok() && !is_quoted_or_code);
     }
-    let own = comment
-        .split(MARK)
-        .skip(1)
-        .flat_map(|text| parse_own(text, registry));
+    // The other scanners take their marks anywhere in a line.
     let words = comment.split_whitespace();
-    let words = words.map(|word| word.trim_start_matches(['#', '/']));
-    let checkov = words.clone().flat_map(parse_checkov);
-    let foreign = checkov.chain(words.filter_map(parse_trivy));
-    own.chain(foreign.map(Ok)).collect()
+    let words = words.map(|word| word.trim_start_matches(['#', '/', '*']));
+    let checkov = CHECKOV_MARKS
+        .iter()
+        .flat_map(|mark| comment.split(mark).skip(1));
+    let foreign = checkov
+        .flat_map(parse_checkov)
+        .chain(words.filter_map(parse_trivy));
+    own.into_iter().chain(foreign.map(Ok)).collect()
+}
+
+fn is_code(text: &str) -> bool {
+    let code = text.trim_end().strip_suffix(['#', '/', '*']);
+    code.is_some_and(|code| code.contains(['=', '"', '{', '}', '[', ']']))
 }
 
 /// `CHECK[,CHECK] [until=DATE] reason`
@@ -116,12 +136,10 @@ fn expiry(text: &str) -> Result<Option<Date>, String> {
     })
 }
 
-/// `checkov:skip=ID[,ID][:reason]`
-fn parse_checkov(word: &str) -> impl Iterator<Item = Directive> {
-    let rest = CHECKOV_MARKS
-        .iter()
-        .find_map(|mark| word.strip_prefix(mark));
-    let ids = rest.and_then(|rest| rest.split(':').next());
+/// `ID[,ID][:reason]`
+fn parse_checkov(text: &str) -> impl Iterator<Item = Directive> {
+    let is_in_ids = |c: char| c.is_ascii_alphanumeric() || "_,".contains(c);
+    let ids = text.trim_start().split(|c| !is_in_ids(c)).next();
     ids.into_iter()
         .flat_map(|ids| ids.split(','))
         .map(|id| Directive {
@@ -130,15 +148,17 @@ fn parse_checkov(word: &str) -> impl Iterator<Item = Directive> {
         })
 }
 
-/// `trivy:ignore:ID[:exp:DATE]`. One that holds only for some workspace or values is not followed.
+/// `trivy:ignore:ID`, with `exp:DATE` before or after. One that holds only for some workspace or
+/// values is not followed.
 fn parse_trivy(word: &str) -> Option<Directive> {
     let rest = TRIVY_MARKS
         .iter()
         .find_map(|mark| word.strip_prefix(mark))?;
     let parts: Vec<&str> = rest.trim_end_matches([':', ',']).split(':').collect();
     let (id, until) = match parts.as_slice() {
-        [id] => (id, None),
-        [id, "exp", date] => (id, Some(date.parse().ok()?)),
+        ["ignore", id, "exp", date] | ["exp", date, "ignore", id] => (id, Some(date.parse().ok()?)),
+        // A last part by itself is the start of a reason.
+        ["ignore", id] | ["ignore", id, _] => (id, None),
         _ => return None,
     };
     Some(Directive {

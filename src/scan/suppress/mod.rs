@@ -75,7 +75,7 @@ impl<'a> Suppressions<'a> {
         let today = self.today;
         let mut is_silenced = false;
         for place in places.chain([finding.primary.span]) {
-            is_silenced |= self.of(place.file).claim(place, &occurrence.check, today);
+            is_silenced |= self.of(place.file).claim(place, occurrence, today);
         }
         is_silenced
     }
@@ -182,8 +182,8 @@ impl FileComments {
         }
     }
 
-    /// Marks every suppression that silences `check` at `place` as used, and says whether there is one.
-    fn claim(&mut self, place: Span, check: &Check, today: Date) -> bool {
+    /// Marks every suppression that silences the finding at `place` as used, and says whether there is one.
+    fn claim(&mut self, place: Span, occurrence: &Occurrence, today: Date) -> bool {
         let place = place.range();
         let started = self.suppressions.partition_point(|suppression| {
             suppression.covers.start < place.end.max(place.start + 1)
@@ -193,7 +193,10 @@ impl FileComments {
         for suppression in backwards.take_while(|suppression| suppression.farthest > place.start) {
             if suppression.covers.end > place.start
                 && suppression.expired_on(today).is_none()
-                && suppression.directive.check.names(check)
+                && suppression
+                    .directive
+                    .check
+                    .names(&occurrence.check, &occurrence.finding)
             {
                 suppression.is_used = true;
                 is_claimed = true;
