@@ -2,6 +2,7 @@
 """Show how time and memory grow with ten times the roots, resources, rules or statements."""
 
 import argparse
+import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -59,6 +60,25 @@ def statements(size: int) -> Files:
     }
 
 
+def faulty_subnets(size: int, *, is_sensitive: bool) -> dict[str, object]:
+    """Each has host bits set, and takes its range from a variable of its own."""
+    variables = {
+        f"v{n}": {"sensitive": is_sensitive, "default": f"10.{n // 256}.{n % 256}.1/24"}
+        for n in range(size)
+    }
+    subnets = {f"s{n}": {"cidr_block": f"${{var.v{n}}}"} for n in range(size)}
+    return {"variable": variables, "resource": {"aws_subnet": subnets}}
+
+
+def findings_on_one_line(size: int) -> Files:
+    return {"main.tf.json": json.dumps(faulty_subnets(size, is_sensitive=False))}
+
+
+def secrets_and_findings(size: int) -> Files:
+    blocks = faulty_subnets(size, is_sensitive=True)
+    return {"main.tf.json": json.dumps(blocks, indent=2)}
+
+
 def compare(shape: Callable[[int], Files], size: int, tfscan: Path) -> str:
     timings = []
     for count in (size, size * 10):
@@ -82,7 +102,8 @@ def main() -> None:
     parser.add_argument("--tfscan", type=Path, default=RELEASE / "tfscan")
     args = parser.parse_args()
     print("| ten times the | CPU, s | memory, MB |\n| --- | --- | --- |")
-    for shape in (roots, resources, instances, rules, shared_group, statements):
+    shapes = (roots, resources, instances, rules, shared_group, statements)
+    for shape in (*shapes, findings_on_one_line, secrets_and_findings):
         print(compare(shape, args.size, args.tfscan), flush=True)
 
 
