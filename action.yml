@@ -11,6 +11,9 @@ inputs:
   args:
     description: Further flags, separated by spaces or line breaks. No shell reads them.
     default: ""
+  kind:
+    description: Report only these kinds (invalid, refused, broken, exposed, advice), separated by commas. The default is that of tfscan.toml, or all.
+    default: ""
   fail-on:
     description: The lowest level that fails the job (error, warning, note or never). The default is that of tfscan.toml, or error.
     default: ""
@@ -73,6 +76,7 @@ runs:
         TFSCAN_HOME: ${{ steps.build.outputs.home }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_KIND: ${{ inputs.kind }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
       run: bash "$ACTION_PATH/action/run" scan

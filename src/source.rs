@@ -5,6 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+/// A line may be a whole file, so columns past this many bytes are counted from a table.
+const COLUMN_STRIDE: usize = 256;
 
 /// Files are numbered as threads happen to read them, so an id has no order: sort by path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +69,35 @@ impl Span {
     }
 }
 
+/// The bytes that some spans cover, for looking up by place.
+#[derive(Default)]
+pub struct SpanSet(FxHashMap<FileId, Vec<Range<usize>>>);
+
+impl SpanSet {
+    /// The stretches that overlap `span`, in order. None overlaps another.
+    pub fn overlapping(&self, span: Span) -> &[Range<usize>] {
+        let all = self.0.get(&span.file).map_or(&[][..], Vec::as_slice);
+        let first = all.partition_point(|each| each.end <= span.range().start);
+        let end = all.partition_point(|each| each.start < span.range().end);
+        all.get(first..end).unwrap_or_default()
+    }
+}
+
+impl FromIterator<Span> for SpanSet {
+    fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> SpanSet {
+        let mut set = SpanSet::default();
+        let spans = spans.into_iter().filter(|span| span.start < span.end);
+        for span in spans.sorted_by_key(|span| span.start) {
+            let (ranges, range) = (set.0.entry(span.file).or_default(), span.range());
+            match ranges.last_mut() {
+                Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+                _ => ranges.push(range),
+            }
+        }
+        set
+    }
+}
+
 /// Where a file's text comes from, which decides whether a report or a fix may point into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provenance {
@@ -89,6 +122,8 @@ pub struct SourceFile {
     text: String,
     provenance: Provenance,
     line_starts: OnceLock<Vec<usize>>,
+    /// The UTF-16 units before each multiple of [`COLUMN_STRIDE`].
+    unit_counts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
@@ -141,16 +176,45 @@ impl SourceFile {
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_number(offset);
-        let before = self.line_range(line).start..self.text.floor_char_boundary(offset);
-        let column = self
-            .text
-            .get(before)
-            .unwrap_or_default()
-            .encode_utf16()
-            .count()
-            + 1;
-        Position { line, column }
+        let (start, end) = (
+            self.line_range(line).start,
+            self.text.floor_char_boundary(offset),
+        );
+        let before = match self.text.as_bytes().get(start..end).unwrap_or_default() {
+            short if short.len() <= COLUMN_STRIDE => utf16_units(short),
+            _ => self.units_before(end) - self.units_before(start),
+        };
+        Position {
+            line,
+            column: before + 1,
+        }
     }
+
+    fn units_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let counts = self.unit_counts.get_or_init(|| {
+            let totals = bytes.chunks(COLUMN_STRIDE).scan(0, |total, chunk| {
+                *total += utf16_units(chunk);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let strides = offset / COLUMN_STRIDE;
+        let rest = bytes
+            .get(strides * COLUMN_STRIDE..offset)
+            .unwrap_or_default();
+        counts.get(strides).copied().unwrap_or_default() + utf16_units(rest)
+    }
+}
+
+/// Of the characters that start in these bytes of UTF-8.
+fn utf16_units(bytes: &[u8]) -> usize {
+    let units = |byte: &u8| match byte {
+        0x80..=0xbf => 0,
+        0xf0.. => 2,
+        _ => 1,
+    };
+    bytes.iter().map(units).sum()
 }
 
 /// Every file that a run has read. Threads may add to it while others hold references into it.
@@ -180,12 +244,17 @@ impl Sources {
             text,
             provenance,
             line_starts: OnceLock::new(),
+            unit_counts: OnceLock::new(),
         });
         FileId(u32::try_from(index).unwrap_or(0))
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().map(|(_, file)| file)
     }
 
     pub fn snippet(&self, span: Span) -> &str {
@@ -250,6 +319,17 @@ impl Problem {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn columns_of_a_long_line_are_those_counted_one_by_one() {
+        let sources = Sources::default();
+        let line = "aé€😀".repeat(200);
+        let file = sources.file(sources.add("f".into(), format!("é\n{line}"), Provenance::Own));
+        for (at, _) in line.char_indices() {
+            let column = line[..at].encode_utf16().count() + 1;
+            assert_eq!(file.position(at + 3), Position { line: 2, column });
+        }
+    }
 
     #[test]
     fn columns_count_utf16_units_after_the_byte_order_mark() {

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::{Error, Outcome};
+use super::{Error, Outcome, damage};
 use crate::aws::iam::file;
 use crate::check::Deployer;
 use crate::eval::Secrets;
 use crate::report::{View, problems};
-use crate::source::{FileId, Sources};
+use crate::source::{FileId, Place, Problem, Sources};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Deployer")]
@@ -32,10 +32,15 @@ impl DeployerArgs {
         let secrets = Secrets::default();
         let view = View::new(sources, &secrets);
         let load = |paths: &[PathBuf]| -> Outcome<Vec<FileId>> {
-            let files = paths.iter().map(|path| file::load(path, sources));
-            files
-                .map(|file| file.map_err(|problem| Error(problems::describe(&problem, &view))))
-                .collect()
+            let load = |path: &PathBuf| {
+                file::load(path, sources).map_err(|problem| {
+                    let cause = damage::in_text_of(path)
+                        .filter(|_| matches!(problem.place, Place::Span(_)));
+                    let problem = cause.map_or(problem, |cause| Problem::in_path(path, cause));
+                    Error(problems::describe(&problem, &view))
+                })
+            };
+            paths.iter().map(load).collect()
         };
         Ok(Deployer::new(
             load(&self.policies)?,

@@ -136,7 +136,11 @@ impl InputArgs {
             },
             |config| {
                 let secrets = config.secrets();
-                let view = View::new(loader.sources(), &secrets);
+                let addresses = config
+                    .instances()
+                    .map(|each| each.address().to_owned())
+                    .join(" ");
+                let view = View::searching(loader.sources(), &secrets, &addresses);
                 let status = answer(config, &view);
                 let unread = loader.problems();
                 output::to_stderr(|err| problems::write(err, Level::Error, &unread, &view));

@@ -1,9 +1,11 @@
 //! The command line. No other layer knows of clap.
 
 mod commands;
+mod damage;
 mod deployer;
 mod inputs;
 mod output;
+mod replace;
 mod scan;
 
 use std::process::ExitCode;

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
+use super::replace::{HardLinks, replace};
 use super::{Error, Outcome};
 
 /// A reader that closes the pipe has seen all that it wants, so that is no error.
@@ -21,34 +22,39 @@ pub fn to_stderr(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
     let _ = buffered(io::stderr().lock(), write);
 }
 
+/// A report. A file gets all of it or none, while a pipe or a device is written as it comes.
 pub fn to_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
-    let written = File::create(path).and_then(|file| buffered(file, write));
+    if !is_stream(path) {
+        return to_regular_file(path, HardLinks::Leave, write);
+    }
+    let stream = File::options().append(true).open(path);
+    let written = stream.and_then(|stream| buffered(stream, write));
     written.map_err(|error| unwritten(path, &error))
 }
 
-/// Atomically: a reader, or a crash, meets either the old content or the new. The permissions stay.
+/// One of the user's own files, which stays the same file under all its names.
 pub fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Outcome<()> {
-    let replace = || {
-        let permissions = path.metadata().ok().map(|old| old.permissions());
-        if permissions.as_ref().is_some_and(|old| old.readonly()) {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let absolute = std::path::absolute(path)?;
-        let dir = absolute.parent().unwrap_or(&absolute);
-        // Made as any other file is, since a temporary one is private to its owner.
-        let draft = tempfile::Builder::new().make_in(dir, |path| File::create_new(path))?;
-        if let Some(permissions) = permissions {
-            draft.as_file().set_permissions(permissions)?;
-        }
-        buffered(draft.as_file(), write)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    replace().map_err(|error| unwritten(path, &error))
+    to_regular_file(path, HardLinks::Keep, write)
+}
+
+/// `/dev/stdout` and its kin are streams even when they lead to a file, which is then already open.
+pub fn is_stream(path: &Path) -> bool {
+    let mut descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].into_iter();
+    descriptors.any(|prefix| path.starts_with(prefix))
+        || path.metadata().is_ok_and(|target| !target.is_file())
+}
+
+fn to_regular_file(
+    path: &Path,
+    hard_links: HardLinks,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Outcome<()> {
+    let mut content = Vec::new();
+    let written = write(&mut content).and_then(|()| replace(path, &content, hard_links));
+    written.map_err(|error| unwritten(path, &error))
 }
 
 fn unwritten(path: &Path, error: &io::Error) -> Error {

@@ -16,7 +16,7 @@ use super::listing::Listing;
 use super::module::ModuleInstance;
 use super::resource::{Resource, ResourceInstance};
 use super::scope::Scope;
-use super::secrets::Secrets;
+use super::secrets::Concealment;
 use crate::load::{Assignment, Loader, Module, VariableSources};
 use crate::source::{Sources, Span};
 use crate::syntax::Expr;
@@ -84,7 +84,7 @@ pub struct Configuration<'c> {
     pub(super) instances: RefCell<Vec<&'c ResourceInstance<'c>>>,
     pub(super) listing: OnceCell<Listing>,
     pub(super) exposure: OnceCell<Exposure>,
-    pub(super) secrets: RefCell<Secrets>,
+    pub(super) concealment: RefCell<Concealment>,
     pub(super) budget: Budget,
     /// Set by an operation that went well here but could fail once its unknown operand is known.
     risk: Cell<bool>,
@@ -112,7 +112,7 @@ impl<'c> Configuration<'c> {
             instances: RefCell::default(),
             listing: OnceCell::new(),
             exposure: OnceCell::new(),
-            secrets: RefCell::default(),
+            concealment: RefCell::default(),
             budget: Budget::default(),
             risk: Cell::new(false),
             unresolved: RefCell::default(),

@@ -19,6 +19,7 @@ mod providers;
 mod resource;
 mod scope;
 mod secrets;
+mod stand_in;
 mod types;
 
 pub use argument::{Argument, outermost};

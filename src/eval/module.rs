@@ -103,15 +103,23 @@ impl<'c> Scope<'c, '_> {
     pub fn variable(self, name: &str, block: &Block) -> Value {
         self.slot(block.header, |scope| {
             let name = format_smolstr!("var.{name}");
-            let given = scope.given(&name, block)?;
+            let is_sensitive = scope.is_sensitive(block);
+            let discreet = |failure: Failure| match is_sensitive {
+                true => failure.withheld(&name),
+                false => failure,
+            };
+            if is_sensitive {
+                scope.refuse_call_in_input(block).map_err(discreet)?;
+            }
+            let given = scope.given(&name, block).map_err(discreet)?;
             let given = given
                 .filter(|value| !value.is_null() || scope.flag(block, "nullable") != Some(false));
             let value = match given {
                 Some(value) => value,
-                None => scope.default(name.clone(), block)?,
+                None => scope.default(name.clone(), block).map_err(discreet)?,
             };
             // Before the conversion, whose failure may point at the value.
-            let value = if scope.is_sensitive(block) {
+            let value = if is_sensitive {
                 scope.config.conceal(value)
             } else {
                 value
@@ -124,8 +132,10 @@ impl<'c> Scope<'c, '_> {
                 value.span(),
                 Type::parse(&constraint.value, &|default| scope.eval(default))?,
             );
-            constraint.convert(value).map_err(|why| {
-                Failure::fatal(span, format!("the value does not fit {name}: {why}"))
+            let holds_secret = value.size().sensitive;
+            constraint.convert(value).map_err(|why| match holds_secret {
+                true => Failure::fatal(span, format!("the sensitive value does not fit {name}")),
+                false => Failure::fatal(span, format!("the value does not fit {name}: {why}")),
             })
         })
     }

@@ -3,6 +3,7 @@
 mod disk;
 #[cfg(test)]
 mod memory;
+mod recording;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub use disk::Disk;
 #[cfg(test)]
 pub use memory::Memory;
+pub use recording::Recording;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {

@@ -38,6 +38,15 @@ impl<K: Eq + Hash, V> Cache<K, V> {
         self.slots[index].get_or_init(make)
     }
 
+    pub fn contains<Q>(&self, key: &Q) -> bool
+    where
+        K: Borrow<Q>,
+        Q: Eq + Hash + ?Sized,
+    {
+        let indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        indexes.contains_key(key)
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &V> {
         self.slots.iter().filter_map(|(_, slot)| slot.get())
     }

@@ -157,12 +157,16 @@ impl Loader {
         let entry = entries
             .get(key)
             .filter(|entry| entry.satisfies(source, call))?;
-        self.module_in(
-            &root
-                .dir
-                .join(entry.dir.replace('\\', "/"))
-                .join(&entry.root),
-        )
+        let dir = root.dir.join(entry.dir.replace('\\', "/"));
+        let module = self.module_in(&dir.join(&entry.root))?;
+        self.installed_dirs.get(&module.dir, || ());
+        Some(module)
+    }
+
+    pub(super) fn has_manifest(&self, dir: &Path) -> bool {
+        let path = dir.join(Path::new(MANIFEST).file_name().unwrap_or_default());
+        let bytes = self.bytes_of(&path).unwrap_or_default();
+        serde_json::from_slice::<ManifestFile>(&bytes).is_ok()
     }
 
     fn module_in(&self, dir: &Path) -> Option<&Module> {

@@ -6,6 +6,7 @@ mod cache;
 mod calls;
 mod directory;
 mod discover;
+mod editable;
 mod file_set;
 mod limits;
 mod module;
@@ -22,10 +23,13 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 pub use calls::NoModule;
+pub use directory::is_configuration;
 pub use discover::Discovery;
 pub use module::{Declaration, Dialect, Mode, Module};
-pub use read::ReadError;
-pub use variables::{Assignment, AssignmentSource, VariableArgument, VariableSources};
+pub use read::{ReadError, why_not_text};
+pub use variables::{
+    Assignment, AssignmentSource, VariableArgument, VariableSources, is_automatic,
+};
 
 use crate::files::{Disk, FileSystem};
 use crate::source::{FileId, Place, Problem, Sources};
@@ -50,6 +54,8 @@ pub struct Loader {
     /// The text of flags and environment variables, by caption and text.
     arguments: Cache<(String, String), FileId>,
     manifests: Cache<PathBuf, calls::Manifest>,
+    /// The folders of the installed modules that were called, with links resolved.
+    installed_dirs: Cache<PathBuf, ()>,
 }
 
 impl Loader {
@@ -73,6 +79,7 @@ impl Loader {
             variable_files: Cache::default(),
             arguments: Cache::default(),
             manifests: Cache::default(),
+            installed_dirs: Cache::default(),
         }
     }
 

@@ -157,14 +157,12 @@ fn mark_invalid_bytes(bytes: &[u8]) -> Result<String, ReadError> {
 }
 
 /// Explains a file that has already failed to decode or to parse.
-pub(super) fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
+pub fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [0xff, 0xfe, ..]
         | [0xfe, 0xff, ..]
         | [1..=127, 0, 1..=127, 0, ..]
-        | [0, 1..=127, 0, 1..=127, ..] => {
-            Some("it is UTF-16; save it as UTF-8, which Terraform requires")
-        }
+        | [0, 1..=127, 0, 1..=127, ..] => Some("it is UTF-16; save it as UTF-8"),
         _ if bytes.contains(&0) => Some("it is binary, not text"),
         _ if bytes.contains(&b'\r') && !bytes.contains(&b'\n') => {
             Some("its lines end with CR alone; save it with LF or CRLF")

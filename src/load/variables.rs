@@ -40,6 +40,19 @@ pub enum AssignmentSource {
     CommandLine,
 }
 
+/// Whether Terraform loads a file of this name from a root's folder unasked.
+pub fn is_automatic(path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    is_default(path)
+        || AUTOMATIC_SUFFIXES
+            .iter()
+            .any(|suffix| name.ends_with(suffix))
+}
+
+fn is_default(path: &Path) -> bool {
+    DEFAULT_FILES.iter().any(|name| path.ends_with(name))
+}
+
 impl Loader {
     /// The value that wins for each variable that is given one.
     pub fn assignments(
@@ -56,17 +69,18 @@ impl Loader {
         Inputs::gather(self, root, sources).readable
     }
 
+    /// Where each variable is given a value, be it the one that wins or not.
+    pub fn assignment_places(
+        &self,
+        root: &Module,
+        sources: &VariableSources,
+    ) -> Vec<(SmolStr, Span)> {
+        Inputs::gather(self, root, sources).places
+    }
+
     /// The files that Terraform loads unasked, weakest first.
     fn automatic_files(&self, dir: &Path) -> Vec<PathBuf> {
-        let is_default = |path: &Path| DEFAULT_FILES.iter().any(|name| path.ends_with(name));
-        let is_automatic = |path: &Path| {
-            let path = path.to_string_lossy();
-            AUTOMATIC_SUFFIXES
-                .iter()
-                .any(|suffix| path.ends_with(suffix))
-        };
-        let mut files =
-            Vec::from_iter(self.entries(dir, |path| is_default(path) || is_automatic(path)));
+        let mut files = Vec::from_iter(self.entries(dir, is_automatic));
         files.sort_by_key(|path| !is_default(path));
         files
     }
@@ -81,7 +95,7 @@ impl Loader {
             let file =
                 read().map_err(|error| Problem::in_path(path, format!("not read: {error}")))?;
             let text = self.sources.file(file).text();
-            match (notation_of(path), dialect) {
+            match (notation_of_variables(path, text), dialect) {
                 (Notation::Native, Dialect::Legacy) => syntax::parse_legacy_variables(text, file),
                 (notation, _) => syntax::parse_variables(text, file, notation),
             }
@@ -115,6 +129,7 @@ struct Inputs<'a> {
     loader: &'a Loader,
     root: &'a Module,
     assignments: BTreeMap<SmolStr, Assignment>,
+    places: Vec<(SmolStr, Span)>,
     readable: bool,
 }
 
@@ -124,6 +139,7 @@ impl<'a> Inputs<'a> {
             loader,
             root,
             assignments: BTreeMap::new(),
+            places: Vec::new(),
             readable: true,
         };
         for (name, text) in &sources.environment {
@@ -161,6 +177,8 @@ impl<'a> Inputs<'a> {
                     source: AssignmentSource::File,
                 };
                 self.assignments.insert(attribute.name.clone(), assignment);
+                self.places
+                    .push((attribute.name.clone(), attribute.value.span));
             }
         }
     }
@@ -179,6 +197,8 @@ impl<'a> Inputs<'a> {
             .loader
             .arguments
             .get(&(caption.clone(), text.to_owned()), add);
+        self.places
+            .push((name.into(), Span::new(file, 0..text.len())));
         let value = if takes_expression(variable, self.root.dialect) {
             syntax::parse_expression(text, file)
         } else {
@@ -195,6 +215,18 @@ impl<'a> Inputs<'a> {
                 self.loader.report_without_excerpt(problem);
             }
         }
+    }
+}
+
+/// `--var-file` takes any name, and no file in native syntax starts with a brace.
+fn notation_of_variables(path: &Path, text: &str) -> Notation {
+    let is_named_native = path
+        .extension()
+        .is_some_and(|extension| extension == "tfvars");
+    let start = text.trim_start_matches('\u{feff}').trim_start();
+    match start.starts_with('{') && !is_named_native {
+        true => Notation::Json,
+        false => notation_of(path),
     }
 }
 

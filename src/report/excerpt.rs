@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::view::{View, WITHHELD, plain};
+use super::view::{View, plain};
 use crate::source::{FileId, Span};
+use crate::value::WITHHELD;
 
 /// How much of a long line is shown on each side of a label, and of the label itself, in bytes.
 const CONTEXT: usize = 90;
@@ -39,7 +40,8 @@ impl Excerpt {
             let whole = file.line_range(line);
             let labelled = on_line.map(|span| {
                 let start = (span.start as usize).clamp(whole.start, whole.end);
-                start..(span.end as usize).clamp(start, whole.end.min(start + MAX_LABELLED))
+                let end = (span.end as usize).clamp(start, whole.end.min(start + MAX_LABELLED));
+                start..file.text().ceil_char_boundary(end)
             });
             excerpt.add_line(view, file_id, whole.clone(), &labelled.collect_vec());
         }
@@ -54,71 +56,71 @@ impl Excerpt {
         whole: Range<usize>,
         labelled: &[Range<usize>],
     ) {
-        let line = view
-            .sources
-            .file(file)
-            .text()
-            .get(whole.clone())
-            .unwrap_or_default();
-        let hidden = secret_ranges(view, Span::new(file, whole.clone()), line);
-        let is_near = |at: usize| {
-            labelled
-                .iter()
-                .any(|label| label.start <= at + CONTEXT && at < label.end + CONTEXT)
-        };
+        let text = view.sources.file(file).text();
         let mut ranges: Vec<Option<Range<usize>>> = vec![None; labelled.len()];
-        let (mut replaced_by, mut start) = (None, self.text.len());
-        for (at, c) in line
-            .char_indices()
-            .map(|(offset, c)| (whole.start + offset, c))
-        {
-            let replacement = match is_near(at) {
-                false => Some("…"),
-                true => hidden
-                    .iter()
-                    .any(|secret| secret.contains(&at))
-                    .then_some(WITHHELD),
-            };
-            if replacement.is_none() || replacement != replaced_by {
-                start = self.text.len();
-                match (replacement, c) {
-                    (Some(mark), _) => self.text.push_str(mark),
-                    (None, '\t') => self.text.push(c),
-                    (None, _) => self.text.push_str(&plain(c.encode_utf8(&mut [0; 4]))),
-                }
+        let (mut start, mut done) = (self.text.len(), whole.start);
+        for window in windows(text, &whole, labelled) {
+            if window.start > done {
+                self.text.push('…');
             }
-            replaced_by = replacement;
-            for (range, _) in ranges
-                .iter_mut()
-                .zip(labelled)
-                .filter(|(_, label)| label.contains(&at) || label.start == at)
-            {
-                range.get_or_insert(start..start).end = self.text.len();
+            done = window.end;
+            let hidden = view.hidden.overlapping(Span::new(file, window.clone()));
+            let mut was_hidden = false;
+            for (offset, c) in text.get(window.clone()).unwrap_or_default().char_indices() {
+                let at = window.start + offset;
+                let is_hidden = hidden.iter().any(|secret| secret.contains(&at));
+                if !(is_hidden && was_hidden) {
+                    start = self.text.len();
+                    self.push(c, is_hidden);
+                }
+                was_hidden = is_hidden;
+                for (range, label) in ranges.iter_mut().zip(labelled) {
+                    if label.contains(&at) || label.start == at {
+                        range.get_or_insert(start..start).end = self.text.len();
+                    }
+                }
             }
         }
         let last_character = start..self.text.len();
-        self.ranges.extend(
-            ranges
-                .into_iter()
-                .map(|range| range.unwrap_or(last_character.clone())),
-        );
+        let ranges = ranges.into_iter();
+        self.ranges
+            .extend(ranges.map(|range| range.unwrap_or(last_character.clone())));
+        if done < whole.end {
+            self.text.push('…');
+        }
+    }
+
+    fn push(&mut self, c: char, is_hidden: bool) {
+        match c {
+            _ if is_hidden => self.text.push_str(WITHHELD),
+            '\t' => self.text.push(c),
+            _ => self.text.push_str(&plain(c.encode_utf8(&mut [0; 4]))),
+        }
     }
 }
 
-pub fn secret_ranges(view: &View, line_span: Span, line: &str) -> Vec<Range<usize>> {
-    let overlaps = |span: &&Span| {
-        span.file == line_span.file && span.start < line_span.end && line_span.start < span.end
+/// The parts of a line that are shown, in order.
+fn windows(text: &str, line: &Range<usize>, labelled: &[Range<usize>]) -> Vec<Range<usize>> {
+    // One line of JSON holds many members, and nothing shows whether an unused one is sensitive.
+    let is_json = text
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .starts_with('{');
+    let around = |label: &Range<usize>| {
+        let mut start =
+            text.ceil_char_boundary(label.start.saturating_sub(CONTEXT).max(line.start));
+        let mut end = text.ceil_char_boundary((label.end + CONTEXT).min(line.end));
+        if is_json {
+            let comma_before = text.get(start..label.start).and_then(|it| it.rfind(','));
+            let comma_after = text.get(label.end..end).and_then(|it| it.find(','));
+            start = comma_before.map_or(start, |at| start + at + 1);
+            end = comma_after.map_or(end, |at| label.end + at + 1);
+        }
+        start..end
     };
-    let written = view
-        .secrets
-        .spans
-        .iter()
-        .filter(overlaps)
-        .map(|span| span.range());
-    let copies = view
-        .searched_secrets()
-        .flat_map(|secret| line.match_indices(secret));
-    written
-        .chain(copies.map(|(at, secret)| line_span.part(at..at + secret.len()).range()))
-        .collect()
+    let joined = |earlier: Range<usize>, later: Range<usize>| match later.start <= earlier.end {
+        true => Ok(earlier.start..earlier.end.max(later.end)),
+        false => Err((earlier, later)),
+    };
+    labelled.iter().map(around).coalesce(joined).collect()
 }

@@ -5,14 +5,16 @@ use std::ops::Range;
 
 use ariadne::{Color, Fmt};
 use itertools::Itertools;
-use similar::TextDiff;
+use similar::udiff::UnifiedHunkHeader;
+use similar::{Algorithm, DiffOp};
 
-use super::excerpt::secret_ranges;
-use super::view::{View, WITHHELD, plain};
+use super::view::{View, plain};
 use crate::scan::Fault;
 use crate::scan::fix::{Rewrite, spliced};
 use crate::source::Span;
+use crate::value::WITHHELD;
 
+const CONTEXT_LINES: usize = 3;
 pub(super) const WIDENS: &str = "widens what the policy allows";
 
 pub fn widens(fault: &Fault) -> bool {
@@ -35,57 +37,103 @@ pub fn write_account<'f>(
     Ok(())
 }
 
-/// A unified diff. `git apply` takes it, unless a line had to be withheld or escaped.
+/// A unified diff of a file that holds `content`. `git apply` takes it, unless a changed line or
+/// the one next to it had to be withheld or escaped.
 pub fn write_diff(
     out: &mut dyn Write,
     rewrite: &Rewrite,
+    content: &[u8],
     view: &View,
     colour: bool,
 ) -> io::Result<()> {
-    let file = view.sources.file(rewrite.file);
-    let whole = Span::new(rewrite.file, 0..file.text().len());
-    let masks = masks(view, whole);
-    let edits = rewrite.replacements(view.sources).into_iter();
-    let edits = edits.map(|(range, text)| (range, view.withheld(&text)));
-    let both = masks.iter().cloned().chain(edits);
+    let whole = Span::new(rewrite.file, 0..content.len());
+    let edits = rewrite.replacements(view.sources);
+    let masks = masks(content, view.hidden.overlapping(whole));
+    let both = masks.iter().chain(&edits).cloned();
     let both = both.sorted_by_key(|(range, _)| range.start).collect_vec();
-    let shown = |replacements: &[(Range<usize>, String)]| {
-        let bytes = spliced(file.text().as_bytes(), replacements);
-        escaped(&String::from_utf8_lossy(&bytes))
+    let versions = [&[][..], &edits, &masks, &both].map(|changes| spliced(content, changes));
+    let [old, new, old_shown, new_shown] = versions.each_ref().map(|text| lines(text));
+    let changes = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+    let patch = |context, old: &[&[u8]], new: &[&[u8]]| {
+        let hunks = similar::group_diff_ops(changes.clone(), context);
+        hunks
+            .iter()
+            .flat_map(|hunk| hunk_lines(hunk, old, new))
+            .collect_vec()
     };
-    let (before, after) = (shown(&masks), shown(&both));
+    let safe_patch = |context| {
+        let lines = patch(context, &old_shown, &new_shown).into_iter();
+        lines.map(|line| escaped(&line)).collect_vec()
+    };
+    let mut contexts = (1..=CONTEXT_LINES).rev();
+    let exact = contexts.find(|context| safe_patch(*context) == patch(*context, &old, &new));
+
     let name = plain(&view.file_name(whole));
-    let diff = TextDiff::from_lines(before.as_str(), after.as_str())
-        .unified_diff()
-        .header(&format!("a/{name}"), &format!("b/{name}"))
-        .to_string();
-    for line in diff.split_terminator('\n') {
-        let tint = match line.as_bytes() {
-            [b'-', ..] => Some(Color::Red),
-            [b'+', ..] => Some(Color::Green),
-            [b'@', ..] => Some(Color::Cyan),
-            _ => None,
-        };
-        writeln!(out, "{}", line.fg(tint.filter(|_| colour)))?;
-    }
-    Ok(())
+    let header = [format!("--- a/{name}"), format!("+++ b/{name}")].map(String::into_bytes);
+    let mut all = header
+        .into_iter()
+        .chain(safe_patch(exact.unwrap_or(CONTEXT_LINES)));
+    all.try_for_each(|line| write_line(out, &line, colour))
 }
 
-/// A stand-in for each sensitive value, of as many lines as the value has.
-fn masks(view: &View, whole: Span) -> Vec<(Range<usize>, String)> {
-    let text = view.sources.snippet(whole);
-    let ranges = secret_ranges(view, whole, text).into_iter();
-    let longest_first = ranges.sorted_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
-    let mask = |range: Range<usize>| {
-        let breaks = text.get(range.clone()).unwrap_or_default().matches('\n');
-        (range, WITHHELD.to_owned() + &breaks.collect::<String>())
+fn lines(text: &[u8]) -> Vec<&[u8]> {
+    text.split_inclusive(|byte| *byte == b'\n').collect()
+}
+
+/// Without their last line feed.
+fn hunk_lines(hunk: &[DiffOp], old: &[&[u8]], new: &[&[u8]]) -> Vec<Vec<u8>> {
+    let mut printed = vec![UnifiedHunkHeader::new(hunk).to_string().into_bytes()];
+    let mut add = |sign: &[u8], lines: &[&[u8]], range: Range<usize>| {
+        for line in lines.get(range).unwrap_or_default() {
+            let text = line.strip_suffix(b"\n");
+            printed.push([sign, text.unwrap_or(line)].concat());
+            if text.is_none() {
+                printed.push(br"\ No newline at end of file".to_vec());
+            }
+        }
     };
-    longest_first.map(mask).collect()
+    for change in hunk {
+        if matches!(change, DiffOp::Equal { .. }) {
+            add(b" ", old, change.old_range());
+        } else {
+            add(b"-", old, change.old_range());
+            add(b"+", new, change.new_range());
+        }
+    }
+    printed
 }
 
-/// Keeps tabs and line ends.
-fn escaped(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(plain).join("\t");
-    let lines = |part: &str| part.split('\n').map(line).join("\n");
-    text.split("\r\n").map(lines).join("\r\n")
+fn write_line(out: &mut dyn Write, line: &[u8], colour: bool) -> io::Result<()> {
+    let tint = match line {
+        [b'-', ..] => Some(Color::Red),
+        [b'+', ..] => Some(Color::Green),
+        [b'@', ..] => Some(Color::Cyan),
+        _ => None,
+    };
+    match colour {
+        true => writeln!(out, "{}", String::from_utf8_lossy(line).fg(tint)),
+        false => out.write_all(&[line, b"\n"].concat()),
+    }
+}
+
+/// A stand-in for each hidden stretch, of as many lines as that has.
+fn masks(content: &[u8], hidden: Vec<Range<usize>>) -> Vec<(Range<usize>, String)> {
+    let mask = |range: Range<usize>| {
+        let text = content.get(range.clone()).unwrap_or_default();
+        let breaks = "\n".repeat(memchr::memchr_iter(b'\n', text).count());
+        (range, format!("{WITHHELD}{breaks}"))
+    };
+    hidden.into_iter().map(mask).collect()
+}
+
+/// Keeps tabs, a closing carriage return, and bytes that are not UTF-8, as a Latin-1 comment has.
+fn escaped(line: &[u8]) -> Vec<u8> {
+    let (text, end) = line.split_at(line.len() - usize::from(line.ends_with(b"\r")));
+    let mut safe = Vec::new();
+    for chunk in text.utf8_chunks() {
+        safe.extend(chunk.valid().split('\t').map(plain).join("\t").bytes());
+        safe.extend(chunk.invalid());
+    }
+    safe.extend(end);
+    safe
 }

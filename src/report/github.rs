@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::{View, gravest_first, instances, problems};
+use super::{View, gravest_first, instances, plain, problems};
 use crate::check::Level;
 use crate::scan::{Fault, Outcome};
 use crate::source::{Place, Problem, Provenance, Span};
@@ -130,6 +130,9 @@ fn escape_data(text: &str) -> String {
         .replace('\n', "%0A")
 }
 
+/// GitHub has escapes only for line ends, and the log would pass on any other control character.
 fn escape_property(text: &str) -> String {
-    escape_data(text).replace(':', "%3A").replace(',', "%2C")
+    plain(&escape_data(text))
+        .replace(':', "%3A")
+        .replace(',', "%2C")
 }

@@ -155,7 +155,7 @@ fn finding(fault: &Fault, view: &View) -> Finding {
     };
     let edit = |edit: &check::Edit| Edit {
         location: location(edit.span, view),
-        replacement: view.withheld(&edit.replacement),
+        replacement: edit.replacement.clone(),
     };
     let instances = fault.instances.iter();
     Finding {

@@ -6,6 +6,7 @@ pub mod fixes;
 pub mod github;
 pub mod graph;
 mod gutter;
+mod hidden;
 mod instances;
 pub mod json;
 pub mod markdown;

@@ -40,6 +40,7 @@ fn write_totals(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let hidden = [
         (summary.baselined, "in the baseline"),
         (summary.suppressed, "suppressed by comments"),
+        (summary.other_kinds, "of other kinds"),
     ];
     let hidden = hidden.iter().filter(|(count, _)| *count > 0);
     let hidden = hidden

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::view::{View, WITHHELD};
+use super::view::View;
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
-use crate::value::{Encoding, Kind, ObjectBuilder, ObjectKind, Unknown, Value};
+use crate::value::{Encoding, Kind, ObjectBuilder, ObjectKind, Unknown, Value, WITHHELD};
 
 const UNKNOWN: &str = "(unknown)";
 const MAX_LISTED_GAPS: usize = 50;

@@ -2,21 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 
+use super::hidden::{self, Hidden};
 use crate::eval::Secrets;
 use crate::files::{Disk, FileSystem};
 use crate::source::{Position, Provenance, Sources, Span, relative};
+use crate::value::WITHHELD;
 
-pub const WITHHELD: &str = "(sensitive)";
 const MAX_MESSAGE_CHARS: usize = 4000;
-/// Shorter secrets are withheld by where they are written and by their mark. Searching messages for
-/// them would hit ordinary words, and so give them away.
-const MIN_SEARCHED_SECRET: usize = 6;
 
 pub struct View<'a> {
     pub sources: &'a Sources,
-    pub secrets: &'a Secrets,
+    pub(super) hidden: Hidden<'a>,
+    searched: Option<AhoCorasick>,
     working_dir: PathBuf,
 }
 
@@ -25,8 +25,19 @@ impl<'a> View<'a> {
         let working_dir = Disk.canonicalize(Path::new(".")).unwrap_or_default();
         View {
             sources,
-            secrets,
+            hidden: Hidden::new(sources, secrets),
+            searched: None,
             working_dir,
+        }
+    }
+
+    /// For answers to questions, which unlike findings are not compared with a run on stand-ins.
+    /// Should a value lose its mark on the way, it is still withheld, unless `addresses` show it anyway.
+    pub fn searching(sources: &'a Sources, secrets: &'a Secrets, addresses: &str) -> View<'a> {
+        let private = hidden::telltales(secrets).filter(|secret| !addresses.contains(secret));
+        View {
+            searched: hidden::finder(private),
+            ..View::new(sources, secrets)
         }
     }
 
@@ -80,7 +91,7 @@ impl<'a> View<'a> {
         self.sources.file(span.file).provenance() == Provenance::Own
     }
 
-    /// One line, without secrets or control characters, and of bounded length.
+    /// One line, without control characters, and of bounded length.
     pub fn line(&self, text: &str) -> String {
         plain(&self.withheld(text))
     }
@@ -90,22 +101,15 @@ impl<'a> View<'a> {
         self.withheld(text).split('\n').map(plain).join("\n")
     }
 
-    pub(super) fn searched_secrets(&self) -> impl Iterator<Item = &str> {
-        self.secrets
-            .texts
+    fn withheld(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        let found = self
+            .searched
             .iter()
-            .map(String::as_str)
-            .filter(|secret| secret.len() >= MIN_SEARCHED_SECRET)
-    }
-
-    pub(super) fn withheld(&self, text: &str) -> String {
-        let present = self
-            .searched_secrets()
-            .filter(|secret| text.contains(secret));
-        let longest_first = present.sorted_by_key(|secret| std::cmp::Reverse(secret.len()));
-        let mut text = longest_first.fold(text.to_owned(), |text, secret| {
-            text.replace(secret, WITHHELD)
-        });
+            .flat_map(|secrets| secrets.find_iter(&text));
+        for secret in found.collect_vec().into_iter().rev() {
+            text.replace_range(secret.range(), WITHHELD);
+        }
         if let Some((end, _)) = text.char_indices().nth(MAX_MESSAGE_CHARS) {
             text.replace_range(end.., "…");
         }
@@ -135,8 +139,11 @@ mod tests {
     #[test]
     fn text_loses_its_secrets_and_its_control_characters() {
         let (sources, mut secrets) = (Sources::default(), Secrets::default());
-        secrets.texts.insert("hunter2!".into());
-        let view = View::new(&sources, &secrets);
+        secrets
+            .texts
+            .extend(["hunter2!", "policy", "web-01"].map(String::from));
+        let view = View::searching(&sources, &secrets, "a.web-01");
+        assert_eq!(view.line("policy of a.web-01"), "policy of a.web-01");
         assert_eq!(
             view.line("a hunter2!\u{1b}[2J\nb\u{202e}"),
             r"a (sensitive)\u{1b}[2J\nb\u{202e}"

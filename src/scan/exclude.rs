@@ -1,12 +1,13 @@
 //! The paths that the user leaves out, as patterns in the manner of `.gitignore`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::check::Finding;
 use crate::files::FileSystem;
-use crate::source::{Problem, Sources, Span};
+use crate::source::{Problem, Sources, Span, relative};
 
 #[derive(Default)]
 pub struct Exclusions(Vec<Gitignore>);
@@ -25,6 +26,41 @@ impl Exclusions {
         }
         self.0.push(builder.build()?);
         Ok(())
+    }
+
+    /// Patterns from the command line, which may be paths as a shell takes them.
+    pub fn add_typed(
+        &mut self,
+        working_dir: &Path,
+        scanned: &[PathBuf],
+        patterns: &[String],
+        files: &dyn FileSystem,
+    ) -> Result<(), ignore::Error> {
+        let mut by_dir: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
+        let scanned = scanned
+            .iter()
+            .filter_map(|path| files.canonicalize(path).ok());
+        let elsewhere = Vec::from_iter(scanned.filter(|path| !path.starts_with(working_dir)));
+        for typed in patterns {
+            let (sign, pattern) = typed.split_at(usize::from(typed.starts_with('!')));
+            let mut add = |dir: &Path, pattern: &str| {
+                by_dir
+                    .entry(dir.to_owned())
+                    .or_default()
+                    .push(format!("{sign}{pattern}"));
+            };
+            if let Some((dir, anchored)) = as_path(pattern, working_dir, files) {
+                add(&dir, &anchored);
+                continue;
+            }
+            add(working_dir, pattern);
+            if pattern.starts_with("**/") || !pattern.trim_end_matches('/').contains('/') {
+                elsewhere.iter().for_each(|dir| add(dir, pattern));
+            }
+        }
+        by_dir
+            .iter()
+            .try_for_each(|(dir, patterns)| self.add(dir, patterns))
     }
 
     pub fn holds(&self, real_path: &Path, files: &dyn FileSystem) -> bool {
@@ -67,4 +103,34 @@ impl Exclusions {
         let written = finding.trace.first();
         holds(finding.primary.span) && written.is_none_or(|label| holds(label.span))
     }
+}
+
+/// For a pattern that is an absolute path or starts with `..`: a folder, and the pattern from there.
+///
+/// A leading `/` also anchors a pattern to the working directory, and does so if the name is there.
+fn as_path(pattern: &str, working_dir: &Path, files: &dyn FileSystem) -> Option<(PathBuf, String)> {
+    let path = Path::new(pattern);
+    if !path.is_absolute() && !path.starts_with("..") {
+        return None;
+    }
+    let existing = path.ancestors().find(|start| files.kind(start).is_ok())?;
+    let rest = path.strip_prefix(existing).ok()?.to_str()?;
+    let real = files.canonicalize(existing).ok()?;
+    if path.is_absolute() {
+        let anchored = working_dir.join(existing.iter().skip(1).collect::<PathBuf>());
+        // As a path, `/work` would exclude all of a checkout that happens to lie in it.
+        let is_above = rest.is_empty() && working_dir.parent()?.starts_with(&real);
+        if is_above || files.kind(&anchored).is_ok() {
+            return None;
+        }
+    }
+    let is_inside = real.starts_with(working_dir) && real != working_dir;
+    let dir = if is_inside {
+        working_dir
+    } else {
+        real.parent()?
+    };
+    let start = globset::escape(&relative(&real, dir));
+    let separator = if rest.is_empty() { "" } else { "/" };
+    Some((dir.to_owned(), format!("/{start}{separator}{rest}")))
 }

@@ -10,31 +10,32 @@ use super::run::Occurrence;
 use super::{Exclusions, Fault};
 use crate::check::{Edit, Fix};
 use crate::eval::Secrets;
-use crate::source::{FileId, Provenance, Sources};
+use crate::load::Loader;
+use crate::source::{FileId, Sources};
 use crate::syntax::{self, Notation};
 
 /// Keeps a fix only if every finding at its place asks for the same one and is not silenced, and if
-/// it touches no download, excluded file or sensitive value.
+/// it touches no download, excluded file or sensitive value, and nothing outside the checkout.
 pub(super) fn keep_certain(
     occurrences: &mut [Occurrence],
     exclusions: &Exclusions,
-    sources: &Sources,
+    loader: &Loader,
     secrets: &Secrets,
 ) {
-    let secrets = secrets.spans.iter().into_group_map_by(|span| span.file);
-    let is_safe = |edit: &Edit| {
-        let mut in_file = secrets.get(&edit.span.file).into_iter().flatten();
-        let file = sources.file(edit.span.file);
-        file.provenance() == Provenance::Own
-            && !exclusions.holds_file(file.path())
-            && !in_file.any(|secret| secret.start < edit.span.end && edit.span.start < secret.end)
+    let secrets = secrets.value_places();
+    let mut editable = FxHashMap::default();
+    let mut is_safe = |edit: &Edit| {
+        let file = loader.sources().file(edit.span.file);
+        let may_edit = || loader.may_edit(file) && !exclusions.holds_file(file.path());
+        *editable.entry(edit.span.file).or_insert_with(may_edit)
+            && secrets.overlapping(edit.span).is_empty()
     };
 
     let mut agreed: FxHashMap<_, Option<Fix>> = FxHashMap::default();
     for occurrence in occurrences.iter_mut() {
         let is_wanted = !occurrence.is_silenced && !occurrence.is_excluded;
         let fix = occurrence.finding.fix.take();
-        let fix = fix.filter(|fix| is_wanted && fix.edits.iter().all(is_safe));
+        let fix = fix.filter(|fix| is_wanted && fix.edits.iter().all(&mut is_safe));
         let so_far = agreed
             .entry(occurrence.place())
             .or_insert_with(|| fix.clone());
@@ -103,13 +104,19 @@ impl Rewrite<'_> {
         self.edits.values().map(replacement).collect()
     }
 
+    /// Whether the file still holds what was scanned.
+    pub fn fits(&self, on_disk: &[u8], sources: &Sources) -> bool {
+        let scanned = sources.file(self.file).text().as_bytes();
+        // The text that was scanned has a stand-in for each byte that is not UTF-8.
+        let agrees = |(seen, now): (&u8, &u8)| seen == now || *seen == syntax::INVALID_BYTE;
+        scanned.len() == on_disk.len() && scanned.iter().zip(on_disk).all(agrees)
+    }
+
     /// The new content, from the bytes that the file holds now. An `Err` says why it is left alone.
     pub fn apply(&self, on_disk: &[u8], sources: &Sources) -> Result<Vec<u8>, &'static str> {
         let file = sources.file(self.file);
         let scanned = file.text().as_bytes();
-        // The text that was scanned has a stand-in for each byte that is not UTF-8.
-        let agrees = |(seen, now): (&u8, &u8)| seen == now || *seen == syntax::INVALID_BYTE;
-        if scanned.len() != on_disk.len() || !scanned.iter().zip(on_disk).all(agrees) {
+        if !self.fits(on_disk, sources) {
             return Err("it changed during the scan, or is not UTF-8");
         }
         let replacements = self.replacements(sources);

@@ -14,6 +14,7 @@ mod summary;
 mod suppress;
 #[cfg(test)]
 mod tests;
+mod withhold;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -25,12 +26,13 @@ pub use merge::Fault;
 pub use request::{BaselineUse, Environment, Request, RootInputs, Stage};
 pub use select::{Selection, Selector, find_check};
 pub use summary::{Summary, Unresolved};
+pub use suppress::comments;
 #[cfg(any(test, fuzzing))]
 pub use suppress::read_comments;
 
 use crate::eval::Secrets;
 use crate::load::Loader;
-use crate::source::{Place, Problem, Sources};
+use crate::source::{Place, Problem};
 use crate::value::Reason;
 use coverage::Coverage;
 use run::{Job, JobResult, Occurrence};
@@ -97,7 +99,7 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
     let limits = limits.map(|limit| Problem::at(limit.span, &limit.message));
     outcome.warnings.extend(limits);
     outcome.warnings.extend(request.undeclared_variables(&jobs));
-    outcome.filter(occurrences, request, &coverage, sources);
+    outcome.filter(occurrences, request, &coverage, loader);
     outcome
 }
 
@@ -119,8 +121,9 @@ impl Outcome {
         occurrences: Vec<Occurrence>,
         request: &Request,
         coverage: &Coverage,
-        sources: &Sources,
+        loader: &Loader,
     ) {
+        let sources = loader.sources();
         let is_shown = |occurrence: &Occurrence| request.selection.shows(occurrence);
         let count = |mut hidden: Vec<Occurrence>| {
             hidden.retain(is_shown);
@@ -135,7 +138,7 @@ impl Outcome {
         }
         let remarks = comments.review(coverage, &self.summary);
         self.warnings.extend(remarks);
-        fix::keep_certain(&mut occurrences, request.exclusions, sources, &self.secrets);
+        fix::keep_certain(&mut occurrences, request.exclusions, loader, &self.secrets);
         occurrences.retain(|occurrence| !occurrence.is_excluded);
         let (silenced, mut occurrences): (Vec<_>, Vec<_>) = occurrences
             .into_iter()
@@ -151,13 +154,22 @@ impl Outcome {
                 occurrences = comparison.new;
             }
             BaselineUse::Record(earlier) => {
-                occurrences.retain(is_shown);
-                self.recorded =
-                    Some(earlier.renewed(&occurrences, coverage, sources, &self.secrets));
-                self.summary.baselined = count(std::mem::take(&mut occurrences));
+                // What this run does not show is not accepted by it, but stays so if it was.
+                let (mut accepted, hidden): (Vec<_>, Vec<_>) =
+                    occurrences.drain(..).partition(is_shown);
+                accepted.extend(
+                    earlier
+                        .compare(hidden, coverage, sources, &self.secrets)
+                        .known,
+                );
+                self.recorded = Some(earlier.renewed(&accepted, coverage, sources, &self.secrets));
+                self.summary.baselined = count(accepted);
             }
         }
-        occurrences.retain(is_shown);
+        occurrences.retain(|occurrence| request.selection.shows_level(occurrence));
+        let (occurrences, other_kinds): (Vec<_>, Vec<_>) =
+            occurrences.into_iter().partition(is_shown);
+        self.summary.other_kinds = merge::count(&other_kinds);
         self.faults = merge::merge(occurrences, sources);
     }
 }

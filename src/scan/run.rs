@@ -4,9 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{Request, RootInputs, Unresolved, causes, place};
+use super::{Request, RootInputs, Unresolved, causes, place, withhold};
 use crate::aws::computed::Providers;
 use crate::check::{Check, Deployment, Evidence, Finding, Level};
 use crate::eval::{Configuration, Inputs, Secrets, Setup, evaluate};
@@ -105,6 +106,7 @@ impl Job<'_> {
                 .filter(|check| !request.selection.has(check));
             causes::keep_best(&mut occurrences, &others.flat_map(run).collect::<Vec<_>>());
         }
+        self.withhold_secrets(&mut occurrences, config, request);
         let resources = if config.is_root() { managed } else { 0 };
         JobResult {
             has_unread_modules: config.unread_modules().next().is_some(),
@@ -112,6 +114,27 @@ impl Job<'_> {
             resources,
             unresolved,
             secrets: config.secrets(),
+        }
+    }
+
+    fn withhold_secrets(
+        &self,
+        occurrences: &mut [Occurrence],
+        config: &Configuration,
+        request: &Request,
+    ) {
+        if occurrences.is_empty() {
+            return;
+        }
+        let twins = config.with_stand_ins(|twin| {
+            let checks = occurrences.iter().map(|each| &each.check);
+            let checks = checks.unique_by(|check| &check.id);
+            checks
+                .flat_map(|check| self.run_check(check, twin, request))
+                .collect_vec()
+        });
+        if let Some(twins) = twins {
+            withhold::what_differs(occurrences, &twins);
         }
     }
 

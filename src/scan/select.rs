@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::run::Occurrence;
-use crate::check::{Check, Claim, Level, Registry};
+use crate::check::{Check, Claim, Kind, Level, Registry};
 use crate::spelling::nearest;
 
 /// One check's id, or a family such as `iam-`. It matches at least one check.
@@ -59,7 +59,10 @@ pub fn find_check<'r>(id: &str, registry: &'r Registry) -> Result<&'r Arc<Check>
 pub struct Selection {
     checks: Vec<Arc<Check>>,
     levels: BTreeMap<Selector, Level>,
-    min_level: Level,
+    /// `None` unless the user set it.
+    min_level: Option<Level>,
+    /// Empty for all.
+    kinds: Vec<Kind>,
     /// Checks that give only advice are shown when they are asked for by id.
     wanted_notes: Vec<SmolStr>,
 }
@@ -81,7 +84,8 @@ impl Selection {
             wanted_notes: wanted.map(|check| check.id.clone()).collect(),
             checks,
             levels: BTreeMap::new(),
-            min_level: Level::Warning,
+            min_level: None,
+            kinds: Vec::new(),
         }
     }
 
@@ -97,10 +101,13 @@ impl Selection {
 
     pub fn with_min_level(self, min_level: Level) -> Selection {
         Selection {
-            min_level,
-            wanted_notes: Vec::new(),
+            min_level: Some(min_level),
             ..self
         }
+    }
+
+    pub fn with_kinds(self, kinds: Vec<Kind>) -> Selection {
+        Selection { kinds, ..self }
     }
 
     pub fn checks(&self) -> &[Arc<Check>] {
@@ -124,7 +131,20 @@ impl Selection {
     }
 
     pub(super) fn shows(&self, occurrence: &Occurrence) -> bool {
-        occurrence.level >= self.min_level || self.wanted_notes.contains(&occurrence.check.id)
+        let kind = occurrence.finding.claim.kind;
+        (self.kinds.is_empty() || self.kinds.contains(&kind)) && self.shows_level(occurrence)
+    }
+
+    /// Notes that are asked for, by their check or their kind, need no `--min-level` too.
+    pub(super) fn shows_level(&self, occurrence: &Occurrence) -> bool {
+        let is_wanted = || {
+            self.wanted_notes.contains(&occurrence.check.id)
+                || (occurrence.finding.claim.is_advice() && self.kinds.contains(&Kind::Advice))
+        };
+        match self.min_level {
+            Some(lowest) => occurrence.level >= lowest,
+            None => occurrence.level >= Level::Warning || is_wanted(),
+        }
     }
 }
 

@@ -26,7 +26,7 @@ pub use object_builder::ObjectBuilder;
 pub use origin::{Origin, Step, StepKind};
 pub use reference::{ModuleId, Reference, ResourceId};
 pub use size::{MAX_DEPTH, MAX_WEIGHT, Size};
-pub use text::{Piece, PieceKind, Text};
+pub use text::{Piece, PieceKind, Text, WITHHELD};
 pub use truth::Truth;
 pub use unknown::{Reason, Unknown};
 

@@ -8,6 +8,9 @@ use smol_str::SmolStr;
 use super::{Origin, Reference, Truth, Unknown, Value};
 use crate::source::Span;
 
+/// Shown in place of a sensitive value.
+pub const WITHHELD: &str = "(sensitive)";
+
 /// A sequence of literals, references and holes. Holds no empty literal.
 #[derive(Clone, Debug)]
 pub struct Text {
@@ -250,7 +253,7 @@ impl FromIterator<Piece> for Text {
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.pieces.iter().try_for_each(|piece| match &piece.kind {
-            _ if piece.origin.is_sensitive() => f.write_str("(sensitive)"),
+            _ if piece.origin.is_sensitive() => f.write_str(WITHHELD),
             PieceKind::Literal(literal) => f.write_str(literal),
             PieceKind::Reference(reference) => write!(f, "${{{reference}}}"),
             PieceKind::Hole(unknown) => write!(f, "${{{}}}", unknown.placeholder()),

@@ -121,3 +121,19 @@ fn it_builds_its_own_checkout_under_a_key_of_that_source() {
     let expected = format!("{source}: run {rust} cargo install --locked --force --path . ");
     assert_holds(&runner.step("install", &[]).stdout, &expected);
 }
+
+#[test]
+fn inputs_may_have_windows_line_ends() {
+    let runner = Runner::new(&[("a/main.tf", &faulty("a")), ("b/main.tf", "")]);
+    let inputs = [
+        ("INPUT_PATH", "a\r\nb \r"),
+        ("INPUT_FAIL_ON", "warning\r"),
+        ("INPUT_KIND", "invalid, refused\r\n"),
+    ];
+    let run = runner.step("scan", &inputs);
+    assert_holds(
+        &run.stdout,
+        "2 roots, 1 resource: no findings (1 of other kinds)",
+    );
+    assert_eq!(runner.conclusion(), 0);
+}

@@ -139,3 +139,59 @@ fn other_scanners_comments_silence_the_equivalent_check() {
     assert_eq!(policy("# trivy:ignore:avd-aws-0057:exp:2020-01-01", ""), 1);
     assert_eq!(policy("# trivy:ignore:avd-aws-0057:ws:dev", ""), 1);
 }
+
+#[test]
+fn a_checkov_id_silences_only_its_own_port() {
+    for (ports, line, is_silenced) in [
+        (22..=22, "#checkov:skip=CKV_AWS_24:bastion", true),
+        (3389..=3389, "#checkov:skip=CKV_AWS_25", true),
+        (0..=65535, "#checkov:skip=CKV_AWS_277", true),
+        (
+            5432..=5432,
+            "#checkov:skip=CKV_AWS_24,CKV_AWS_25,CKV_AWS_277",
+            false,
+        ),
+        (3389..=3389, "#checkov:skip=CKV_AWS_24", false),
+        (22..=22, "#checkov:skip=CKV_AWS_25", false),
+        (22..=3389, "#checkov:skip=CKV_AWS_24", false),
+        (0..=65535, "#checkov:skip=CKV_AWS_24", false),
+    ] {
+        let text = open_rule("a", ports, line);
+        let found = addresses(&Project::new(&[("main.tf", &text)]), &[]);
+        assert_eq!(found.is_empty(), is_silenced, "{text}");
+    }
+}
+
+#[test]
+fn every_form_of_a_comment_is_honoured() {
+    for (comment, is_silenced) in [
+        ("# cortex:skip=CKV_AWS_24: bastion", true),
+        ("# the bastion, checkov:skip= CKV_AWS_24", true),
+        ("# trivy:ignore:no-public-ingress-sgr", true),
+        ("# trivy:ignore:no-public-egress-sgr", false),
+        ("# tflint-ignore: all #tfsec:ignore:AWS006:bastion", true),
+        (
+            "# the bastion trivy:exp:2999-01-01:ignore:AVD-AWS-0107",
+            true,
+        ),
+        (
+            "# the bastion trivy:exp:2020-01-01:ignore:AVD-AWS-0107",
+            false,
+        ),
+        ("# the bastion: tfscan:ignore net-open-to-internet", true),
+        (
+            "# never write `tfscan:ignore net-open-to-internet` here",
+            false,
+        ),
+        ("# a tfscan:ignore would not do", false),
+    ] {
+        let text = format!("{comment}\n{}", open_rule("a", 22..=22, ""));
+        let found = report(&Project::new(&[("main.tf", &text)]), &[]);
+        assert_eq!(
+            found["summary"]["suppressed"] == 1,
+            is_silenced,
+            "{comment}"
+        );
+        assert_eq!(each(&found["warnings"], "message"), [""; 0]);
+    }
+}

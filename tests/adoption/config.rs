@@ -147,3 +147,96 @@ fn nothing_outside_the_repository_is_read() {
     symlink("../outside/file", inside("tfscan.toml")).unwrap();
     assert_refused(&project.run(&["repository"]), "outside the repository");
 }
+
+#[test]
+fn a_damaged_file_is_refused_with_its_cause() {
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    for (name, text, args) in [
+        ("tfscan.toml", "version = 1\n", &[][..]),
+        (
+            "old.json",
+            "{\"version\": 1, \"findings\": []}\n",
+            &["--baseline", "old.json"],
+        ),
+    ] {
+        let project = checkout(&[("main.tf", "")]);
+        for (content, cause) in [
+            (utf16(&format!("\u{feff}{text}")), "it is UTF-16"),
+            (utf16(text), "it is UTF-16"),
+            (
+                format!("\n<<<<<<< ours\n{text}=======\n>>>>>>> theirs\n").into(),
+                "line 2 is a merge conflict",
+            ),
+            (
+                [text.as_bytes(), b"# caf\xe9"].concat(),
+                "line 2 is not UTF-8",
+            ),
+        ] {
+            project.write(name, content);
+            assert_refused(&project.run(args), cause);
+        }
+        project.write(name, format!("\u{feff}{}", text.replace('\n', "\r\n")));
+        assert_eq!(project.run(args).status, 0);
+    }
+}
+
+#[test]
+fn an_exclusion_may_be_any_path() {
+    let project = checkout(&[
+        ("new/main.tf", &faulty("a")),
+        ("old [1]/main.tf", &faulty("b")),
+    ]);
+    let top = project.path().to_str().unwrap();
+    let elsewhere = Project::new(&[]);
+    for (dir, pattern) in [
+        (project.path().to_owned(), format!("{top}/old [1]")),
+        (project.path().to_owned(), format!("{top}/old*/")),
+        (project.path().to_owned(), "/old*".to_owned()),
+        (project.path().join("new"), "../old [1]/main.tf".to_owned()),
+        (elsewhere.path().to_owned(), format!("{top}/old [1]/")),
+        (elsewhere.path().to_owned(), "old*/".to_owned()),
+    ] {
+        let args = [top, "--format", "json", "--exclude", &pattern];
+        let found = Run::of(project.command().current_dir(dir).args(args)).json();
+        assert_eq!(
+            instances(&found, "address"),
+            ["aws_iam_role.a"],
+            "{pattern}"
+        );
+    }
+}
+
+#[test]
+fn a_variable_file_stands_for_its_root() {
+    let project = checkout(&[
+        ("infra/main.tf", &faulty("a")),
+        ("infra/below/main.tf", &faulty("b")),
+        ("infra/envs/prod/terraform.tfvars", ""),
+        ("role/main.tf", ROLE_MODULE),
+        ("values/role.tfvars", "subject = \"a-*\""),
+        ("stray/terraform.tfvars", ""),
+        (
+            "tfscan.toml",
+            "[environments.prod]\nroot = \"role\"\nvar-files = [\"values/role.tfvars\"]",
+        ),
+    ]);
+    for path in ["infra/envs/prod/terraform.tfvars", "infra/envs"] {
+        assert_eq!(addresses(&project, &[path]), ["aws_iam_role.a"]);
+        assert_holds(&project.run(&[path]).stderr, "scanned without it");
+    }
+    assert_eq!(
+        instances(&report(&project, &["values/role.tfvars"]), "environment"),
+        ["prod"]
+    );
+    let run = project.run(&["stray/terraform.tfvars"]);
+    assert_eq!(run.status, 0);
+    assert_holds(&run.stderr, "no root is at or above it");
+}
+
+#[test]
+fn a_variable_file_of_any_name_may_be_json() {
+    for name in ["values.JSON", "values.tfvars.Json", "values"] {
+        let project = Project::new(&[("main.tf", ROLE_MODULE), (name, r#"{"subject": "a-*"}"#)]);
+        assert_eq!(project.run(&["--var-file", name]).status, 1, "{name}");
+    }
+}

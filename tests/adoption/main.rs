@@ -11,6 +11,10 @@ mod config;
 mod fixes;
 mod flags;
 mod formats;
+mod kinds;
+mod secrets;
+#[cfg(unix)]
+mod writing;
 
 use common::{Project, Run};
 use serde_json::Value as Json;
@@ -35,6 +39,23 @@ fn faulty(name: &str) -> String {
 /// A call of [`ROLE_MODULE`], from a folder beside `role`.
 fn call(name: &str, subject: &str) -> String {
     format!("module \"{name}\" {{\n  source  = \"../role\"\n  subject = \"{subject}\"\n}}\n")
+}
+
+/// A rule that admits the internet on these TCP ports, with a line of its own at its start.
+fn open_rule(name: &str, ports: std::ops::RangeInclusive<u16>, line: &str) -> String {
+    let (from, to) = ports.into_inner();
+    format!(
+        r#"resource "aws_security_group_rule" "{name}" {{
+  {line}
+  type              = "ingress"
+  security_group_id = "sg-0123456789abcdef0"
+  protocol          = "tcp"
+  from_port         = {from}
+  to_port           = {to}
+  cidr_blocks       = ["0.0.0.0/0"]
+}}
+"#
+    )
 }
 
 fn checkout(files: &[(&str, &str)]) -> Project {

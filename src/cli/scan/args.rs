@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::check::Level;
+use crate::check::{Kind, Level};
 use crate::cli::deployer::DeployerArgs;
 use crate::cli::inputs::InputArgs;
 
@@ -26,6 +26,9 @@ pub struct ScanArgs {
     /// Leave out these checks or families
     #[arg(long, value_name = "CHECK", value_delimiter = ',', help_heading = CHECKS)]
     pub ignore: Vec<String>,
+    /// Report only these kinds of finding
+    #[arg(long, value_name = "KIND", value_delimiter = ',', help_heading = CHECKS)]
+    pub kind: Vec<KindName>,
     /// The lowest level to report [default: warning]
     #[arg(long, value_name = "LEVEL", help_heading = CHECKS)]
     pub min_level: Option<MinLevel>,
@@ -112,6 +115,28 @@ pub enum FailOn {
     Warning,
     Note,
     Never,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum KindName {
+    Invalid,
+    Refused,
+    Broken,
+    Exposed,
+    Advice,
+}
+
+impl KindName {
+    pub fn kind(self) -> Kind {
+        match self {
+            KindName::Invalid => Kind::Invalid,
+            KindName::Refused => Kind::Refused,
+            KindName::Broken => Kind::Broken,
+            KindName::Exposed => Kind::Exposed,
+            KindName::Advice => Kind::Advice,
+        }
+    }
 }
 
 impl MinLevel {

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::args::{FailOn, MinLevel};
+use super::args::{FailOn, KindName, MinLevel};
 use crate::check::{Level, Registry};
-use crate::cli::{Error, Outcome};
+use crate::cli::{Error, Outcome, damage};
 use crate::eval::Secrets;
 use crate::load::{Loader, ReadError};
 use crate::report::{View, problems};
@@ -18,7 +18,7 @@ use crate::scan::Selector;
 use crate::source::{FileId, Problem, Span};
 use crate::spelling::nearest;
 
-const NAME: &str = "tfscan.toml";
+pub const NAME: &str = "tfscan.toml";
 /// Every later release must still read this version, which is also that of a file that names none.
 const VERSION: i64 = 1;
 
@@ -32,6 +32,7 @@ pub struct Keys {
     pub exclude: Vec<Spanned<String>>,
     pub select: Vec<Spanned<String>>,
     pub ignore: Vec<Spanned<String>>,
+    pub kind: Vec<KindName>,
     pub min_level: Option<MinLevel>,
     pub fail_on: Option<FailOn>,
     pub baseline: Option<WrittenPath>,
@@ -90,14 +91,21 @@ impl Config {
         let dir = absolute.parent().unwrap_or(&absolute).canonicalize();
         let dir = dir.map_err(|error| unreadable(&error))?;
         let reader = Loader::new(std::slice::from_ref(&dir));
-        let file = reader.read(&dir.join(path.file_name().unwrap_or_default()));
+        let real = dir.join(path.file_name().unwrap_or_default());
+        let content = reader
+            .read_bytes(&real)
+            .map_err(|error| unreadable(&error))?;
+        let explain =
+            |error: Error| damage::cause(&content).map_or(error, |cause| unreadable(&cause));
         let mut config = Config {
             keys: Keys::default(),
-            file: file.map_err(|error| unreadable(&error))?,
+            file: reader
+                .read(&real)
+                .map_err(|error| explain(unreadable(&error)))?,
             dir,
             reader,
         };
-        config.keys = config.parse()?;
+        config.keys = config.parse().map_err(explain)?;
         Ok(config)
     }
 
@@ -117,6 +125,23 @@ impl Config {
             return Err(self.error(version.span(), message));
         }
         toml::from_str(text).map_err(invalid)
+    }
+
+    /// This file and all that it names, for whichever environment.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let environments = self.keys.environments.values();
+        let deployers = environments.clone().flat_map(|each| &each.deployer);
+        let policies = deployers.chain([&self.keys.deployer]).flat_map(|each| {
+            each.policies
+                .iter()
+                .chain(&each.boundaries)
+                .chain(&each.scps)
+        });
+        let written = environments
+            .flat_map(|each| &each.var_files)
+            .chain(policies);
+        let own = self.reader.sources().file(self.file).path().to_owned();
+        written.map(|path| self.real(path)).chain([own]).collect()
     }
 
     pub fn error(&self, place: Range<usize>, message: impl Into<String>) -> Error {
@@ -156,7 +181,7 @@ impl Config {
         Err(self.refuse(written, &why))
     }
 
-    fn real(&self, written: &WrittenPath) -> PathBuf {
+    pub fn real(&self, written: &WrittenPath) -> PathBuf {
         let path = self.dir.join(written.get_ref());
         path.canonicalize().unwrap_or(path)
     }

@@ -2,17 +2,22 @@
 
 mod args;
 mod config;
+mod destinations;
 mod print;
 mod progress;
 mod settings;
+mod variable_files;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 pub use args::ScanArgs;
 
+use super::replace::identity;
 use super::{Error, Outcome, Status, deployer, output};
 use crate::check::Deployer;
+use crate::files::Recording;
 use crate::load::Loader;
 use crate::report::{View, fixes};
 use crate::scan::fix::{self, Rewrite};
@@ -25,6 +30,7 @@ const MAX_FIX_ROUNDS: usize = 8;
 /// One scan, with the files that it read.
 struct Pass {
     loader: Loader,
+    read: Recording,
     outcome: scan::Outcome,
     deployers: Vec<Deployer>,
 }
@@ -32,6 +38,7 @@ struct Pass {
 pub fn run(args: ScanArgs) -> Outcome {
     let settings = Settings::new(&args)?;
     let mut pass = Pass::new(&settings)?;
+    destinations::confirm(&settings, &pass.loader, &pass.read)?;
     let mut is_troubled = false;
     for _ in 0..if args.fix && !args.diff {
         MAX_FIX_ROUNDS
@@ -81,12 +88,14 @@ struct FixRound {
 impl Pass {
     fn new(settings: &Settings) -> Outcome<Pass> {
         let args = settings.args;
-        let loader = Loader::new(&args.paths);
+        let read = Recording::default();
+        let named = [settings.paths.as_slice(), &args.paths].concat();
+        let loader = Loader::reading(Box::new(read.clone()), &named);
         let inputs = settings.inputs(None, loader.sources())?;
         let environments = settings.environments(loader.sources())?;
         let mut outcome = progress::during(!args.quiet, |progress| {
             let request = Request {
-                paths: &args.paths,
+                paths: &settings.paths,
                 project: settings.project(),
                 exclusions: &settings.exclusions,
                 registry: &settings.registry,
@@ -107,6 +116,7 @@ impl Pass {
             .chain([inputs]);
         Ok(Pass {
             loader,
+            read,
             outcome,
             deployers: all_inputs.map(|inputs| inputs.deployer).collect(),
         })
@@ -119,7 +129,11 @@ impl Pass {
     fn fix(&self, is_quiet: bool) -> FixRound {
         let view = self.view();
         let mut round = FixRound::default();
-        for rewrite in fix::plan(&self.outcome.faults, view.sources) {
+        let path = |rewrite: &Rewrite| view.sources.file(rewrite.file).path();
+        // A file with two names is fixed under the first. The next round sees what the second still needs.
+        let rewrites = fix::plan(&self.outcome.faults, view.sources).into_iter();
+        let rewrites = rewrites.unique_by(|rewrite| identity(path(rewrite)));
+        for rewrite in rewrites.collect_vec() {
             match rewrite_file(&rewrite, &view) {
                 Ok(()) => {
                     round.written += 1;

@@ -86,7 +86,12 @@ impl Printer<'_> {
     fn diff(&self, out: &mut dyn Write, colour: bool) -> io::Result<()> {
         let rewrites = fix::plan(&self.outcome.faults, self.view.sources);
         for rewrite in &rewrites {
-            fixes::write_diff(out, rewrite, self.view, colour)?;
+            // The scanned text has stand-ins for bytes that are not UTF-8, and a patch needs those.
+            let file = self.view.sources.file(rewrite.file);
+            let on_disk = std::fs::read(file.path()).ok();
+            let content = on_disk.filter(|bytes| rewrite.fits(bytes, self.view.sources));
+            let content = content.as_deref().unwrap_or(file.text().as_bytes());
+            fixes::write_diff(out, rewrite, content, self.view, colour)?;
         }
         out.flush()?;
         let faults = rewrites.iter().flat_map(|rewrite| &rewrite.faults).copied();

@@ -7,9 +7,11 @@ use itertools::Itertools;
 
 use super::args::{FailOn, MinLevel, ScanArgs};
 use super::config::{self, Config, DeployerKeys, EnvironmentKeys, Keys};
+use super::variable_files;
 use crate::check::{Level, Registry};
 use crate::cli::deployer::DeployerArgs;
-use crate::cli::{Error, Outcome, built_in_checks};
+use crate::cli::{Error, Outcome, built_in_checks, damage};
+use crate::files::{Disk, FileSystem};
 use crate::load::{Loader, VariableArgument};
 use crate::scan::{
     Baseline, BaselineUse, Environment, Exclusions, RootInputs, Selection, Selector,
@@ -17,9 +19,13 @@ use crate::scan::{
 use crate::source::{Problem, Sources};
 use crate::spelling::nearest;
 
+const MAX_BASELINE_BYTES: u64 = 1 << 30;
+
 pub struct Settings<'a> {
     pub args: &'a ScanArgs,
-    config: Option<Config>,
+    /// Those given, with each stray variable file replaced by its root.
+    pub paths: Vec<PathBuf>,
+    pub config: Option<Config>,
     pub registry: Registry,
     pub selection: Selection,
     pub fail_on: Option<Level>,
@@ -46,8 +52,16 @@ impl<'a> Settings<'a> {
         if selection.checks().is_empty() {
             warnings.push(Problem::in_path("--select", "every check is ignored"));
         }
+        let kinds = if args.kind.is_empty() {
+            &keys.kind
+        } else {
+            &args.kind
+        };
+        let selection = selection.with_kinds(kinds.iter().map(|name| name.kind()).collect());
+        let paths = variable_files::roots_for(args, config.as_ref(), &mut warnings);
         Ok(Settings {
             args,
+            paths,
             registry,
             selection,
             fail_on: fail_on.level(),
@@ -64,8 +78,7 @@ impl<'a> Settings<'a> {
 
     pub fn covers_project(&self) -> bool {
         let covers = |dir| {
-            self.args
-                .paths
+            self.paths
                 .iter()
                 .any(|path| path.is_dir() && leads_to(path, dir))
         };
@@ -122,7 +135,7 @@ impl<'a> Settings<'a> {
                 continue;
             }
             let root = config.root(&keys.root)?;
-            if self.args.paths.iter().any(|path| leads_to(path, &root)) {
+            if self.paths.iter().any(|path| leads_to(path, &root)) {
                 let inputs = self.inputs(Some(keys), sources)?;
                 let name = name.clone();
                 environments.push(Environment { name, root, inputs });
@@ -222,7 +235,7 @@ fn deployer(flags: &DeployerArgs, keys: &DeployerKeys, config: &Config) -> Outco
 fn exclusions(args: &ScanArgs, config: Option<&Config>) -> Outcome<Exclusions> {
     let mut exclusions = Exclusions::default();
     let working_dir = Path::new(".").canonicalize().unwrap_or_default();
-    let added = exclusions.add(&working_dir, &args.exclude);
+    let added = exclusions.add_typed(&working_dir, &args.paths, &args.exclude, &Disk);
     added.map_err(|error| Error(format!("--exclude: {error}")))?;
     if let Some(config) = config {
         let written = &config.keys.exclude;
@@ -263,8 +276,11 @@ fn baseline(args: &ScanArgs, config: Option<&Config>) -> Outcome<Option<Baseline
     if is_written && !path.is_file() {
         return Err(fail("it is not a regular file".to_owned()));
     }
-    let text = std::fs::read_to_string(&path).map_err(|error| fail(error.to_string()))?;
-    Baseline::parse(&text, anchor).map(Some).map_err(fail)
+    let content = Disk.read(&path, MAX_BASELINE_BYTES);
+    let content = content.map_err(|error| fail(error.to_string()))?;
+    let text = str::from_utf8(&content).unwrap_or_default();
+    let explain = |why| fail(damage::cause(&content).unwrap_or(why));
+    Baseline::parse(text, anchor).map(Some).map_err(explain)
 }
 
 /// The top of the scanned checkout, or without one the baseline's folder: never the working directory.

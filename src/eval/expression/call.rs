@@ -65,7 +65,13 @@ impl Scope<'_, '_> {
     }
 
     fn call_built_in(self, name: &str, arguments: &[Value], span: Span) -> Evaluated {
-        let result = functions::call(name, arguments, span, &self)?;
+        let result = functions::call(name, arguments, span, &self).map_err(|failure| {
+            let is_sensitive = arguments.iter().any(|argument| argument.size().sensitive);
+            match is_sensitive && failure.kind != FailureKind::Limit {
+                true => failure.withheld(&format!("{name}()")),
+                false => failure,
+            }
+        })?;
         self.config.budget.spend(cost(&result), span)?;
         // An id that the apply fills in is no cause for a function to fail; an unknown input may be.
         let is_risky = |argument: &Value| {

@@ -79,7 +79,10 @@ impl Baseline {
         let text = text.trim_start_matches('\u{feff}');
         let invalid = |error: serde_json::Error| {
             let (line, column) = (error.line(), error.column());
-            format!("it is not a tfscan baseline (line {line}, column {column})")
+            match error.is_eof() {
+                true => format!("it is cut short at line {line}"),
+                false => format!("it is not a tfscan baseline (line {line}, column {column})"),
+            }
         };
         let Versioned { version } = serde_json::from_str(text).map_err(invalid)?;
         if version != VERSION {

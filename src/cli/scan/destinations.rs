@@ -1,0 +1,210 @@
+//! Refuses to write over anything that tfscan reads, or would read with other flags.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use wildmatch::WildMatch;
+
+use super::config;
+use super::settings::Settings;
+use super::variable_files::is_variable_file;
+use crate::cli::replace::destination;
+use crate::cli::{Error, Outcome, output};
+use crate::files::{Disk, FileSystem, Recording};
+use crate::load::{Loader, VariableArgument, is_configuration};
+use crate::source::SourceFile;
+
+/// Beside Terraform's own files. Templates may have any name, but these are nothing else.
+const INPUT_ENDINGS: [&str; 7] = [
+    ".hcl",
+    ".tftpl",
+    ".tpl",
+    ".tmpl",
+    ".tfstate",
+    ".tfbackend",
+    ".gitignore",
+];
+const TOOL_FOLDERS: [&str; 2] = [".git", ".terraform"];
+const MAX_EXAMINED_BYTES: u64 = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Report,
+    Baseline,
+}
+
+struct Inputs<'a> {
+    settings: &'a Settings<'a>,
+    loader: &'a Loader,
+    read: &'a Recording,
+}
+
+/// After a scan, and before anything is written.
+pub fn confirm(settings: &Settings, loader: &Loader, read: &Recording) -> Outcome<()> {
+    let args = settings.args;
+    let inputs = Inputs {
+        settings,
+        loader,
+        read,
+    };
+    let mut taken: Vec<(&str, PathBuf)> = Vec::new();
+    for (flag, path, content) in [
+        ("--write-baseline", &args.write_baseline, Content::Baseline),
+        ("--sarif", &args.sarif, Content::Report),
+        ("--markdown", &args.markdown, Content::Report),
+        ("--output", &args.output, Content::Report),
+    ] {
+        let Some(path) = path.as_ref().filter(|path| !output::is_stream(path)) else {
+            continue;
+        };
+        let refuse = |why: &str| {
+            Error(format!(
+                "{flag} {}: cannot be written: {why}",
+                path.display()
+            ))
+        };
+        let real = destination(path).map_err(|error| refuse(&error.to_string()))?;
+        if let Some((other, _)) = taken.iter().find(|(_, other)| *other == real) {
+            return Err(refuse(&format!("{other} names the same file")));
+        }
+        if let Some(why) = inputs.objection(path, &real, content) {
+            return Err(refuse(&format!("{why}; name another file")));
+        }
+        taken.push((flag, real));
+    }
+    Ok(())
+}
+
+impl Inputs<'_> {
+    fn objection(&self, path: &Path, real: &Path, content: Content) -> Option<&'static str> {
+        let in_tool_folder = real
+            .iter()
+            .any(|name| TOOL_FOLDERS.iter().any(|it| name == *it));
+        if has_input_name(path) || has_input_name(real) {
+            Some("tfscan or Terraform reads files of that name")
+        } else if in_tool_folder && real.exists() {
+            Some("it belongs to git or to Terraform")
+        } else if self.holds(real, content) {
+            Some("the scan reads it")
+        } else if content == Content::Report {
+            self.objection_to_report(path, real)
+        } else {
+            None
+        }
+    }
+
+    fn objection_to_report(&self, path: &Path, real: &Path) -> Option<&'static str> {
+        if path.is_symlink() && !self.may_follow(path, real) {
+            Some("it is a link to another type of file, or out of the repository")
+        } else if !real.exists() {
+            None
+        } else if self.loader.sources().files().any(|file| names(file, real)) {
+            Some("the configuration names it")
+        } else {
+            input_content(real)
+        }
+    }
+
+    /// Whether this run reads the file, or `tfscan.toml` names it.
+    fn holds(&self, real: &Path, content: Content) -> bool {
+        let (args, config) = (self.settings.args, self.settings.config.as_ref());
+        let mut named = config.map_or(Vec::new(), |config| config.named_files());
+        for argument in &args.inputs.variables.arguments {
+            if let VariableArgument::File(path) = argument {
+                named.push(path.clone());
+            }
+        }
+        if content == Content::Report {
+            named.extend(args.baseline.clone());
+            named.extend(
+                config.and_then(|config| Some(config.real(config.keys.baseline.as_ref()?))),
+            );
+        }
+        let sources = self.loader.sources().files().map(SourceFile::path);
+        let paths = named.iter().chain(self.read.paths()).map(PathBuf::as_path);
+        // Only a regular file can be opened without harm, and only one of the same size can be the same.
+        let size = |path: &Path| {
+            path.metadata()
+                .ok()
+                .filter(|it| it.is_file())
+                .map(|it| it.len())
+        };
+        let own_size = size(real);
+        let is_same = |path: &Path| {
+            own_size.is_some()
+                && size(path) == own_size
+                && same_file::is_same_file(path, real).unwrap_or(false)
+        };
+        paths
+            .chain(sources)
+            .any(|path| path == real || is_same(path))
+    }
+
+    /// A link in the checkout may come from a stranger's pull request.
+    fn may_follow(&self, link: &Path, target: &Path) -> bool {
+        let top = self.loader.repository_root();
+        let dir = std::path::absolute(link)
+            .ok()
+            .and_then(|it| it.parent()?.canonicalize().ok());
+        let is_committable = top.join(".git").exists() && dir.is_some_and(|it| it.starts_with(top));
+        link.extension() == target.extension() && (!is_committable || target.starts_with(top))
+    }
+}
+
+/// In any case, which many file systems do not tell apart.
+fn has_input_name(path: &Path) -> bool {
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    is_configuration(Path::new(&name))
+        || is_variable_file(path)
+        || name == config::NAME
+        || INPUT_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether a path in a Terraform file may stand for `real`. Nothing may have evaluated it, as in a
+/// block that is switched off.
+fn names(file: &SourceFile, real: &Path) -> bool {
+    static PATTERNS: LazyLock<Option<[Regex; 2]>> = LazyLock::new(|| {
+        let path = r#"(?:file\w*\(\s*\\?"|"\$\{path\.\w+\})((?:\$\{[^}]*\}|[^"\\\n])*)"#;
+        Some([Regex::new(path).ok()?, Regex::new(r"\$\{[^}]*\}").ok()?])
+    });
+    let Some([path, interpolation]) = PATTERNS.as_ref().filter(|_| is_configuration(file.path()))
+    else {
+        return false;
+    };
+    let target = real.to_string_lossy().replace('\\', "/");
+    path.captures_iter(file.text())
+        .filter_map(|found| found.get(1))
+        .any(|written| {
+            let pattern = interpolation.replace_all(written.as_str(), "*");
+            let steps = pattern
+                .split('/')
+                .filter(|step| !matches!(*step, "" | "." | ".."));
+            let steps = Vec::from_iter(steps.skip_while(|step| *step == "*"));
+            // `*.json` alone says too little: most reports would match it.
+            let is_telling = steps.first().is_some_and(|first| !first.starts_with("*."));
+            is_telling && WildMatch::new(&format!("*/{}", steps.join("/"))).matches(&target)
+        })
+}
+
+/// Baselines and policies may have any name.
+fn input_content(real: &Path) -> Option<&'static str> {
+    let bytes = Disk.read(real, MAX_EXAMINED_BYTES).ok()?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = text.trim_start();
+    // Not parsed, since one with a merge conflict or a placeholder is worth as much.
+    let has_key =
+        |key: &str| text.contains(&format!("\"{key}\":")) || text.contains(&format!("\"{key}\" :"));
+    if !text.starts_with('{') {
+        None
+    } else if has_key("Statement") {
+        Some("it is a policy")
+    } else {
+        (has_key("version") && has_key("findings") && !has_key("summary"))
+            .then_some("it is a baseline")
+    }
+}
