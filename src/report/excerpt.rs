@@ -12,11 +12,11 @@ use crate::value::WITHHELD;
 const CONTEXT: usize = 90;
 const MAX_LABELLED: usize = 120;
 
-/// Stands in for a file: the labelled lines at their own numbers, and all others empty.
+/// Stands in for a file: the labelled lines, with an empty one for each stretch between them.
 pub struct Excerpt {
     pub text: String,
-    /// The number of lines left out before `text`.
-    pub skipped_lines: usize,
+    /// The number in the file of each line of `text`.
+    pub numbers: Vec<usize>,
     /// Where each of the given spans lies in `text`. One that runs on is cut at its first line's end.
     pub ranges: Vec<Range<usize>>,
 }
@@ -26,17 +26,15 @@ impl Excerpt {
     pub fn new(view: &View, file_id: FileId, spans: &[Span]) -> Excerpt {
         let file = view.sources.file(file_id);
         let line_of = |span: &Span| file.line_number(span.start as usize);
-        let mut current_line = spans.first().map_or(1, line_of);
         let mut excerpt = Excerpt {
             text: String::new(),
-            skipped_lines: current_line - 1,
+            numbers: Vec::new(),
             ranges: Vec::new(),
         };
         for (line, on_line) in &spans.iter().chunk_by(|span| line_of(span)) {
-            excerpt
-                .text
-                .extend(std::iter::repeat_n('\n', line.saturating_sub(current_line)));
-            current_line = line;
+            if excerpt.numbers.last().is_some_and(|last| last + 1 < line) {
+                excerpt.end_line(line - 1);
+            }
             let whole = file.line_range(line);
             let labelled = on_line.map(|span| {
                 let start = (span.start as usize).clamp(whole.start, whole.end);
@@ -44,9 +42,20 @@ impl Excerpt {
                 start..file.text().ceil_char_boundary(end)
             });
             excerpt.add_line(view, file_id, whole.clone(), &labelled.collect_vec());
+            excerpt.end_line(line);
         }
-        excerpt.text.push('\n');
         excerpt
+    }
+
+    fn end_line(&mut self, number: usize) {
+        self.text.push('\n');
+        self.numbers.push(number);
+    }
+
+    /// How many of the file's lines before the one of this number are left out.
+    pub fn skipped_before(&self, number: usize) -> usize {
+        let kept = self.numbers.partition_point(|each| *each <= number);
+        number.saturating_sub(kept)
     }
 
     fn add_line(

@@ -1,29 +1,29 @@
 //! Puts a file's own line numbers beside a drawn excerpt.
 //!
-//! ariadne counts from the start of the text that it is given. Padding that text up to the excerpt
+//! ariadne counts from the start of the text that it is given. Padding that text with empty lines
 //! would make each finding cost as much as its file is long.
 
 /// What ariadne draws at the right edge of its gutter.
 const EDGES: [char; 5] = ['│', '┆', '╭', '├', '╯'];
 const ESCAPE: char = '\u{1b}';
 
-/// `skipped` holds the number of lines left out before each file's excerpt, in the order drawn.
+/// `numbers` holds those of the lines of each file's excerpt, in the order drawn.
 pub fn renumbered<'d>(
     drawn: impl Iterator<Item = &'d str>,
-    skipped: &[usize],
+    numbers: &[Vec<usize>],
     margin: &str,
 ) -> Vec<String> {
-    let mut files = skipped.iter();
-    let mut offset = 0;
+    let mut files = numbers.iter();
+    let mut in_file = None;
     let mut rows = Vec::new();
     for line in drawn {
         let (gutter, rest) = line.split_at(line.find(EDGES).unwrap_or(0));
         if rest.starts_with(['╭', '├']) {
-            offset = files.next().copied().unwrap_or(0);
+            in_file = files.next();
         }
-        let number = uncoloured(gutter).trim().parse::<usize>();
-        let number = number.map(|number| (number + offset).to_string());
-        rows.push((number.unwrap_or_default(), rest));
+        let number = uncoloured(gutter).trim().parse::<usize>().ok();
+        let number = number.and_then(|number| in_file?.get(number.checked_sub(1)?));
+        rows.push((number.map(usize::to_string).unwrap_or_default(), rest));
     }
     let width = rows.iter().map(|(number, _)| number.len()).max();
     let width = width.unwrap_or(0);

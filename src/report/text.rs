@@ -51,7 +51,7 @@ pub(super) fn write_details(
     colour: bool,
 ) -> io::Result<()> {
     let finding = &fault.finding;
-    let mut skipped = Vec::new();
+    let mut numbers = Vec::new();
     let (mut files, mut labels, mut anchor) = (Vec::new(), Vec::new(), None);
     for group in by_file(fault, view) {
         let Some(first) = group.first().map(|label| label.span) else {
@@ -63,6 +63,14 @@ pub(super) fn write_details(
             first.file,
             &group.iter().map(|label| label.span).collect_vec(),
         );
+        // The heading of a file names its primary place, or else its first.
+        let primary = finding.primary.span;
+        let heading = if primary.file == first.file {
+            primary
+        } else {
+            first
+        };
+        let skipped = excerpt.skipped_before(view.region(heading).0.line);
         for (label, range) in group.iter().zip(excerpt.ranges) {
             let is_primary = label.span == finding.primary.span;
             if is_primary {
@@ -85,10 +93,10 @@ pub(super) fn write_details(
                     .with_order(order),
             );
         }
-        skipped.push(excerpt.skipped_lines);
+        numbers.push(excerpt.numbers);
         files.push((
             name,
-            Source::from(excerpt.text).with_display_line_offset(excerpt.skipped_lines),
+            Source::from(excerpt.text).with_display_line_offset(skipped),
         ));
     }
     let Some(anchor) = anchor else {
@@ -114,7 +122,7 @@ pub(super) fn write_details(
     // ariadne's own heading has no room for the check's id.
     let drawn = String::from_utf8_lossy(&drawn);
     let margin = if colour { MARGIN } else { "" };
-    let lines = gutter::renumbered(drawn.lines().skip(1), &skipped, margin);
+    let lines = gutter::renumbered(drawn.lines().skip(1), &numbers, margin);
     lines
         .iter()
         .try_for_each(|line| writeln!(out, "{}", line.trim_end()))
