@@ -26,6 +26,7 @@ const INPUT_ENDINGS: [&str; 7] = [
     ".gitignore",
 ];
 const TOOL_FOLDERS: [&str; 2] = [".git", ".terraform"];
+const REPORT_EXTENSIONS: [&str; 4] = ["sarif", "md", "json", "txt"];
 const MAX_EXAMINED_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,12 +79,9 @@ pub fn confirm(settings: &Settings, loader: &Loader, read: &Recording) -> Outcom
 
 impl Inputs<'_> {
     fn objection(&self, path: &Path, real: &Path, content: Content) -> Option<&'static str> {
-        let in_tool_folder = real
-            .iter()
-            .any(|name| TOOL_FOLDERS.iter().any(|it| name == *it));
         if has_input_name(path) || has_input_name(real) {
             Some("tfscan or Terraform reads files of that name")
-        } else if in_tool_folder && real.exists() {
+        } else if belongs_to_tool(real) {
             Some("it belongs to git or to Terraform")
         } else if self.holds(real, content) {
             Some("the scan reads it")
@@ -163,6 +161,16 @@ fn has_input_name(path: &Path) -> bool {
         || is_variable_file(path)
         || name == config::NAME
         || INPUT_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// A hook may well keep its report in one of these folders.
+fn belongs_to_tool(real: &Path) -> bool {
+    let is_inside = real
+        .iter()
+        .any(|name| TOOL_FOLDERS.iter().any(|it| name == *it));
+    let extension = real.extension().unwrap_or_default();
+    let is_report = REPORT_EXTENSIONS.iter().any(|it| extension == *it);
+    is_inside && (!is_report || real.ends_with("modules.json"))
 }
 
 /// Whether a path in a Terraform file may stand for `real`. Nothing may have evaluated it, as in a

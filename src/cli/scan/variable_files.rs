@@ -1,5 +1,6 @@
 //! Finds the root for a path that holds only variable files, as a hook may name.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -37,7 +38,9 @@ pub fn roots_for(
         for file in files {
             let mut roots = config.map_or(Vec::new(), |config| configured_roots(&file, config));
             let is_configured = !roots.is_empty();
-            if !is_configured {
+            if is_beside_module(&file) {
+                roots.push(file.clone());
+            } else if !is_configured {
                 roots.extend(nearest_root(&file));
             }
             if roots.is_empty() {
@@ -66,14 +69,16 @@ fn only_variable_files(path: &Path) -> Option<Vec<PathBuf>> {
         return (is_variable_file(&file) && file.is_file()).then(|| vec![file]);
     }
     let mut files = Vec::new();
-    let mut pending = vec![path.canonicalize().ok()?];
-    while let Some(dir) = pending.pop() {
+    // Level by level, so that an ordinary repository shows its Terraform soon.
+    let mut pending = VecDeque::from([path.canonicalize().ok()?]);
+    while let Some(dir) = pending.pop_front() {
         for (entry, kind) in Disk.list(&dir).unwrap_or_default() {
             let is_hidden = entry.file_name()?.as_encoded_bytes().starts_with(b".");
-            if is_configuration(&entry) || (kind == FileKind::Link && entry.is_dir()) {
+            let is_code = is_configuration(&entry) || entry.ends_with("terragrunt.hcl");
+            if is_code || (kind == FileKind::Link && entry.is_dir()) {
                 return None;
             } else if kind == FileKind::Directory && !is_hidden {
-                pending.push(entry);
+                pending.push_back(entry);
             } else if is_variable_file(&entry) {
                 files.push(entry);
             }
@@ -111,8 +116,12 @@ fn module_file(dir: &Path) -> Option<PathBuf> {
         .min()
 }
 
+fn is_beside_module(file: &Path) -> bool {
+    file.parent().and_then(module_file).is_some()
+}
+
 fn is_applied(file: &Path, args: &ScanArgs) -> bool {
     let is_named = |argument: &VariableArgument| matches!(argument, VariableArgument::File(named) if same_file::is_same_file(named, file).unwrap_or(false));
-    let is_beside_root = file.parent().and_then(module_file).is_some();
-    (is_beside_root && is_automatic(file)) || args.inputs.variables.arguments.iter().any(is_named)
+    (is_beside_module(file) && is_automatic(file))
+        || args.inputs.variables.arguments.iter().any(is_named)
 }
