@@ -267,3 +267,118 @@ resource "aws_instance" "all" {
     let run = Project::new(&[("main.tf", source)]).run(&["eval", last]);
     assert_eq!(run.json(), json!(["s4999", "s4999", 4999]));
 }
+
+#[track_caller]
+fn assert_values(project: &Project, cases: &[(&str, Value)]) {
+    for (expression, expected) in cases {
+        let value = project.run(&["eval", expression]).json();
+        assert_eq!(&value, expected, "{expression}");
+    }
+}
+
+#[test]
+fn opentofu_switches_blocks_off_with_enabled() {
+    let source = r#"
+variable "on" {}
+resource "aws_sqs_queue" "off" {
+  lifecycle { enabled = false }
+}
+resource "aws_sqs_queue" "on" {
+  name = "on"
+  lifecycle { enabled = true }
+}
+resource "aws_sqs_queue" "perhaps" {
+  name = "perhaps"
+  lifecycle { enabled = var.on }
+}
+module "off" {
+  source = "./queue"
+  lifecycle { enabled = false }
+}"#;
+    let queue = r#"resource "aws_sqs_queue" "inner" {}"#;
+    let project = Project::new(&[("main.tofu", source), ("queue/main.tf", queue)]);
+    let cases = [
+        ("[aws_sqs_queue.off, module.off]", json!([null, null])),
+        (r#"try(aws_sqs_queue.off.name, "none")"#, json!("none")),
+        (r#"try(aws_sqs_queue.on.name, "none")"#, json!("on")),
+        ("aws_sqs_queue.perhaps != null", json!(UNKNOWN)),
+        ("can(aws_sqs_queue.perhaps.name)", json!(UNKNOWN)),
+        ("length(aws_sqs_queue.perhaps[*].name)", json!(UNKNOWN)),
+    ];
+    assert_values(&project, &cases);
+    assert!(project.run(&[]).stdout.contains("2 resources"));
+}
+
+#[test]
+fn opentofu_repeats_a_provider_with_for_each() {
+    let source = r#"
+locals { regions = { eu = "eu-west-1", us = "us-east-2" } }
+provider "aws" {
+  alias    = "by_region"
+  for_each = local.regions
+  region   = each.value
+}
+data "aws_region" "us" { provider = aws.by_region["us"] }
+module "site" {
+  source    = "./site"
+  for_each  = local.regions
+  providers = { aws = aws.by_region[each.key] }
+}"#;
+    let site = r#"
+data "aws_region" "here" {}
+output "region" { value = data.aws_region.here.name }"#;
+    let project = Project::new(&[("main.tofu", source), ("site/main.tf", site)]);
+    let all = "[for site in module.site : site.region]";
+    let cases = [
+        ("data.aws_region.us.name", json!("us-east-2")),
+        (all, json!(["eu-west-1", "us-east-2"])),
+    ];
+    assert_values(&project, &cases);
+}
+
+#[test]
+fn a_source_may_use_variables_and_locals() {
+    let source = r#"
+variable "flavour" {
+  const   = true
+  default = "small"
+}
+locals { source = "./modules/${var.flavour}" }
+module "m" { source = local.source }"#;
+    let project = Project::new(&[
+        ("main.tf", source),
+        ("modules/small/main.tf", r#"output "size" { value = 1 }"#),
+    ]);
+    assert_values(&project, &[("module.m.size", json!(1))]);
+    assert!(project.run(&[]).stdout.contains("1 root,"));
+    project.write("modules/large/main.tf", r#"output "size" { value = 9 }"#);
+    let run = project.run(&["eval", "module.m.size", "--var", "flavour=large"]);
+    assert_eq!(run.json(), json!(9));
+}
+
+#[test]
+fn an_id_differs_from_what_lacks_its_form() {
+    let source = r#"
+resource "aws_security_group" "g" {}
+resource "other_thing" "t" {}"#;
+    let cases = [
+        (r#"aws_security_group.g.id == "self""#, json!(false)),
+        (r#"aws_security_group.g.arn != "*""#, json!(true)),
+        (
+            r#"contains([aws_security_group.g.id], "self")"#,
+            json!(false),
+        ),
+        (r#"aws_security_group.g.id == "sg-1""#, json!(UNKNOWN)),
+        (r#"other_thing.t.id == "self""#, json!(UNKNOWN)),
+    ];
+    assert_values(&Project::new(&[("main.tf", source)]), &cases);
+}
+
+#[test]
+fn remote_state_is_counted_as_unresolved() {
+    let source = r#"
+data "terraform_remote_state" "network" { backend = "local" }
+resource "aws_subnet" "s" { cidr_block = data.terraform_remote_state.network.outputs.range }"#;
+    let run = Project::new(&[("main.tf", source)]).run(&["--format", "json"]);
+    assert_eq!(run.json()["unresolved"][0]["reason"], "remote-state");
+}

@@ -110,3 +110,18 @@ fn functions_with_huge_results() {
     );
     assert_stops(&policy("format(\"%999999999d\", 1)"), "too large");
 }
+
+/// Checking all that fit under the limit would take seconds and gigabytes.
+#[test]
+fn too_many_instances_leave_one_of_each_block() {
+    let block = |index| {
+        format!(
+            "resource \"aws_subnet\" \"s{index}\" {{\n  count = 20000\n  cidr_block = \"10.0.0/24\"\n}}\n"
+        )
+    };
+    let source: String = (0..11).map(block).collect();
+    let run = Project::new(&[("main.tf", &source)]).run(&[]);
+    assert!(run.stderr.contains("more than 200000 instances"), "{run:?}");
+    assert!(run.stdout.contains("10 resources"), "{run:?}");
+    assert!(run.stdout.contains("net-invalid-cidr"), "{run:?}");
+}

@@ -18,6 +18,8 @@ const MAX_CHAIN: usize = 2_000;
 pub struct Budget {
     steps: Cell<usize>,
     instances: Cell<usize>,
+    /// A block was refused because the root has too many instances.
+    crowded: Cell<bool>,
     chain: Cell<usize>,
     /// Where the steps ran out, so that it is said once and not at every later expression.
     exhausted_at: Cell<Option<Span>>,
@@ -45,6 +47,7 @@ impl Budget {
             ));
         }
         if self.instances.get() + count > MAX_INSTANCES {
+            self.crowded.set(true);
             return Err(Failure::limit(
                 span,
                 format!("the root has more than {MAX_INSTANCES} instances"),
@@ -52,6 +55,10 @@ impl Budget {
         }
         self.instances.set(self.instances.get() + count);
         Ok(())
+    }
+
+    pub fn has_too_many_instances(&self) -> bool {
+        self.crowded.get()
     }
 
     /// Refuses a further module call once `existing` instances have been made.

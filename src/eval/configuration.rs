@@ -27,6 +27,9 @@ pub trait Provider: Sync {
     /// `None` leaves the attribute to the configuration, or failing that to the apply.
     fn attribute(&self, resource: Resource<'_>, name: &str) -> Option<Value>;
 
+    /// What an attribute that only the apply can tell is sure to begin with. Empty if nothing is known.
+    fn start_of(&self, resource: Resource<'_>, attribute: &str) -> &'static str;
+
     /// The type that an alias stands for, or else the type itself.
     fn unaliased<'t>(&self, type_name: &'t str) -> &'t str;
 

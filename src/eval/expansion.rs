@@ -61,6 +61,8 @@ pub struct Instance<'c> {
     pub guards: Vec<Guard<'c>>,
     /// It stands for any number of instances, its own or its module's.
     pub representative: bool,
+    /// Why its name may stand for null: OpenTofu's `enabled` is not known.
+    pub switch: Option<Unknown>,
 }
 
 type Repetitions = Vec<(Repetition, Truth)>;
@@ -73,11 +75,7 @@ impl<'c> Scope<'c, '_> {
             block.body.attribute("for_each"),
         );
         let Some(expr) = count.or(for_each).map(|attribute| &attribute.value) else {
-            self.config.budget.add_instances(1, block.header)?;
-            return Ok(Value::new(
-                make(self.instance(Repetition::Single, &Truth::Yes, block.header)),
-                block.header,
-            ));
+            return self.single(block, make);
         };
         let repeat = |value: &Value| {
             if count.is_some() {
@@ -105,6 +103,39 @@ impl<'c> Scope<'c, '_> {
         })
     }
 
+    /// A block that OpenTofu's `lifecycle { enabled = false }` switches off stands for null.
+    fn single(self, block: &Block, make: impl FnOnce(Instance<'c>) -> Kind) -> Evaluated {
+        let mut lifecycles = block.body.blocks_of("lifecycle");
+        let (present, span) = match lifecycles.find_map(|each| each.body.attribute("enabled")) {
+            Some(enabled) => {
+                let value = self.eval(&enabled.value);
+                let value = value.unwrap_or_else(|failure| self.config.recover(failure));
+                (value.truth(), enabled.value.span)
+            }
+            None => (Truth::Yes, block.header),
+        };
+        let switch = match &present {
+            Truth::Yes => None,
+            Truth::No => return Ok(Value::null(span)),
+            Truth::Depends(why) => Some(why.clone()),
+        };
+        self.config.budget.add_instances(1, block.header)?;
+        let instance = Instance {
+            switch,
+            ..self.instance(Repetition::Single, &present, span)
+        };
+        Ok(Value::new(make(instance), block.header))
+    }
+
+    /// Why a resource or a module may be null.
+    pub fn switch_of(self, value: &Value) -> Option<&'c Unknown> {
+        match value.kind() {
+            Kind::Resource(id) => self.config.resource(*id).instance.instance.switch.as_ref(),
+            Kind::Module(id) => self.config.module(*id).instance.switch.as_ref(),
+            _ => None,
+        }
+    }
+
     fn instance(self, repetition: Repetition, present: &Truth, expression: Span) -> Instance<'c> {
         let suffix = repetition.suffix();
         let mut guards = self.module.instance.guards.clone();
@@ -124,6 +155,7 @@ impl<'c> Scope<'c, '_> {
             suffix,
             guards,
             representative,
+            switch: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Every instance in a configuration, and the ways to find one.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -7,6 +8,7 @@ use super::module::ModuleInstance;
 use super::scope::Scope;
 use super::{Configuration, Resource};
 use crate::load::Mode;
+use crate::source::Span;
 use crate::syntax::Block;
 use crate::value::{Kind, ModuleId, ResourceId, Unknown, Value};
 
@@ -29,10 +31,18 @@ pub(super) struct UnreadCall {
 }
 
 impl<'c> Configuration<'c> {
+    /// Of a root with too many instances, it holds only the first of each block.
     pub(super) fn listing(&'c self) -> &'c Listing {
         self.listing.get_or_init(|| {
             let mut listing = Listing::default();
             self.list_module(self.root, &mut listing);
+            if self.budget.has_too_many_instances() {
+                let all = listing.all.iter().map(|id| self.resource(*id));
+                listing.all = all.unique_by(|it| it.span()).map(Resource::id).collect();
+                let why = || Unknown::because("the root has too many instances", Span::NOWHERE);
+                listing.gap.get_or_insert_with(why);
+            }
+            listing.index(self);
             listing
         })
     }
@@ -41,14 +51,14 @@ impl<'c> Configuration<'c> {
         let scope = Scope::new(self, module);
         listing.modules.push(module.id);
         if !module.source.complete {
-            listing.gap.get_or_insert_with(|| {
-                Unknown::because("a file could not be read", crate::source::Span::NOWHERE)
-            });
+            listing
+                .gap
+                .get_or_insert_with(|| Unknown::because("a file could not be read", Span::NOWHERE));
         }
         for declaration in &module.source.resources {
             for instance in instances(&scope.resources(declaration)) {
                 match self.referent(&instance) {
-                    Some(resource) => listing.add(resource),
+                    Some(resource) => listing.all.push(resource.id()),
                     None => _ = listing.gap.get_or_insert_with(|| instance.why_unknown()),
                 }
             }
@@ -125,7 +135,7 @@ impl<'c> Configuration<'c> {
                 .strip_prefix(address)
                 .is_some_and(|key| key.starts_with('['))
         };
-        itertools::Itertools::exactly_one(self.instances().filter(is_instance)).ok()
+        self.instances().filter(is_instance).exactly_one().ok()
     }
 
     /// Why each module call that has instances could not be read.
@@ -148,14 +158,15 @@ impl<'c> Configuration<'c> {
 }
 
 impl Listing {
-    fn add(&mut self, resource: Resource) {
-        self.all.push(resource.id());
-        self.by_type
-            .entry((resource.mode(), resource.type_name().into()))
-            .or_default()
-            .push(resource.id());
-        self.by_address
-            .insert(resource.address().into(), resource.id());
+    fn index<'c>(&mut self, config: &'c Configuration<'c>) {
+        for resource in self.all.iter().map(|id| config.resource(*id)) {
+            self.by_type
+                .entry((resource.mode(), resource.type_name().into()))
+                .or_default()
+                .push(resource.id());
+            self.by_address
+                .insert(resource.address().into(), resource.id());
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use smol_str::{SmolStr, format_smolstr};
 
-use super::Configuration;
 use super::budget::MAX_MODULE_DEPTH;
 use super::expansion::{Instance, Repetition};
 use super::failure::{Evaluated, Failure};
@@ -10,6 +9,7 @@ use super::memo::Memo;
 use super::resource::ResourceInstance;
 use super::scope::Scope;
 use super::types::Type;
+use super::{Configuration, Setup};
 use crate::load::{AssignmentSource, Declaration, Module, NoModule};
 use crate::source::Span;
 use crate::syntax::{Attribute, Block};
@@ -49,6 +49,7 @@ impl<'c> ModuleInstance<'c> {
                 suffix,
                 guards,
                 representative: false,
+                switch: None,
             },
             prefix: SmolStr::default(),
             key: SmolStr::default(),
@@ -231,15 +232,10 @@ impl<'c> Scope<'c, '_> {
             } else {
                 format_smolstr!("{}.{name}", parent.key)
             };
-            let source =
-                match config
-                    .setup
-                    .loader
-                    .callee(config.setup.root, parent.source, &key, call)
-                {
-                    Ok(source) => source,
-                    Err(why) => return scope.unread_module(name, call, why),
-                };
+            let source = match scope.callee(&key, call) {
+                Ok(source) => source,
+                Err(why) => return scope.unread_module(name, call, why),
+            };
             if parent
                 .ancestry()
                 .any(|outer| outer.source.dir == source.dir)
@@ -279,6 +275,22 @@ impl<'c> Scope<'c, '_> {
                 Kind::Module(id)
             })
         })
+    }
+
+    /// OpenTofu 1.8 and Terraform 1.15 let `source` use variables and locals.
+    fn callee(self, key: &str, call: &Block) -> Result<&'c Module, NoModule> {
+        let source = self.read(&call.body, "source");
+        let missing = |cause: &str| NoModule::Missing(format!("its source {cause}"));
+        let source = match source.as_str() {
+            _ if source.size().sensitive => return Err(missing("is sensitive")),
+            _ if !source.is_known() => {
+                return Err(missing(&format!("is not known: {}", source.why_unknown())));
+            }
+            None | Some("") => return Err(missing("is not an address")),
+            Some(source) => source,
+        };
+        let Setup { loader, root, .. } = self.config.setup;
+        loader.callee(root, self.module.source, key, source, call)
     }
 
     /// Expanded like any other call, so that one that is switched off hides nothing.

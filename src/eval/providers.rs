@@ -2,71 +2,134 @@
 
 use smol_str::{SmolStr, format_smolstr};
 
+use super::body::argument_names;
+use super::expansion::Repetition;
+use super::failure::Evaluated;
+use super::memo::Memo;
 use super::module::ModuleInstance;
 use super::scope::Scope;
 use super::{Configuration, Resource};
+use crate::source::Span;
 use crate::syntax::{Access, Block, Expr, ExprKind};
-use crate::value::Value;
+use crate::value::{ModuleId, Text, Value};
+
+/// One configuration of a provider.
+pub(super) struct ProviderInstance<'c> {
+    /// The module that configures the provider, or else the root.
+    pub module: &'c ModuleInstance<'c>,
+    /// `aws` or `aws.alias`, as that module calls it.
+    pub name: SmolStr,
+    /// Which one, of a block with OpenTofu's `for_each`.
+    key: Option<Value>,
+}
+
+/// The arguments of providers with `for_each`, by module, argument and key.
+#[derive(Default)]
+struct RepeatedArguments(Memo<(ModuleId, Span, SmolStr)>);
 
 impl<'c> Resource<'c> {
     /// An argument, or the nested blocks of one kind, in the provider block for this resource.
     pub fn provider_argument(self, name: &str) -> Option<Value> {
-        let (module, block) = self.provider_block()?;
-        self.config.read_provider(module, block, name)
+        self.provider_instance().read(self.config, name)
     }
 
     /// Whether both are made by the same provider configuration, and so in the same account.
     pub fn shares_provider_with(self, other: Resource<'c>) -> bool {
-        let (own, others) = (self.provider_home(), other.provider_home());
-        own.0.id == others.0.id && own.1 == others.1
+        let (own, others) = (self.provider_instance(), other.provider_instance());
+        own.module.id == others.module.id
+            && own.name == others.name
+            && own.key_identity() == others.key_identity()
     }
 
-    fn provider_block(self) -> Option<(&'c ModuleInstance<'c>, &'c Block)> {
-        let (module, key) = self.provider_home();
-        Some((module, configured_in(module, &key)?))
-    }
-
-    /// The module that configures the provider, or else the root, and the provider's name there.
-    fn provider_home(self) -> (&'c ModuleInstance<'c>, SmolStr) {
-        let implied = self.provider();
-        let named = self
-            .body()
-            .attribute("provider")
-            .and_then(|argument| provider_key(&argument.value));
-        let (mut module, mut key) = (
-            self.instance.module,
-            named.unwrap_or_else(|| implied.into()),
-        );
-        while let Some(caller) = module
-            .caller
-            .filter(|_| configured_in(module, &key).is_none())
-        {
-            key = passed_as(caller.call, &key).unwrap_or(key);
-            module = caller.module;
+    pub(super) fn provider_instance(self) -> ProviderInstance<'c> {
+        let named = self.body().attribute("provider").map(|it| &it.value);
+        let mut found = ProviderInstance {
+            module: self.instance.module,
+            name: (named.and_then(provider_key)).unwrap_or_else(|| self.provider().into()),
+            key: named.and_then(|named| instance_key(self.scope(), named)),
+        };
+        while let Some(caller) = found.module.caller.filter(|_| found.block().is_none()) {
+            if let Some(outer) = passed_as(caller.call, &found.name) {
+                let outside = Scope {
+                    repetition: &found.module.instance.repetition,
+                    ..Scope::new(self.config, caller.module)
+                };
+                found.name = provider_key(outer).unwrap_or(found.name);
+                found.key = instance_key(outside, outer);
+            }
+            found.module = caller.module;
         }
-        (module, key)
+        found
     }
 }
 
 impl<'c> Configuration<'c> {
     /// An argument of the root's provider block that has no alias.
     pub fn provider_argument(&'c self, provider: &str, name: &str) -> Option<Value> {
-        self.read_provider(self.root, configured_in(self.root, provider)?, name)
+        let default = ProviderInstance {
+            module: self.root,
+            name: provider.into(),
+            key: None,
+        };
+        default.read(self, name)
+    }
+}
+
+impl<'c> ProviderInstance<'c> {
+    pub fn block(&self) -> Option<&'c Block> {
+        configured_in(self.module, &self.name)
     }
 
-    fn read_provider(
-        &'c self,
-        module: &'c ModuleInstance<'c>,
-        block: &Block,
-        name: &str,
-    ) -> Option<Value> {
-        let (_, span) =
-            super::body::argument_names(&block.body).find(|(written, _)| *written == name)?;
-        let value = module.slots.get(self, span, span, || {
-            Ok(Scope::new(self, module).read(&block.body, name))
-        });
+    /// Keys that are not known go by where they are written.
+    pub fn key_identity(&self) -> Option<SmolStr> {
+        let key = self.key.as_ref()?;
+        let place = || format_smolstr!("{}{:?}", Text::GAP, key.span());
+        Some(key.to_known_string().unwrap_or_else(place))
+    }
+
+    pub fn read(&self, config: &'c Configuration<'c>, name: &str) -> Option<Value> {
+        let block = self.block()?;
+        let (_, span) = argument_names(&block.body).find(|(written, _)| *written == name)?;
+        let scope = Scope::new(config, self.module);
+        let value = match (&self.key, self.key_identity()) {
+            (Some(key), Some(identity)) => {
+                let RepeatedArguments(memo) = &*config.model(|_| RepeatedArguments::default());
+                memo.get(config, (self.module.id, span, identity), span, || {
+                    let repetition = &entry_for(scope, block, key)?;
+                    let inside = Scope {
+                        repetition,
+                        ..scope
+                    };
+                    Ok(inside.read(&block.body, name))
+                })
+            }
+            _ => (self.module.slots).get(config, span, span, || Ok(scope.read(&block.body, name))),
+        };
         Some(value).filter(|value| !value.is_null())
     }
+}
+
+/// What `each` stands for in the instance of a provider block that has this key.
+fn entry_for(scope: Scope, block: &Block, key: &Value) -> Evaluated<Repetition> {
+    let collection = scope.read(&block.body, "for_each");
+    let value = match collection.list() {
+        Some(_) => key.clone(),
+        None => scope.index(&collection, key, key.span())?,
+    };
+    let key = key.clone();
+    Ok(Repetition::Entry { key, value })
+}
+
+/// The value of `KEY` in `aws.alias[KEY]`.
+fn instance_key(scope: Scope, provider: &Expr) -> Option<Value> {
+    let ExprKind::Traversal(_, accesses) = &provider.kind else {
+        return None;
+    };
+    let [Access::Attribute(_), Access::Index(key)] = &**accesses else {
+        return None;
+    };
+    let key = scope.eval(key);
+    Some(key.unwrap_or_else(|failure| scope.config.recover(failure)))
 }
 
 /// A block with nothing but an alias or a version only asks the caller for a configuration.
@@ -91,14 +154,14 @@ fn configured_in<'c>(module: &ModuleInstance<'c>, key: &str) -> Option<&'c Block
     })
 }
 
-fn passed_as(call: &Block, key: &str) -> Option<SmolStr> {
+fn passed_as<'c>(call: &'c Block, key: &str) -> Option<&'c Expr> {
     let ExprKind::Object(entries) = &call.body.attribute("providers")?.value.kind else {
         return None;
     };
     let (_, outer) = entries
         .iter()
         .find(|(inner, _)| provider_key(inner).is_some_and(|inner| inner == key))?;
-    provider_key(outer)
+    Some(outer)
 }
 
 /// `aws` or `aws.alias`.

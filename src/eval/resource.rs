@@ -15,7 +15,8 @@ use crate::load::{Declaration, Mode};
 use crate::source::Span;
 use crate::syntax::{Access, Block, Body, Expr, ExprKind};
 use crate::value::{
-    Elements, Kind, ObjectBuilder, ObjectKind, Reference, ResourceId, Step, Truth, Value,
+    Elements, Kind, ObjectBuilder, ObjectKind, Reason, Reference, ResourceId, Step, Truth, Unknown,
+    Value,
 };
 
 /// What Terraform itself reads in a resource block, and never passes to the provider.
@@ -34,7 +35,7 @@ pub(super) struct ResourceInstance<'c> {
     pub module: &'c ModuleInstance<'c>,
     pub declaration: &'c Declaration,
     type_name: &'c str,
-    instance: Instance<'c>,
+    pub instance: Instance<'c>,
     address: SmolStr,
     arguments: Memo<Span>,
     attributes: Memo<SmolStr>,
@@ -266,11 +267,20 @@ impl<'c> Resource<'c> {
         self.instance
             .attributes
             .get(self.config, name.into(), self.span(), || {
+                self.note_remote_state(name);
                 let computed = self.config.setup.provider.attribute(self, name);
                 Ok(computed
                     .or_else(|| self.read_back(name))
                     .unwrap_or_else(|| self.reference(name)))
             })
+    }
+
+    /// Another root's outputs exist before the plan, so they are a gap in what the scan knows.
+    fn note_remote_state(self, attribute: &str) {
+        if self.is_data("terraform_remote_state") && self.name_span(attribute).is_none() {
+            let why = Unknown::new(Reason::RemoteState, self.address(), self.span());
+            self.config.note(&why);
+        }
     }
 
     /// Nested blocks are not read back, since the provider adds attributes to them and may reorder them.
@@ -279,21 +289,24 @@ impl<'c> Resource<'c> {
             .body()
             .attribute(name)
             .filter(|_| !META.contains(&name))?;
-        let step = Step::attribute(self.reference_to(name), argument.name_span);
+        let step = Step::attribute(self.reference_to(name, ""), argument.name_span);
         Some(self.get(name)?.through(step))
     }
 
     /// An attribute that only the apply can tell.
     pub fn reference(self, attribute: &str) -> Value {
-        Value::new(Kind::Reference(self.reference_to(attribute)), self.span())
+        let start = self.config.setup.provider.start_of(self, attribute);
+        let reference = self.reference_to(attribute, start);
+        Value::new(Kind::Reference(reference), self.span())
     }
 
-    fn reference_to(self, attribute: &str) -> Reference {
+    fn reference_to(self, attribute: &str, start: &'static str) -> Reference {
         Reference::new(
             self.id(),
             self.provider(),
             self.instance.address.clone(),
             attribute.into(),
+            start,
         )
     }
 

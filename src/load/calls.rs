@@ -11,9 +11,12 @@ use super::boundary::cleaned;
 use super::version::{Constraint, parse_version};
 use super::{Dialect, Loader, Module};
 use crate::files::FileSystem;
-use crate::syntax::Block;
+use crate::syntax::{Access, Block, Expr, ExprKind, TemplatePart};
 
 const MANIFEST: &str = ".terraform/modules/modules.json";
+const MAX_SOURCE_DEPTH: usize = 4;
+const MAX_SOURCE_PARTS: usize = 8;
+const MAX_SOURCE_BYTES: usize = 4096;
 const DEFAULT_REGISTRIES: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,6 +102,33 @@ fn argument(call: &Block, name: &str) -> Option<SmolStr> {
     call.body.attribute(name)?.value.written_text()
 }
 
+/// What a `source` that is put together from variables and locals comes to by their defaults.
+/// Roots are told from called modules before anything is evaluated.
+fn default_source(caller: &Module, expr: &Expr, depth: usize) -> Option<SmolStr> {
+    let inner =
+        |expr| (depth < MAX_SOURCE_DEPTH).then(|| default_source(caller, expr, depth + 1))?;
+    match &expr.kind {
+        ExprKind::Template(parts) if parts.len() <= MAX_SOURCE_PARTS => {
+            let texts = parts.iter().map(|part| match part {
+                TemplatePart::Literal(literal) => Some(literal.text.clone()),
+                TemplatePart::Interpolation(expr) => inner(expr),
+                TemplatePart::If(_) | TemplatePart::For(_) => None,
+            });
+            Some(texts.collect::<Option<Vec<_>>>()?.concat().into())
+        }
+        ExprKind::Traversal(base, accesses) => match (&base.kind, &**accesses) {
+            (ExprKind::Variable(root), [Access::Attribute(name)]) => match root.as_str() {
+                "var" => inner(&caller.variables.get(name)?.body.attribute("default")?.value),
+                "local" => inner(&caller.locals.get(name)?.value),
+                _ => None,
+            },
+            _ => None,
+        },
+        _ => expr.written_text(),
+    }
+    .filter(|source| source.len() <= MAX_SOURCE_BYTES)
+}
+
 /// The directory that a call names, if its source is a path.
 fn local_dir(files: &dyn FileSystem, caller: &Module, source: &str) -> Option<PathBuf> {
     let source = source.replace('\\', "/");
@@ -109,23 +139,22 @@ fn local_dir(files: &dyn FileSystem, caller: &Module, source: &str) -> Option<Pa
 }
 
 impl Loader {
-    /// `key` is the dotted path of the call from `root`, without instance keys.
+    /// `key` is the dotted path of the call from `root`, without instance keys. `source` is the value
+    /// of that argument.
     pub fn callee(
         &self,
         root: &Module,
         caller: &Module,
         key: &str,
+        source: &str,
         call: &Block,
     ) -> Result<&Module, NoModule> {
-        let missing = |cause: &str| NoModule::Missing(cause.to_owned());
-        let source = argument(call, "source").filter(|source| !source.is_empty());
-        let source = source.ok_or_else(|| missing("its source is not a plain string"))?;
-        match local_dir(self.files(), caller, &source) {
+        match local_dir(self.files(), caller, source) {
             Some(dir) => self
                 .module_in(&dir)
-                .ok_or_else(|| missing(&format!("there is no Terraform in `{source}`"))),
+                .ok_or_else(|| NoModule::Missing(format!("there is no Terraform in `{source}`"))),
             None => self
-                .installed(root, key, &source, call)
+                .installed(root, key, source, call)
                 .ok_or(NoModule::NotInstalled),
         }
     }
@@ -136,7 +165,7 @@ impl Loader {
         let sources = caller
             .calls
             .values()
-            .filter_map(|call| argument(call, "source"));
+            .filter_map(|call| default_source(caller, &call.body.attribute("source")?.value, 0));
         let skipped = caller
             .skipped
             .iter()

@@ -184,7 +184,9 @@ fn an_installed_module_is_used_while_its_source_and_version_fit() {
         ]);
         let loader = Loader::new(std::slice::from_ref(&top));
         let root = loader.module(&top);
-        let found = loader.callee(root, root, "m", &root.calls["m"]);
+        let call = &root.calls["m"];
+        let source = call.body.attribute("source").unwrap().value.written_text();
+        let found = loader.callee(root, root, "m", &source.unwrap(), call);
         let expected = is_used
             .then_some(crate::source::Provenance::Installed)
             .ok_or(NoModule::NotInstalled);

@@ -223,6 +223,7 @@ fn cause(unresolved: &Unresolved, view: &View) -> Cause {
         Reason::Workspace => "workspace",
         Reason::ModuleNotInstalled => "module-not-installed",
         Reason::ModuleMissing => "module-missing",
+        Reason::RemoteState => "remote-state",
         Reason::File => "file",
         Reason::Error => "error",
         Reason::Limit => "limit",

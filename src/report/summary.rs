@@ -189,6 +189,7 @@ fn describe(reason: Reason, count: usize) -> String {
         Reason::Workspace => ("use", "of the workspace's name"),
         Reason::ModuleNotInstalled => ("module", "not installed"),
         Reason::ModuleMissing => ("module", "not found"),
+        Reason::RemoteState => ("remote state", "not read"),
         Reason::File => ("file", "not read"),
         Reason::Error => ("expression", "in error"),
         Reason::Limit => ("limit", "passed"),

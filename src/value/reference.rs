@@ -21,20 +21,24 @@ struct Attribute {
     provider: SmolStr,
     address: SmolStr,
     attribute: SmolStr,
+    start: &'static str,
 }
 
 impl Reference {
+    /// `start` is what the value is sure to begin with, and is empty if nothing is known.
     pub fn new(
         resource: ResourceId,
         provider: &str,
         address: SmolStr,
         attribute: SmolStr,
+        start: &'static str,
     ) -> Reference {
         Reference(Rc::new(Attribute {
             resource,
             provider: provider.into(),
             address,
             attribute,
+            start,
         }))
     }
 
@@ -60,7 +64,13 @@ impl Reference {
             self.provider(),
             self.0.address.clone(),
             attribute,
+            "",
         )
+    }
+
+    /// What the value is sure to begin with, such as `sg-`.
+    pub fn start(&self) -> &'static str {
+        self.0.start
     }
 
     /// Whether this is sure to be one string that is not empty.

@@ -206,8 +206,8 @@ impl Text {
         if known.is_empty() && self.pieces.iter().any(is_identifier) {
             return false;
         }
-        let skeleton = self.skeleton();
-        let mut runs = skeleton.split(Text::GAP);
+        let outline = self.outline();
+        let mut runs = outline.split(Text::GAP);
         let (first, last) = (
             runs.next().unwrap_or_default(),
             runs.next_back().unwrap_or_default(),
@@ -218,6 +218,19 @@ impl Text {
         middle
             .and_then(|middle| runs.try_fold(middle, |rest, run| Some(rest.split_once(run)?.1)))
             .is_some()
+    }
+
+    /// The skeleton, with the known start of each reference before its gap.
+    fn outline(&self) -> String {
+        let mut outline = String::new();
+        for piece in &self.pieces {
+            match &piece.kind {
+                PieceKind::Literal(literal) => outline.push_str(literal),
+                PieceKind::Reference(to) => outline.extend(to.start().chars().chain([Text::GAP])),
+                PieceKind::Hole(_) => outline.push(Text::GAP),
+            }
+        }
+        outline
     }
 
     fn ends_agree(&self, other: &Text) -> bool {

@@ -36,6 +36,8 @@ pub enum Reason {
     /// The detail is the module's address.
     ModuleNotInstalled,
     ModuleMissing,
+    /// The outputs of another root. The detail is the data source's address.
+    RemoteState,
     /// A file that `file` or its kin could not read.
     File,
     /// An expression that Terraform would refuse.
@@ -139,6 +141,7 @@ impl fmt::Display for Unknown {
             Reason::Variable => write!(f, "{detail} has no value"),
             Reason::Workspace => write!(f, "{detail} is not given"),
             Reason::ModuleNotInstalled => write!(f, "{detail} is not installed"),
+            Reason::RemoteState => write!(f, "{detail} is the state of another root"),
             Reason::Function => write!(f, "{detail}() is not evaluated offline"),
             Reason::Computed => write!(f, "{detail} is known only after the apply"),
             Reason::ModuleMissing

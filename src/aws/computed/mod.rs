@@ -15,6 +15,13 @@ impl Provider for Providers {
         super::services::unaliased(type_name)
     }
 
+    fn start_of(&self, resource: Resource<'_>, attribute: &str) -> &'static str {
+        let facts = resource.facts();
+        let id_prefix = facts.id_prefix.filter(|_| attribute == "id");
+        let spelled = || facts.attributes.get(attribute)?.split("${").next();
+        id_prefix.or_else(spelled).unwrap_or_default()
+    }
+
     fn identifies(&self, resource: Resource<'_>, argument: &str) -> bool {
         argument.ends_with("name")
             || argument == "bucket"

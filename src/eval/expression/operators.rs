@@ -100,6 +100,9 @@ impl Scope<'_, '_> {
             left.size().weight.min(right.size().weight) / 64,
             left.span(),
         )?;
+        if let Some(why) = self.switch_of(left).or(self.switch_of(right)) {
+            return Ok(Truth::Depends(why.clone()));
+        }
         let either_is =
             |test: fn(&Kind) -> bool| self.is_legacy() && (test(left.kind()) || test(right.kind()));
         if either_is(|kind| matches!(kind, Kind::Bool(_))) {

@@ -58,6 +58,9 @@ impl Scope<'_, '_> {
                 format!("{} has no attribute \"{name}\"", value.type_name()),
             )
         };
+        if self.switch_of(value).is_some() {
+            self.config.take_risk();
+        }
         match value.kind() {
             Kind::Resource(id) => {
                 let attribute = self.config.resource(*id).attribute(name);
@@ -102,7 +105,7 @@ impl Scope<'_, '_> {
         }
     }
 
-    fn index(self, collection: &Value, key: &Value, span: Span) -> Evaluated {
+    pub fn index(self, collection: &Value, key: &Value, span: Span) -> Evaluated {
         if collection.is_null() || collection.text().is_some_and(|_| !collection.is_opaque()) {
             return Err(Failure::error(
                 span,
@@ -168,7 +171,11 @@ impl Scope<'_, '_> {
             self.config.take_risk();
             return Ok(Value::unknown_from([value], span));
         }
-        let elements = value.elements();
+        let mut elements = value.elements();
+        if let Some(why) = self.switch_of(value) {
+            elements.possible = std::mem::take(&mut elements.certain);
+            elements.doubt = Some(why.clone());
+        }
         self.config.budget.spend(elements.all().count(), span)?;
         let mut list = ListBuilder::default();
         elements.doubt.iter().for_each(|why| list.doubt(why));
