@@ -71,6 +71,18 @@ mod net_subnet_zones;
 mod net_target_unreachable;
 mod net_tcp_instead_of_udp;
 mod scp_blocks_global_service;
+mod tf_dropped_attribute;
+mod tf_duplicate_key;
+mod tf_failed_condition;
+mod tf_failed_function;
+mod tf_invalid_count_or_for_each;
+mod tf_invalid_variable_value;
+mod tf_known_after_apply;
+mod tf_missing_file;
+mod tf_missing_key;
+mod tf_sensitive_output;
+mod tf_unset_variable;
+mod tf_wrong_type;
 
 pub fn built_in() -> Result<Registry, DuplicateId> {
     let mut registry = Registry::default();

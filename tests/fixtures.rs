@@ -85,7 +85,7 @@ fn scan(id: &str, fixture: &Path) -> Result<Vec<String>, String> {
         .as_array()
         .unwrap()
         .iter()
-        .find(|cause| cause["reason"] == "error")
+        .find(|cause| cause["reason"] == "error" && !id.starts_with("tf-"))
     {
         return Err(format!("{}: {cause}", name(fixture)));
     }

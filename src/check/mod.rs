@@ -7,6 +7,7 @@ mod deployment;
 mod finding;
 mod fix;
 mod network;
+mod plan;
 pub mod policy;
 mod registry;
 

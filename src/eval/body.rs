@@ -134,7 +134,11 @@ impl Scope<'_, '_> {
             )?;
             let current = key_and_value(&member.key, &member.value, for_each.span);
             let value = self.with(iterator, current, |scope| {
-                scope.read_all(&content.body, block.header)
+                let read = || scope.read_all(&content.body, block.header);
+                match member.present.is_yes() {
+                    true => read(),
+                    false => scope.unplanned(read),
+                }
             });
             list.push_if(&member.present, value);
         }

@@ -14,6 +14,7 @@ use super::exposure::Exposure;
 use super::failure::{Evaluated, Failure};
 use super::listing::Listing;
 use super::module::ModuleInstance;
+use super::plan::{Journal, Pass};
 use super::resource::{Resource, ResourceInstance};
 use super::scope::Scope;
 use super::secrets::Concealment;
@@ -58,8 +59,16 @@ pub struct Setup<'a> {
 
 /// Lends a configuration to `inspect`. Nothing is evaluated until it is asked for.
 pub fn evaluate<T>(setup: Setup, inspect: impl for<'c> FnOnce(&'c Configuration<'c>) -> T) -> T {
+    evaluate_in(&Pass::Scan, setup, inspect)
+}
+
+pub(super) fn evaluate_in<T>(
+    pass: &Pass,
+    setup: Setup,
+    inspect: impl for<'c> FnOnce(&'c Configuration<'c>) -> T,
+) -> T {
     let storage = Storage::default();
-    let config = Configuration::new(setup, &storage);
+    let config = Configuration::new(pass, setup, &storage);
     inspect(&config)
 }
 
@@ -78,6 +87,8 @@ struct Causes {
 
 pub struct Configuration<'c> {
     pub(super) setup: Setup<'c>,
+    pub(super) pass: &'c Pass,
+    pub(super) journal: Journal<'c>,
     pub(super) storage: &'c Storage<'c>,
     pub(super) root: &'c ModuleInstance<'c>,
     pub(super) assignments: BTreeMap<SmolStr, Assignment>,
@@ -96,7 +107,7 @@ pub struct Configuration<'c> {
 }
 
 impl<'c> Configuration<'c> {
-    fn new(setup: Setup<'c>, storage: &'c Storage<'c>) -> Configuration<'c> {
+    fn new(pass: &'c Pass, setup: Setup<'c>, storage: &'c Storage<'c>) -> Configuration<'c> {
         let root = &*storage.modules.alloc(ModuleInstance::root(setup.root));
         let (assignments, defaults_apply) = match setup.inputs {
             Inputs::Given { variables, .. } => (
@@ -107,6 +118,8 @@ impl<'c> Configuration<'c> {
         };
         Configuration {
             setup,
+            pass,
+            journal: Journal::default(),
             storage,
             root,
             assignments,
@@ -215,6 +228,7 @@ impl<'c> Configuration<'c> {
     }
 
     pub(super) fn recover(&self, failure: Failure) -> Value {
+        self.report(&failure);
         let value = failure.into_value();
         self.note(&value.why_unknown());
         value

@@ -84,7 +84,18 @@ impl<'c> Scope<'c, '_> {
                 self.by_key(value, expr.span)
             }
         };
-        let repetitions = self.eval(expr).and_then(|value| repeat(&value));
+        let (value, shortcuts) = self.config.journal.watch(|| self.eval(expr));
+        let repetitions = value.and_then(|value| {
+            let example = self.example_of(expr, &value);
+            for judged in [&value].into_iter().chain(&example) {
+                match count {
+                    Some(_) => self.judge_count(judged, expr.span, shortcuts),
+                    None => self.judge_for_each(judged, expr.span, shortcuts),
+                }
+            }
+            // What is wrong with the value has just been reported, in better words.
+            repeat(&value).map_err(Failure::excused)
+        });
         let repetitions = repetitions.or_else(|failure| repeat(&self.config.recover(failure)))?;
         let (mut list, mut map) = (ListBuilder::default(), ObjectBuilder::default());
         for (repetition, present) in repetitions {

@@ -1,5 +1,7 @@
 //! Expressions that have no value.
 
+use smol_str::SmolStr;
+
 use crate::source::Span;
 use crate::value::{Reason, Unknown, Value};
 
@@ -11,6 +13,53 @@ pub struct Failure {
     /// Never quotes a value that may be sensitive.
     pub message: String,
     pub span: Span,
+    /// `None` for what reading alone shows, such as an undeclared name, and for what may be tfscan's own gap.
+    pub blame: Option<Box<Blame>>,
+}
+
+/// The kinds of mistake that only evaluation shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mistake {
+    /// A key, an attribute or an index that is not there.
+    MissingKey,
+    WrongType,
+    /// A function refuses arguments of the right types.
+    FailedCall,
+    MissingFile,
+    DuplicateKey,
+    /// A value that a variable's `type` or `nullable` does not allow.
+    VariableValue,
+    /// A `validation`, a `precondition` or a `postcondition`.
+    FailedCondition,
+    /// A value that `count` or `for_each` does not take.
+    Repetition,
+    KnownAfterApply,
+    SensitiveOutput,
+    UnsetVariable,
+    DroppedAttribute,
+}
+
+/// What the configuration does wrong.
+#[derive(Clone, Debug)]
+pub struct Blame {
+    pub mistake: Mistake,
+    /// Where Terraform reports it, if that is not where it arose.
+    pub place: Option<Span>,
+    /// The value at fault.
+    pub culprit: Option<Value>,
+    pub clue: Option<Clue>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Clue {
+    /// The key that the culprit lacks.
+    Lacks(SmolStr),
+    /// The name that was probably meant.
+    Meant(SmolStr),
+    /// Which argument of the function that has just failed is the culprit.
+    Argument(usize),
+    /// The resource that must be created first.
+    Awaits(SmolStr),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +78,79 @@ impl Failure {
             kind: FailureKind::Error,
             message: message.into(),
             span,
+            blame: None,
         }
+    }
+
+    /// An error that is the configuration's fault.
+    pub fn of(mistake: Mistake, span: Span, message: impl Into<String>) -> Failure {
+        let blame = Blame {
+            mistake,
+            place: None,
+            culprit: None,
+            clue: None,
+        };
+        Failure {
+            blame: Some(Box::new(blame)),
+            ..Failure::error(span, message)
+        }
+    }
+
+    pub fn wrong_type(value: &Value, span: Span, message: impl Into<String>) -> Failure {
+        Failure::of(Mistake::WrongType, span, message).culprit(value)
+    }
+
+    /// `collection` lacks an attribute, or is of a type that has none.
+    pub fn missing_attribute(collection: &Value, name: &str, span: Span) -> Failure {
+        let message = format!("{} has no attribute \"{name}\"", collection.type_name());
+        let failure = Failure::of(Mistake::MissingKey, span, message);
+        failure.culprit(collection).clue(Clue::Lacks(name.into()))
+    }
+
+    pub fn missing_key(collection: &Value, key: &Value, span: Span) -> Failure {
+        let name = key.to_known_string().filter(|_| !key.size().sensitive);
+        let message = match (&name, collection.list()) {
+            (None, _) => "the key is not in the collection".to_owned(),
+            (Some(name), None) => format!("the map has no key {:?}", name.as_str()),
+            (Some(index), Some(list)) => match list.certain().len() {
+                0 => format!("the list is empty, so it has no index {index}"),
+                length => format!("a list of length {length} has no index {index}"),
+            },
+        };
+        let failure = Failure::of(Mistake::MissingKey, span, message).culprit(collection);
+        match name {
+            Some(name) => failure.clue(Clue::Lacks(name)),
+            None => failure,
+        }
+    }
+
+    pub fn culprit(self, value: &Value) -> Failure {
+        self.amended(|blame| blame.culprit = Some(value.clone()))
+    }
+
+    pub fn clue(self, clue: Clue) -> Failure {
+        self.amended(|blame| blame.clue = Some(clue))
+    }
+
+    pub fn reported_at(self, place: Span) -> Failure {
+        self.amended(|blame| blame.place = Some(place))
+    }
+
+    /// For a failure that the plan may never reach, or that another part of tfscan reports.
+    pub fn excused(self) -> Failure {
+        self.excused_if(true)
+    }
+
+    pub fn excused_if(mut self, is_excused: bool) -> Failure {
+        self.blame.take_if(|_| is_excused);
+        self
+    }
+
+    fn amended(mut self, amend: impl FnOnce(&mut Blame)) -> Failure {
+        if let Some(blame) = &mut self.blame {
+            amend(blame);
+        }
+        self
     }
 
     pub fn fatal(span: Span, message: impl Into<String>) -> Failure {

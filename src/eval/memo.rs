@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Configuration;
 use super::failure::{Evaluated, Failure};
+use super::plan::Shortcuts;
 use crate::source::Span;
 use crate::value::Value;
 
@@ -17,7 +18,7 @@ pub struct Memo<K> {
 #[derive(Clone)]
 enum Slot {
     Running,
-    Done(Value),
+    Done(Value, Shortcuts),
 }
 
 impl<K> Default for Memo<K> {
@@ -39,17 +40,21 @@ impl<K: Hash + Eq + Clone> Memo<K> {
     ) -> Value {
         let slot = self.slots.borrow().get(&key).cloned();
         match slot {
-            Some(Slot::Done(value)) => return value,
+            Some(Slot::Done(value, shortcuts)) => {
+                config.journal.take(shortcuts);
+                return value;
+            }
             Some(Slot::Running) => {
                 return config.recover(Failure::fatal(span, "the value depends on itself"));
             }
             None => self.slots.borrow_mut().insert(key.clone(), Slot::Running),
         };
-        let (result, _) = config.watch_risk(|| config.budget.deeper(span, compute));
+        let run = || config.watch_risk(|| config.budget.deeper(span, compute));
+        let ((result, _), shortcuts) = config.journal.watch(run);
         let value = result.unwrap_or_else(|failure| config.recover(failure));
         self.slots
             .borrow_mut()
-            .insert(key, Slot::Done(value.clone()));
+            .insert(key, Slot::Done(value.clone(), shortcuts));
         value
     }
 }

@@ -15,14 +15,18 @@ mod listing;
 mod memo;
 mod module;
 mod names;
+mod plan;
 mod providers;
 mod resource;
 mod scope;
 mod secrets;
 mod stand_in;
 mod types;
+mod variables;
 
 pub use argument::{Argument, outermost};
 pub use configuration::{Configuration, Inputs, Provider, Setup, evaluate};
+pub use failure::Mistake;
+pub use plan::PlanError;
 pub use resource::{Provisioner, Resource};
 pub use secrets::Secrets;

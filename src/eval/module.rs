@@ -1,4 +1,4 @@
-//! A module instance: its variables, locals, outputs, resources and calls.
+//! A module instance: its locals, outputs, resources and calls.
 
 use smol_str::{SmolStr, format_smolstr};
 
@@ -6,11 +6,11 @@ use super::budget::MAX_MODULE_DEPTH;
 use super::expansion::{Instance, Repetition};
 use super::failure::{Evaluated, Failure};
 use super::memo::Memo;
+use super::plan::{Pass, Shortcuts, Subject};
 use super::resource::ResourceInstance;
 use super::scope::Scope;
-use super::types::Type;
 use super::{Configuration, Setup};
-use crate::load::{AssignmentSource, Declaration, Module, NoModule};
+use crate::load::{Declaration, Dialect, Module, NoModule};
 use crate::source::Span;
 use crate::syntax::{Attribute, Block};
 use crate::value::{
@@ -57,6 +57,11 @@ impl<'c> ModuleInstance<'c> {
         }
     }
 
+    /// False for 0.11, which forgave more, and where an unread file may override what is here.
+    pub fn is_wholly_understood(&self) -> bool {
+        self.source.complete && self.source.dialect == Dialect::Current
+    }
+
     /// This instance, then each one that leads to it.
     pub fn ancestry(&'c self) -> impl Iterator<Item = &'c ModuleInstance<'c>> {
         std::iter::successors(Some(self), |module| Some(module.caller?.module))
@@ -69,14 +74,19 @@ impl<'c> Scope<'c, '_> {
         Scope::new(self.config, self.module)
     }
 
-    fn slot(self, span: Span, compute: impl FnOnce(Scope<'c, 'c>) -> Evaluated) -> Value {
-        self.module
-            .slots
-            .get(self.config, span, span, || compute(self.top()))
+    pub fn slot(
+        self,
+        subject: Subject<'c>,
+        compute: impl FnOnce(Scope<'c, 'c>) -> Evaluated,
+    ) -> Value {
+        let (slots, span) = (&self.module.slots, subject.header());
+        self.evaluating(subject, || {
+            slots.get(self.config, span, span, || compute(self.top()))
+        })
     }
 
-    pub fn local(self, local: &Attribute) -> Value {
-        self.slot(local.name_span, |scope| {
+    pub fn local(self, local: &'c Attribute) -> Value {
+        self.slot(Subject::Local(local), |scope| {
             let step = Step::new(
                 StepKind::Local,
                 format_smolstr!("local.{}", local.name),
@@ -86,8 +96,8 @@ impl<'c> Scope<'c, '_> {
         })
     }
 
-    pub fn output(self, name: &str, block: &Block) -> Value {
-        self.slot(block.header, |scope| {
+    pub fn output(self, name: &str, block: &'c Block) -> Value {
+        self.slot(Subject::Block(block), |scope| {
             let argument = block
                 .body
                 .attribute("value")
@@ -97,117 +107,28 @@ impl<'c> Scope<'c, '_> {
                 format_smolstr!("{}{name}", scope.module.prefix),
                 argument.name_span,
             );
-            Ok(scope.eval(&argument.value)?.through(step))
-        })
-    }
-
-    pub fn variable(self, name: &str, block: &Block) -> Value {
-        self.slot(block.header, |scope| {
-            let name = format_smolstr!("var.{name}");
-            let is_sensitive = scope.is_sensitive(block);
-            let discreet = |failure: Failure| match is_sensitive {
-                true => failure.withheld(&name),
-                false => failure,
-            };
-            if is_sensitive {
-                scope.refuse_call_in_input(block).map_err(discreet)?;
-            }
-            let given = scope.given(&name, block).map_err(discreet)?;
-            let given = given
-                .filter(|value| !value.is_null() || scope.flag(block, "nullable") != Some(false));
-            let value = match given {
-                Some(value) => value,
-                None => scope.default(name.clone(), block).map_err(discreet)?,
-            };
-            // Before the conversion, whose failure may point at the value.
-            let value = if is_sensitive {
-                scope.config.conceal(value)
-            } else {
-                value
-            };
-            let Some(constraint) = block.body.attribute("type").filter(|_| !value.is_opaque())
-            else {
+            let value = scope.eval(&argument.value)?.through(step);
+            if scope.module.caller.is_none() || scope.flag(block, "sensitive") != Some(true) {
                 return Ok(value);
-            };
-            let (span, constraint) = (
-                value.span(),
-                Type::parse(&constraint.value, &|default| scope.eval(default))?,
-            );
-            let holds_secret = value.size().sensitive;
-            constraint.convert(value).map_err(|why| match holds_secret {
-                true => Failure::fatal(span, format!("the sensitive value does not fit {name}")),
-                false => Failure::fatal(span, format!("the value does not fit {name}: {why}")),
+            }
+            // Findings would be unreadable if every ARN in a sensitive output were withheld.
+            scope.config.journal.take(Shortcuts::SENSITIVE_OUTPUT);
+            Ok(match scope.config.pass {
+                Pass::Scan => value,
+                Pass::Plan { .. } | Pass::Validate => value.into_sensitive(),
             })
         })
     }
 
-    pub fn is_sensitive(self, block: &Block) -> bool {
-        self.flag(block, "sensitive") == Some(true) || self.flag(block, "ephemeral") == Some(true)
-    }
-
-    fn flag(self, block: &Block, name: &str) -> Option<bool> {
+    pub fn flag(self, block: &Block, name: &str) -> Option<bool> {
         self.eval(&block.body.attribute(name)?.value)
             .ok()?
             .to_bool()
     }
 
-    /// What the caller, or for a root the user, gave to a variable.
-    fn given(self, name: &SmolStr, block: &Block) -> Evaluated<Option<Value>> {
-        let bare_name = block.labels.first().map_or("", SmolStr::as_str);
-        let Some(caller) = self.module.caller else {
-            let Some(assignment) = self.config.assignments.get(bare_name) else {
-                return Ok(None);
-            };
-            let span = if matches!(assignment.source, AssignmentSource::File) {
-                assignment.value.span
-            } else {
-                block.header
-            };
-            return Ok(Some(self.eval(&assignment.value)?.through(Step::new(
-                StepKind::Input,
-                name.clone(),
-                span,
-            ))));
-        };
-        let Some(argument) = caller.call.body.attribute(bare_name) else {
-            return Ok(None);
-        };
-        let outside = Scope {
-            repetition: &self.module.instance.repetition,
-            ..Scope::new(self.config, caller.module)
-        };
-        let name = format_smolstr!("{}{name}", self.module.prefix);
-        let step = Step::new(StepKind::Argument, name, argument.name_span);
-        Ok(Some(outside.eval(&argument.value)?.through(step)))
-    }
-
-    fn default(self, name: SmolStr, block: &Block) -> Evaluated {
-        let is_root = self.module.caller.is_none();
-        match block.body.attribute("default") {
-            Some(default) if !is_root || self.config.defaults_apply => {
-                let kind = if is_root {
-                    StepKind::RootDefault
-                } else {
-                    StepKind::ModuleDefault
-                };
-                let value = self.eval(&default.value)?;
-                if is_root && is_empty(&value) && self.config.awaits_caller() {
-                    let why = Unknown::new(Reason::Variable, name, block.header);
-                    return Ok(Value::unknown(why, block.header));
-                }
-                Ok(value.through(Step::new(kind, name, default.name_span)))
-            }
-            _ if is_root && !self.config.is_root() => Ok(Value::unknown(
-                Unknown::new(Reason::Variable, name, block.header),
-                block.header,
-            )),
-            _ => Ok(self.config.unknown(Reason::Variable, name, block.header)),
-        }
-    }
-
     /// The instances of a resource block.
     pub fn resources(self, declaration: &'c Declaration) -> Value {
-        self.slot(declaration.block.header, |scope| {
+        self.slot(Subject::Block(&declaration.block), |scope| {
             scope.expand(&declaration.block, |instance| {
                 let mut instances = scope.config.instances.borrow_mut();
                 let id = ResourceId(instances.len());
@@ -225,7 +146,7 @@ impl<'c> Scope<'c, '_> {
 
     /// The instances of a module call; an unknown value if the module cannot be read.
     pub fn modules(self, name: &str, call: &'c Block) -> Value {
-        self.slot(call.header, |scope| {
+        self.slot(Subject::Block(call), |scope| {
             let (config, parent) = (scope.config, scope.module);
             let key = if parent.key.is_empty() {
                 name.into()
@@ -352,10 +273,4 @@ impl<'c> Configuration<'c> {
         }
         entries.finish(object.kind(), value.span())
     }
-}
-
-/// A default that only marks an input as one that a caller may leave out.
-fn is_empty(default: &Value) -> bool {
-    let is_empty_list = default.list().is_some() && default.elements().all().next().is_none();
-    default.is_null() || default.as_str() == Some("") || is_empty_list
 }

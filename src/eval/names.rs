@@ -5,6 +5,7 @@ use smol_str::SmolStr;
 use super::Inputs;
 use super::expansion::Repetition;
 use super::failure::{Evaluated, Failure};
+use super::plan::Pass;
 use super::scope::Scope;
 use crate::load::Mode;
 use crate::source::{Span, relative};
@@ -23,7 +24,12 @@ impl Scope<'_, '_> {
             return Ok((value.clone(), accesses));
         }
         if let Some(variables) = self.template_variables {
-            return Ok((self.attribute(variables, root, span)?, accesses));
+            let variable = self.attribute(variables, root, span);
+            return Ok((variable.map_err(Failure::excused)?, accesses));
+        }
+        if matches!(self.config.pass, Pass::Validate) && root != "local" {
+            let why = Unknown::because("`terraform validate` does not know it", span);
+            return Ok((Value::unknown(why, span), &[]));
         }
         match (root, self.own, self.repetition, accesses) {
             ("self", Some(own), _, _) => {

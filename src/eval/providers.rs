@@ -4,9 +4,10 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::body::argument_names;
 use super::expansion::Repetition;
-use super::failure::Evaluated;
+use super::failure::{Evaluated, Failure};
 use super::memo::Memo;
 use super::module::ModuleInstance;
+use super::plan::Subject;
 use super::scope::Scope;
 use super::{Configuration, Resource};
 use crate::source::Span;
@@ -91,7 +92,7 @@ impl<'c> ProviderInstance<'c> {
         let block = self.block()?;
         let (_, span) = argument_names(&block.body).find(|(written, _)| *written == name)?;
         let scope = Scope::new(config, self.module);
-        let value = match (&self.key, self.key_identity()) {
+        let read = || match (&self.key, self.key_identity()) {
             (Some(key), Some(identity)) => {
                 let RepeatedArguments(memo) = &*config.model(|_| RepeatedArguments::default());
                 memo.get(config, (self.module.id, span, identity), span, || {
@@ -105,6 +106,7 @@ impl<'c> ProviderInstance<'c> {
             }
             _ => (self.module.slots).get(config, span, span, || Ok(scope.read(&block.body, name))),
         };
+        let value = scope.evaluating(Subject::Block(block), read);
         Some(value).filter(|value| !value.is_null())
     }
 }
@@ -114,7 +116,7 @@ fn entry_for(scope: Scope, block: &Block, key: &Value) -> Evaluated<Repetition> 
     let collection = scope.read(&block.body, "for_each");
     let value = match collection.list() {
         Some(_) => key.clone(),
-        None => scope.index(&collection, key, key.span())?,
+        None => (scope.index(&collection, key, key.span())).map_err(Failure::excused)?,
     };
     let key = key.clone();
     Ok(Repetition::Entry { key, value })

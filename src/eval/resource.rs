@@ -9,6 +9,7 @@ use super::expansion::Instance;
 use super::functions::render_template_text;
 use super::memo::Memo;
 use super::module::ModuleInstance;
+use super::plan::Subject;
 use super::scope::Scope;
 use super::{Configuration, Provider};
 use crate::load::{Declaration, Mode};
@@ -20,7 +21,7 @@ use crate::value::{
 };
 
 /// What Terraform itself reads in a resource block, and never passes to the provider.
-const META: [&str; 7] = [
+pub(super) const META: [&str; 7] = [
     "count",
     "for_each",
     "provider",
@@ -36,7 +37,7 @@ pub(super) struct ResourceInstance<'c> {
     pub declaration: &'c Declaration,
     type_name: &'c str,
     pub instance: Instance<'c>,
-    address: SmolStr,
+    pub address: SmolStr,
     arguments: Memo<Span>,
     attributes: Memo<SmolStr>,
 }
@@ -176,7 +177,7 @@ impl<'c> Resource<'c> {
         &self.block().body
     }
 
-    fn block(self) -> &'c Block {
+    pub(super) fn block(self) -> &'c Block {
         &self.instance.declaration.block
     }
 
@@ -204,9 +205,19 @@ impl<'c> Resource<'c> {
     /// An argument, or the list of the nested blocks of that name. Null counts as not set.
     pub fn get(self, name: &str) -> Option<Value> {
         let span = self.name_span(name)?;
-        let value = self.instance.arguments.get(self.config, span, span, || {
-            Ok(self.scope().read(self.body(), name))
-        });
+        let (scope, arguments) = (self.scope(), &self.instance.arguments);
+        let read = || {
+            arguments.get(
+                self.config,
+                span,
+                span,
+                || Ok(scope.read(self.body(), name)),
+            )
+        };
+        let value = match META.contains(&name) {
+            true => scope.unplanned(read),
+            false => scope.evaluating(Subject::Resource(self.id()), read),
+        };
         Some(value).filter(|value| !value.is_null())
     }
 
@@ -267,8 +278,13 @@ impl<'c> Resource<'c> {
         self.instance
             .attributes
             .get(self.config, name.into(), self.span(), || {
+                // The provider may give an argument back with another type, or with more in it.
+                if self.config.pass.is_strict() {
+                    return Ok(self.reference(name));
+                }
                 self.note_remote_state(name);
-                let computed = self.config.setup.provider.attribute(self, name);
+                let compute = || self.config.setup.provider.attribute(self, name);
+                let computed = self.scope().unplanned(compute);
                 Ok(computed
                     .or_else(|| self.read_back(name))
                     .unwrap_or_else(|| self.reference(name)))

@@ -174,6 +174,13 @@ impl<'a> CallGraph<'a> {
     }
 }
 
+impl Module {
+    /// Whether it has a backend or configures a provider, as a module that is meant to be called does not.
+    pub fn is_configured(&self) -> bool {
+        self.backend.is_some() || configures_provider(self)
+    }
+}
+
 /// A block with only an alias or a version merely asks the caller for a provider.
 fn configures_provider(module: &Module) -> bool {
     module.providers.iter().any(|provider| {

@@ -228,7 +228,7 @@ fn cause(unresolved: &Unresolved, view: &View) -> Cause {
         Reason::Error => "error",
         Reason::Limit => "limit",
         Reason::Function => "function",
-        Reason::Computed | Reason::Outside => "computed",
+        Reason::Computed | Reason::Compared | Reason::Outside => "computed",
     };
     Cause {
         reason,

@@ -194,7 +194,7 @@ fn describe(reason: Reason, count: usize) -> String {
         Reason::Error => ("expression", "in error"),
         Reason::Limit => ("limit", "passed"),
         Reason::Function => ("function call", "not evaluated"),
-        Reason::Computed | Reason::Outside => ("value", "known only later"),
+        Reason::Computed | Reason::Compared | Reason::Outside => ("value", "known only later"),
     };
     format!("{} {state}", counted(count, noun))
 }

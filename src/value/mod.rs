@@ -214,6 +214,12 @@ impl Value {
         }
     }
 
+    /// Whether the value itself is sensitive, and not just some of its members.
+    pub fn is_wholly_sensitive(&self) -> bool {
+        self.origin.is_sensitive()
+            || (self.is_string() && self.has_known_members() && self.size().sensitive)
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.kind, Kind::Null)
     }
@@ -227,6 +233,17 @@ impl Value {
     /// Whether every part of the value is known.
     pub fn is_known(&self) -> bool {
         self.size().known
+    }
+
+    /// Whether it is known which members each list and object in the value has.
+    pub fn has_known_members(&self) -> bool {
+        if self.is_known() {
+            return true;
+        }
+        let list_doubt = self.list().and_then(|list| list.doubt());
+        let mut known = list_doubt.or_else(|| self.object()?.doubt()).is_none();
+        self.each_child(&mut |child| known = known && child.has_known_members());
+        known
     }
 
     /// Whether nothing is known of the value's content, not even its type or that it is not null.

@@ -48,6 +48,8 @@ pub enum Reason {
     Function,
     /// Known only after the apply. The detail is the attribute.
     Computed,
+    /// The outcome of comparing an attribute that is known only after the apply. The detail is the attribute.
+    Compared,
     /// Something that the source cannot tell, such as a request's context. The detail is the whole reason.
     Outside,
 }
@@ -70,6 +72,21 @@ impl Unknown {
     /// A reason of the caller's own, as a clause: "the VPC is only looked up".
     pub fn because(detail: impl Into<SmolStr>, span: Span) -> Unknown {
         Unknown::new(Reason::Outside, detail, span)
+    }
+
+    /// The outcome of comparing `attribute` at `span`.
+    pub fn comparing(attribute: &Reference, span: Span) -> Unknown {
+        let cause = Rc::new(Cause {
+            reason: Reason::Compared,
+            detail: attribute.to_smolstr(),
+            span,
+            attribute: Some(attribute.clone()),
+        });
+        Unknown(Rc::new(Quantity {
+            cause,
+            mentions: Rc::new([attribute.resource()]),
+            derived: true,
+        }))
     }
 
     /// A new quantity, computed at `span` from `inputs`.
@@ -143,7 +160,9 @@ impl fmt::Display for Unknown {
             Reason::ModuleNotInstalled => write!(f, "{detail} is not installed"),
             Reason::RemoteState => write!(f, "{detail} is the state of another root"),
             Reason::Function => write!(f, "{detail}() is not evaluated offline"),
-            Reason::Computed => write!(f, "{detail} is known only after the apply"),
+            Reason::Computed | Reason::Compared => {
+                write!(f, "{detail} is known only after the apply")
+            }
             Reason::ModuleMissing
             | Reason::File
             | Reason::Error

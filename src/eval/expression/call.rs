@@ -3,20 +3,22 @@
 use std::path::Path;
 
 use super::{Evaluated, Failure, Scope};
-use crate::eval::failure::FailureKind;
+use crate::eval::failure::{Clue, FailureKind, Mistake};
 use crate::eval::functions::{self, Host};
 use crate::eval::types::Type;
 use crate::load::{Dialect, Loader};
 use crate::source::Span;
 use crate::syntax::{Call, Expr};
-use crate::value::{Kind, Reason, Unknown, Value};
+use crate::value::{Kind, ObjectKind, ObjectView, Reason, Unknown, Value};
 
 impl Scope<'_, '_> {
     pub(super) fn call(self, call: &Call, span: Span) -> Evaluated {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match (name, &*call.arguments) {
-            ("try", attempts) if !call.expands_last => return self.first_success(attempts, span),
-            ("can", [attempt]) => return self.succeeds(attempt, span),
+            ("try", attempts) if !call.expands_last => {
+                return self.unplanned(|| self.first_success(attempts, span));
+            }
+            ("can", [attempt]) => return self.unplanned(|| self.succeeds(attempt, span)),
             ("convert", [value, of]) => return self.convert(value, of, span),
             _ => {}
         }
@@ -29,7 +31,11 @@ impl Scope<'_, '_> {
             match last.list() {
                 Some(list) if list.doubt().is_none() => arguments.extend(list.certain()),
                 None if !last.is_opaque() => {
-                    return Err(Failure::error(span, "only a list can be expanded with ..."));
+                    return Err(Failure::wrong_type(
+                        &last,
+                        span,
+                        "only a list can be expanded with ...",
+                    ));
                 }
                 _ => {
                     self.config.take_risk();
@@ -39,9 +45,7 @@ impl Scope<'_, '_> {
         }
         match (name, arguments.as_slice()) {
             ("sensitive", [value]) => Ok(self.config.conceal(value.clone())),
-            ("nonsensitive", [value]) => Ok(value
-                .clone()
-                .with_origin(value.origin().clone().with_sensitivity(false))),
+            ("nonsensitive", [value]) => Ok(self.nonsensitive(value, span)),
             ("issensitive", [value]) if value.is_opaque() => Ok(Value::unknown_from([value], span)),
             ("issensitive", [value]) if value.is_string() => {
                 Ok(Value::bool(value.size().sensitive, span))
@@ -52,8 +56,20 @@ impl Scope<'_, '_> {
             {
                 self.attribute(resource, key.as_str().unwrap_or_default(), span)
             }
-            _ => self.call_built_in(name, &arguments, span),
+            _ => {
+                let result = self.call_built_in(name, &arguments, span);
+                result.map_err(|failure| at_argument(failure, call))
+            }
         }
+    }
+
+    fn nonsensitive(self, value: &Value, span: Span) -> Value {
+        let plain = (value.clone()).with_origin(value.origin().clone().with_sensitivity(false));
+        // Its parts stay withheld from reports, although Terraform may have cleared them too.
+        if plain.size().sensitive && self.config.pass.is_strict() {
+            return Value::unknown(Unknown::because("it was sensitive", span), span);
+        }
+        plain
     }
 
     fn argument(self, expr: &Expr) -> Evaluated {
@@ -73,6 +89,12 @@ impl Scope<'_, '_> {
             }
         })?;
         self.config.budget.spend(cost(&result), span)?;
+        if self.config.pass.is_strict() && is_inexact(name, arguments, &result) {
+            return Ok(Value::unknown(
+                Unknown::new(Reason::Function, name, span),
+                span,
+            ));
+        }
         // An id that the apply fills in is no cause for a function to fail; an unknown input may be.
         let is_risky = |argument: &Value| {
             let is_collection = argument.list().is_some() || argument.object().is_some();
@@ -101,13 +123,15 @@ impl Scope<'_, '_> {
         if !value.is_known() {
             self.config.take_risk();
         }
-        of.convert(value)
-            .map_err(|problem| Failure::error(span, problem))
+        of.convert(value).map_err(|misfit| {
+            let message = format!("convert(): {misfit}");
+            misfit.into_failure(Mistake::WrongType, span, message)
+        })
     }
 
     /// `try`. An attempt that may yet fail hides which one is taken.
     fn first_success(self, attempts: &[Expr], span: Span) -> Evaluated {
-        let mut candidates = Vec::new();
+        let (mut candidates, mut last, mut all_blamed) = (Vec::new(), None, true);
         for attempt in attempts {
             match self.config.watch_risk(|| self.eval(attempt)) {
                 (Ok(value), false) if candidates.is_empty() => return Ok(value),
@@ -116,13 +140,20 @@ impl Scope<'_, '_> {
                     return Ok(any_of(&candidates, span));
                 }
                 (Ok(value), true) => candidates.push(value),
-                (Err(failure), _) if failure.kind == FailureKind::Error => {}
+                (Err(failure), _) if failure.kind == FailureKind::Error => {
+                    all_blamed &= failure.blame.is_some();
+                    last = Some(failure);
+                }
                 (Err(failure), _) => return Err(failure),
             }
         }
         self.config.take_risk();
         match candidates.as_slice() {
-            [] => Err(Failure::error(span, "no argument of try succeeds")),
+            [] => {
+                let cause = last.map(|last| format!("; in the last, {}", last.message));
+                let message = format!("no argument of try() succeeds{}", cause.unwrap_or_default());
+                Err(Failure::of(Mistake::FailedCall, span, message).excused_if(!all_blamed))
+            }
             [only] => Ok(only.clone()),
             several => Ok(any_of(several, span)),
         }
@@ -140,6 +171,33 @@ impl Scope<'_, '_> {
             (Err(failure), _) if failure.kind == FailureKind::Error => Ok(Value::bool(false, span)),
             (Err(failure), _) => Err(failure),
         }
+    }
+}
+
+/// Terraform reports an argument that a function refuses where it is written, except for `merge`.
+fn at_argument(mut failure: Failure, call: &Call) -> Failure {
+    if let Some(blame) = &mut failure.blame
+        && let Some(Clue::Argument(index)) =
+            blame.clue.take_if(|it| matches!(it, Clue::Argument(_)))
+        && let Some(argument) = call.arguments.get(index).or(call.arguments.last())
+        && call.name != "merge"
+    {
+        blame.place.get_or_insert(argument.span);
+    }
+    failure
+}
+
+/// Whether Terraform's result may differ from this one in its type or in being sensitive.
+fn is_inexact(name: &str, arguments: &[Value], result: &Value) -> bool {
+    let hides_type = |argument: &Value| {
+        let is_empty_map =
+            |map: ObjectView| map.kind() == ObjectKind::Map && map.known().len() == 0;
+        argument.is_null() || argument.is_opaque() || argument.object().is_some_and(is_empty_map)
+    };
+    match name {
+        "lookup" | "coalesce" => result.list().is_some() && arguments.iter().any(hides_type),
+        "ephemeralasnull" => true,
+        _ => false,
     }
 }
 
@@ -185,6 +243,10 @@ impl Host for Scope<'_, '_> {
         self.config
             .budget
             .deeper(template.span, || scope.eval(template))
+    }
+
+    fn report(&self, failure: &Failure) {
+        self.config.report(failure);
     }
 
     fn spend(&self, steps: usize, span: Span) -> Evaluated<()> {

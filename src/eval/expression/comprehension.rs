@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use smol_str::SmolStr;
 
 use super::{Evaluated, Failure, Scope};
-use crate::eval::failure::FailureKind;
+use crate::eval::failure::{FailureKind, Mistake};
 use crate::source::Span;
 use crate::syntax::{Expr, ForBinding, ForExpr, ForYield};
-use crate::value::{Kind, ListBuilder, ListKind, ObjectBuilder, ObjectKind, Truth, Unknown, Value};
+use crate::value::{
+    Entry, Kind, ListBuilder, ListKind, ObjectBuilder, ObjectKind, ObjectView, Truth, Unknown,
+    Value,
+};
 
 pub struct Member {
     pub key: Value,
@@ -61,7 +64,8 @@ impl<'c> Scope<'c, '_> {
                 Some(why),
             )
         } else {
-            return Err(Failure::error(
+            return Err(Failure::wrong_type(
+                collection,
                 span,
                 format!("cannot iterate over {}", collection.type_name()),
             ));
@@ -95,22 +99,27 @@ impl<'c> Scope<'c, '_> {
         match expr.yields {
             ForYield::Item(_) => Ok(into_tuple(results, doubt.as_ref(), span)),
             ForYield::Entry { grouped: true, .. } => Ok(into_groups(results, doubt.as_ref(), span)),
-            ForYield::Entry { grouped: false, .. } => into_object(results, span),
+            ForYield::Entry { ref key, .. } => {
+                into_object(results, span).map_err(|failure| failure.reported_at(key.span))
+            }
         }
     }
 
     /// What one member yields. For a tuple, the key is null.
     fn yielded(self, expr: &ForExpr, present: Truth) -> Evaluated<Option<Member>> {
         let kept = |condition: &Expr| self.condition(&self.eval(condition)?, condition.span);
-        let kept = expr.condition.as_ref().map_or(Ok(Truth::Yes), kept);
+        let kept = self.only_if(&present, || {
+            expr.condition.as_ref().map_or(Ok(Truth::Yes), kept)
+        });
         let present = present.and(kept.clone().unwrap_or(Truth::Yes));
         if present.is_no() {
             return Ok(None);
         }
-        let entry = kept.and_then(|_| match &expr.yields {
+        let entry = || match &expr.yields {
             ForYield::Item(item) => Ok((Value::null(item.span), self.eval(item)?)),
             ForYield::Entry { key, value, .. } => Ok((self.key(key)?, self.eval(value)?)),
-        });
+        };
+        let entry = kept.and_then(|_| self.only_if(&present, entry));
         let (key, value) = match (entry, &present) {
             // The member may be absent, and then nothing fails.
             (Err(failure), Truth::Depends(why)) if failure.kind == FailureKind::Error => {
@@ -149,16 +158,13 @@ fn into_object(mut results: Vec<Member>, span: Span) -> Evaluated {
         .into_iter()
         .for_each(|result| object.insert_if(&result.present, result.key, result.value));
     let object = object.finish(ObjectKind::Object, span);
-    if object
-        .object()
-        .is_some_and(|built| built.shadowed().any(|entry| entry.key.is_known()))
-    {
-        return Err(Failure::error(
-            span,
-            "two items produce the same key; add ... to group them",
-        ));
-    }
-    Ok(object)
+    let repeated = |built: ObjectView| built.shadowed().find(|entry| entry.key.is_known());
+    let Some(Entry { key, .. }) = object.object().and_then(repeated) else {
+        return Ok(object);
+    };
+    let name = key.text().map(|name| name.to_string()).unwrap_or_default();
+    let message = format!("two items produce the key {name:?}");
+    Err(Failure::of(Mistake::DuplicateKey, span, message).culprit(&key))
 }
 
 fn into_groups(results: Vec<Member>, doubt: Option<&Unknown>, span: Span) -> Value {

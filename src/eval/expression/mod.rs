@@ -12,6 +12,7 @@ mod traversal;
 use unicode_normalization::UnicodeNormalization;
 
 use super::failure::{Evaluated, Failure};
+use super::plan::Pass;
 use super::scope::Scope;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Literal};
@@ -98,7 +99,11 @@ impl Scope<'_, '_> {
             return Ok(key);
         }
         let name = key.to_known_string().ok_or_else(|| {
-            Failure::error(expr.span, format!("a key cannot be {}", key.type_name()))
+            Failure::wrong_type(
+                &key,
+                expr.span,
+                format!("a key cannot be {}", key.type_name()),
+            )
         })?;
         Ok(Value::string(name, key.origin().clone()))
     }
@@ -112,8 +117,12 @@ impl Scope<'_, '_> {
 
     /// What is computed from a sensitive value is sensitive.
     fn tainted<'v>(self, result: Value, operands: impl IntoIterator<Item = &'v Value>) -> Value {
-        if !result.size().sensitive && operands.into_iter().any(|operand| operand.size().sensitive)
-        {
+        let taints = |operand: &Value| match self.config.pass {
+            Pass::Scan => operand.size().sensitive,
+            // Terraform lets many functions look past a collection's sensitive members.
+            Pass::Plan { .. } | Pass::Validate => operand.is_wholly_sensitive(),
+        };
+        if !result.size().sensitive && operands.into_iter().any(taints) {
             return self.config.conceal_result(result);
         }
         result

@@ -3,7 +3,7 @@
 use super::{Evaluated, Failure, Scope};
 use crate::source::Span;
 use crate::syntax::{BinaryOperator, Expr, UnaryOperator};
-use crate::value::{Kind, Number, Truth, Value};
+use crate::value::{Kind, Number, Reason, Truth, Value};
 
 impl Scope<'_, '_> {
     pub(super) fn unary(self, operator: UnaryOperator, operand: &Expr, span: Span) -> Evaluated {
@@ -31,19 +31,20 @@ impl Scope<'_, '_> {
         }
         let (left, right) = (self.eval(left)?, self.eval(right)?);
         let result = match operator {
-            BinaryOperator::Equal => Value::from_truth(self.equal(&left, &right)?, span),
-            BinaryOperator::NotEqual => Value::from_truth(!self.equal(&left, &right)?, span),
+            BinaryOperator::Equal => Value::from_truth(self.equal(&left, &right, span)?, span),
+            BinaryOperator::NotEqual => Value::from_truth(!self.equal(&left, &right, span)?, span),
             _ => self.arithmetic(operator, &left, &right, span)?,
         };
         Ok(self.tainted(result, [&left, &right]))
     }
 
-    pub(super) fn condition(self, value: &Value, span: Span) -> Evaluated<Truth> {
+    pub fn condition(self, value: &Value, span: Span) -> Evaluated<Truth> {
         self.risk_null(value);
         let truth = value.truth();
         let is_refused = matches!(value.kind(), Kind::Number(_)) && !self.is_legacy();
         if is_refused || (value.is_known() && matches!(truth, Truth::Depends(_))) {
-            return Err(Failure::error(
+            return Err(Failure::wrong_type(
+                value,
                 span,
                 format!("expected true or false, but found {}", value.type_name()),
             ));
@@ -79,7 +80,10 @@ impl Scope<'_, '_> {
         if settles(&left) {
             return settled(left_risk);
         }
-        let (right, right_risk) = side(right);
+        let (right, right_risk) = match &left {
+            Ok(Truth::Depends(_)) => self.unplanned(|| side(right)),
+            _ => side(right),
+        };
         if settles(&right) {
             return settled(right_risk);
         }
@@ -87,6 +91,12 @@ impl Scope<'_, '_> {
             self.config.take_risk();
         }
         let truth = match (left, right) {
+            // The plan may know the other side, and then need not wait for the comparison.
+            (Ok(Truth::Depends(first)), Ok(Truth::Depends(why)))
+                if first.reason() == Reason::Compared =>
+            {
+                Truth::Depends(why)
+            }
             (Ok(Truth::Depends(why)), _) | (_, Ok(Truth::Depends(why))) => Truth::Depends(why),
             (Err(failure), _) | (_, Err(failure)) => return Err(failure),
             (Ok(_), Ok(_)) => (!decisive).into(),
@@ -95,13 +105,16 @@ impl Scope<'_, '_> {
     }
 
     /// Terraform 0.11 converts one side to the other's type.
-    fn equal(self, left: &Value, right: &Value) -> Evaluated<Truth> {
+    fn equal(self, left: &Value, right: &Value, span: Span) -> Evaluated<Truth> {
         self.config.budget.spend(
             left.size().weight.min(right.size().weight) / 64,
             left.span(),
         )?;
         if let Some(why) = self.switch_of(left).or(self.switch_of(right)) {
             return Ok(Truth::Depends(why.clone()));
+        }
+        if let Some(why) = self.awaited_comparison(left, right, span) {
+            return Ok(Truth::Depends(why));
         }
         let either_is =
             |test: fn(&Kind) -> bool| self.is_legacy() && (test(left.kind()) || test(right.kind()));
@@ -134,7 +147,8 @@ impl Scope<'_, '_> {
         };
         let number = value.to_number().or_else(as_switch);
         number.map(Some).ok_or_else(|| {
-            Failure::error(
+            Failure::wrong_type(
+                value,
                 span,
                 format!("expected a number, but found {}", value.type_name()),
             )

@@ -49,7 +49,16 @@ impl Scope<'_, '_> {
     fn write_parts(self, parts: &[TemplatePart], output: &mut Output) -> Evaluated<()> {
         parts.iter().try_for_each(|part| match part {
             TemplatePart::Literal(literal) => self.write(&string(literal), literal.span, output),
-            TemplatePart::Interpolation(expr) => self.write(&self.eval(expr)?, expr.span, output),
+            TemplatePart::Interpolation(expr) => {
+                let value = self.eval(expr)?;
+                if let Some(example) = self
+                    .example_of(expr, &value)
+                    .filter(|it| it.text().is_none())
+                {
+                    self.config.report(&not_text(&example, expr.span));
+                }
+                self.write(&value, expr.span, output)
+            }
             TemplatePart::If(directive) => self.write_if(directive, output),
             TemplatePart::For(directive) => self.write_for(directive, output),
         })
@@ -62,12 +71,7 @@ impl Scope<'_, '_> {
             return Err(too_large(span));
         }
         self.risk_null(value);
-        let text = value.text().ok_or_else(|| {
-            Failure::error(
-                span,
-                format!("a template cannot include {}", value.type_name()),
-            )
-        })?;
+        let text = value.text().ok_or_else(|| not_text(value, span))?;
         self.config
             .budget
             .spend(text.pieces().len() + weight / 64, span)?;
@@ -100,4 +104,9 @@ impl Scope<'_, '_> {
             })
         })
     }
+}
+
+fn not_text(value: &Value, span: Span) -> Failure {
+    let message = format!("a template cannot include {}", value.type_name());
+    Failure::wrong_type(value, span, message)
 }

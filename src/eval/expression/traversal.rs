@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{Evaluated, Failure, Scope};
+use crate::eval::failure::Mistake;
 use crate::source::Span;
 use crate::syntax::{Access, Expr, ExprKind};
 use crate::value::{Kind, ListBuilder, ListKind, ListView, Lookup, Value};
@@ -18,11 +19,21 @@ impl Scope<'_, '_> {
     }
 
     fn follow(self, base: &Expr, accesses: &[Access], span: Span) -> Evaluated {
-        let (value, rest) = match &base.kind {
-            ExprKind::Variable(name) => self.resolve(name, accesses, span)?,
-            _ => (self.eval(base)?, accesses),
+        let ExprKind::Variable(root) = &base.kind else {
+            return self.apply(self.eval(base)?, accesses, span);
         };
-        self.apply(value, rest, span)
+        let (value, rest) = self.resolve(root, accesses, span)?;
+        // Reading alone shows that a block with `count` is used without an index.
+        let lacks_index = matches!(
+            (value.kind(), rest),
+            (Kind::List(_), [Access::Attribute(_), ..])
+        ) && rest.len() < accesses.len()
+            && !matches!(root.as_str(), "var" | "local" | "each");
+        let member = self.apply(value, rest, span);
+        if member.as_ref().is_ok_and(Value::is_opaque) {
+            self.judge_path(root, accesses, span);
+        }
+        member.map_err(|failure| failure.excused_if(lacks_index))
     }
 
     fn apply(self, mut value: Value, mut accesses: &[Access], span: Span) -> Evaluated {
@@ -52,12 +63,7 @@ impl Scope<'_, '_> {
     }
 
     pub fn attribute(self, value: &Value, name: &str, span: Span) -> Evaluated {
-        let absent = || {
-            Failure::error(
-                span,
-                format!("{} has no attribute \"{name}\"", value.type_name()),
-            )
-        };
+        let absent = || Failure::missing_attribute(value, name, span);
         if self.switch_of(value).is_some() {
             self.config.take_risk();
         }
@@ -77,7 +83,7 @@ impl Scope<'_, '_> {
                 let inside = Scope::new(self.config, self.config.module(*id));
                 match inside.module.source.outputs.get(name) {
                     Some(block) => Ok(inside.output(name, block).within(value.origin())),
-                    None if inside.module.source.complete => Err(absent()),
+                    None if inside.module.source.complete => Err(absent().excused()),
                     None => Err(Failure::fatal(
                         span,
                         "the module has a file that could not be read",
@@ -107,35 +113,34 @@ impl Scope<'_, '_> {
 
     pub fn index(self, collection: &Value, key: &Value, span: Span) -> Evaluated {
         if collection.is_null() || collection.text().is_some_and(|_| !collection.is_opaque()) {
-            return Err(Failure::error(
-                span,
-                format!("{} cannot be indexed", collection.type_name()),
-            ));
+            let message = format!("{} cannot be indexed", collection.type_name());
+            return Err(Failure::of(Mistake::MissingKey, span, message).culprit(collection));
         }
         if !key.is_known() {
             let chosen = self.chosen_entry(collection, key, span)?;
             return Ok(chosen.unwrap_or_else(|| self.unknown_member(collection, key, span)));
         }
         let name = key.to_known_string().ok_or_else(|| {
-            Failure::error(span, format!("an index cannot be {}", key.type_name()))
+            Failure::wrong_type(key, span, format!("an index cannot be {}", key.type_name()))
         })?;
         match collection.list() {
             Some(list) => self.item(collection, list, key, span),
-            None => self.attribute(collection, &name, span).map_err(|failure| {
-                match key.size().sensitive {
-                    true => Failure {
-                        message: "the key is not in the collection".to_owned(),
-                        ..failure
-                    },
-                    false => failure,
-                }
-            }),
+            None => self
+                .attribute(collection, &name, span)
+                .map_err(|failure| Failure {
+                    kind: failure.kind,
+                    ..Failure::missing_key(collection, key, span)
+                        .excused_if(failure.blame.is_none())
+                }),
         }
     }
 
     fn item(self, collection: &Value, list: ListView, key: &Value, span: Span) -> Evaluated {
         if list.kind() == ListKind::Set {
-            return Err(Failure::error(span, "a set cannot be indexed"));
+            return Err(
+                Failure::of(Mistake::MissingKey, span, "a set cannot be indexed")
+                    .culprit(collection),
+            );
         }
         if list.doubt().is_some() {
             return Ok(self.unknown_member(collection, collection, span));
@@ -143,7 +148,7 @@ impl Scope<'_, '_> {
         let item = key
             .to_i64()
             .and_then(|index| list.get(usize::try_from(index).ok()?));
-        item.ok_or_else(|| Failure::error(span, "the index is not in the list"))
+        item.ok_or_else(|| Failure::missing_key(collection, key, span))
     }
 
     /// Some member, or none. Where there is only one to choose from, as with the instance that
@@ -180,7 +185,8 @@ impl Scope<'_, '_> {
         let mut list = ListBuilder::default();
         elements.doubt.iter().for_each(|why| list.doubt(why));
         for (item, present) in elements.with_presence() {
-            list.push_if(&present, self.apply(item.clone(), accesses, span)?);
+            let member = self.only_if(&present, || self.apply(item.clone(), accesses, span));
+            list.push_if(&present, member?);
         }
         let is_list = value
             .list()

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Host;
-use crate::eval::failure::{Evaluated, Failure};
+use crate::eval::failure::{Clue, Evaluated, Failure, Mistake};
 use crate::eval::types::Type;
 use crate::load::Dialect;
 use crate::source::Span;
@@ -61,7 +61,25 @@ impl<'a> Call<'a> {
     }
 
     pub fn error(&self, problem: impl std::fmt::Display) -> Stop {
-        Failure::error(self.span, format!("{}(): {problem}", self.name)).into()
+        let failure = Failure::of(Mistake::FailedCall, self.span, self.message(problem));
+        let failure = failure.excused_if(!self.arguments.iter().all(is_settled));
+        match self.arguments.first() {
+            Some(first) => failure.culprit(first).into(),
+            None => failure.into(),
+        }
+    }
+
+    pub fn message(&self, problem: impl std::fmt::Display) -> String {
+        format!("{}(): {problem}", self.name)
+    }
+
+    /// Ties a failure to the argument that `value` is, if it is one and not just a part of one.
+    fn about(&self, value: &Value, failure: Failure) -> Stop {
+        let mut arguments = self.arguments.iter();
+        match arguments.position(|argument| std::ptr::eq(argument, value)) {
+            Some(index) => failure.clue(Clue::Argument(index)).into(),
+            None => (failure.excused_if(!self.arguments.iter().all(is_settled))).into(),
+        }
     }
 
     pub fn too_large(&self) -> Stop {
@@ -99,10 +117,9 @@ impl<'a> Call<'a> {
         if value.is_opaque() {
             return Stop::Unknown;
         }
-        self.error(format_args!(
-            "expected {expected}, found {}",
-            value.type_name()
-        ))
+        let found = value.type_name();
+        let message = self.message(format_args!("expected {expected}, found {found}"));
+        self.about(value, Failure::wrong_type(value, self.span, message))
     }
 
     pub fn value(&self, index: usize) -> Outcome<&'a Value> {
@@ -114,8 +131,13 @@ impl<'a> Call<'a> {
         if value.list().is_some() || value.object().is_some() {
             self.spend_on_bytes(value.size().weight)?;
         }
-        to.convert(value.clone())
-            .map_err(|problem| self.error(problem))
+        to.convert(value.clone()).map_err(|misfit| {
+            let message = self.message(&misfit);
+            self.about(
+                value,
+                misfit.into_failure(Mistake::WrongType, self.span, message),
+            )
+        })
     }
 
     /// An argument as a string, of which perhaps nothing is known.
@@ -182,9 +204,11 @@ impl<'a> Call<'a> {
 
     /// A list or tuple of known length.
     pub fn sequence(&self, index: usize) -> Outcome<ListView<'a>> {
-        let list = self.list_of(self.value(index)?)?;
+        let value = self.value(index)?;
+        let list = self.list_of(value)?;
         if list.kind() == ListKind::Set && !self.is_legacy() {
-            return Err(self.error("a set has no order"));
+            let message = self.message("expected a list, found a set, which has no order");
+            return Err(self.about(value, Failure::wrong_type(value, self.span, message)));
         }
         list.doubt().map_or(Ok(list), |_| Err(Stop::Unknown))
     }
@@ -302,6 +326,11 @@ impl Members {
         let answers = self.items.iter();
         Truth::any(answers.map(|(item, present)| present.clone().and(test(item))))
     }
+}
+
+/// Whether an error cannot come from a member that may be absent, or from a gap in a text.
+fn is_settled(argument: &Value) -> bool {
+    argument.has_known_members() && (argument.is_known() || !argument.is_string())
 }
 
 /// Whether the value is an `id` or an `arn`, and so one string that is not empty.

@@ -1,6 +1,6 @@
 //! Functions on files and paths.
 //!
-//! A file that cannot be read is unknown and no error, since it may be written before Terraform runs.
+//! A file that cannot be read is unknown and no failure, since it may be written before Terraform runs.
 
 use std::path::PathBuf;
 
@@ -10,6 +10,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::encoding::{BASE64, hex, in_base64};
 use super::{Call, Outcome, Stop};
+use crate::eval::failure::{Failure, Mistake};
 use crate::load::ReadError;
 use crate::source::{FileId, Span};
 use crate::value::{Encoding, ListKind, Origin, Reason, Step, StepKind, Unknown, Value};
@@ -39,7 +40,24 @@ fn unreadable(call: &Call, error: &ReadError) -> Stop {
 /// Loads the text file that the first argument names.
 pub fn read(call: &Call) -> Outcome<FileId> {
     let file = call.host.loader().read(&path(call)?);
+    if file == Err(ReadError::NotFound) {
+        report_missing(call)?;
+    }
     file.map_err(|error| unreadable(call, &error))
+}
+
+/// Only for text. What is hashed or sent as bytes is usually the product of a build.
+fn report_missing(call: &Call) -> Outcome<()> {
+    // A folder that is missing whole is more likely built, or a submodule, than misspelt.
+    let files = call.host.loader().files();
+    if !path(call)?.parent().is_some_and(|dir| files.is_dir(dir)) {
+        return Ok(());
+    }
+    let path = call.value(0)?;
+    let message = call.message(format_args!("there is no file at {}", call.text(0)?));
+    let failure = Failure::of(Mistake::MissingFile, call.span, message);
+    call.host.report(&failure.culprit(path));
+    Ok(())
 }
 
 fn read_bytes(call: &Call) -> Outcome<Vec<u8>> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Call, Outcome, Stop};
+use crate::eval::failure::Failure;
 use crate::eval::types::{Type, common_type};
 use crate::value::{
     Entry, ListBuilder, ListKind, Lookup, ObjectBuilder, ObjectKind, ObjectView, Truth, Value,
@@ -28,8 +29,14 @@ pub fn lookup(call: &Call) -> Outcome {
             call.span,
         )),
         (Lookup::Absent, Some(default)) => as_member_of(call, object, default),
-        (Lookup::Absent, None) => Err(call.error("the map has no such key")),
+        (Lookup::Absent, None) => Err(no_such_key(call)?.into()),
     }
+}
+
+fn no_such_key(call: &Call) -> Outcome<Failure> {
+    let failure = Failure::missing_key(call.value(0)?, call.value(1)?, call.span);
+    let message = call.message(&failure.message);
+    Ok(Failure { message, ..failure })
 }
 
 fn has_no_key_like(call: &Call, object: ObjectView) -> Outcome<bool> {

@@ -35,6 +35,8 @@ pub trait Host {
     fn dialect(&self) -> Dialect;
     /// `variables` is an object, perhaps partly or wholly unknown.
     fn render(&self, template: &Expr, variables: &Value) -> Evaluated;
+    /// Records a mistake after which evaluation goes on.
+    fn report(&self, failure: &Failure);
     /// Charges costly work to the budget of steps.
     fn spend(&self, steps: usize, span: Span) -> Evaluated<()>;
 }

@@ -19,17 +19,17 @@ fn variables<'a>(call: &Call<'a>) -> Outcome<&'a Value> {
     }
 }
 
+/// No mistake is claimed, since the parser's own limits also end here.
 fn not_a_template(call: &Call, problem: &Problem) -> Stop {
-    call.error(format_args!(
-        "the template is not valid: {}",
-        problem.message
-    ))
+    let message = format_args!("the template is not valid: {}", problem.message);
+    Failure::error(call.span, call.message(message)).into()
 }
 
 fn render_file(call: &Call, file: FileId) -> Outcome {
     let template = call.host.loader().template(file);
     let template = template.map_err(|problem| not_a_template(call, &problem))?;
-    Ok(call.host.render(template, variables(call)?)?)
+    let rendered = call.host.render(template, variables(call)?);
+    Ok(rendered.map_err(|failure| failure.reported_at(call.span))?)
 }
 
 pub fn templatefile(call: &Call) -> Outcome {
@@ -94,7 +94,7 @@ fn render_text(call: &Call, text: Text) -> Outcome {
     let scope = scope.finish(ObjectKind::Object, call.span);
     let stop = |failure: Failure| {
         if is_known {
-            failure.into()
+            failure.reported_at(call.span).into()
         } else {
             Stop::Unknown
         }

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::{Field, Type};
-use crate::eval::failure::{Evaluated, Failure};
+use crate::eval::failure::{Evaluated, Failure, FailureKind, Mistake};
 use crate::syntax::{Call, Expr, ExprKind};
 use crate::value::Value;
 
@@ -75,8 +75,12 @@ fn parse_field(expr: &Expr, evaluate: EvaluateDefault) -> Evaluated<Field> {
         [of, default] => (Type::parse(of, evaluate)?, evaluate(default)?),
         _ => return Err(not_a_type(expr)),
     };
-    let default = of.convert(default).map_err(|problem| {
-        Failure::fatal(expr.span, format!("the default does not fit: {problem}"))
+    let default = of.convert(default).map_err(|misfit| {
+        let message = format!("the default does not fit: {misfit}");
+        Failure {
+            kind: FailureKind::Fatal,
+            ..misfit.into_failure(Mistake::VariableValue, expr.span, message)
+        }
     })?;
     Ok(Field {
         of,

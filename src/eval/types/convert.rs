@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
 
-use super::{Field, Type, common_type};
+use super::{Field, Misfit, Type, common_type};
 use crate::value::{
     Entry, Kind, ListBuilder, ListKind, ListView, Lookup, MAX_WEIGHT, ObjectBuilder, ObjectKind,
     ObjectView, Truth, Value,
 };
 
 /// `None` where the value already fits.
-type Change = Result<Option<Value>, String>;
+type Change = Result<Option<Value>, Misfit>;
 
 impl Type {
     /// Applies the defaults of `optional` too. Null and opaque values come back as they are.
-    pub fn convert(&self, value: Value) -> Result<Value, String> {
+    pub fn convert(&self, value: Value) -> Result<Value, Misfit> {
         Ok(self.change(&value)?.unwrap_or(value))
     }
 
@@ -28,7 +28,8 @@ impl Type {
             Type::String | Type::Number | Type::Bool => self.change_primitive(value),
             _ => {
                 // Members are taken out of a copy with no steps, or they would inherit them twice.
-                let changed = self.change_collection(&value.clone().with_origin(value.span()))?;
+                let changed = self.change_collection(&value.clone().with_origin(value.span()));
+                let changed = changed.map_err(|misfit| misfit.within(value.origin()))?;
                 Ok(changed.map(|changed| changed.with_origin(value.origin().clone())))
             }
         }
@@ -58,17 +59,20 @@ impl Type {
         }
     }
 
-    fn mismatch(&self, value: &Value) -> String {
-        format!("expected {}, found {}", self.name(), value.type_name())
+    fn mismatch(&self, value: &Value) -> Misfit {
+        Misfit::of(
+            value,
+            format!("expected {}, found {}", self.name(), value.type_name()),
+        )
     }
 
     /// Converts in place, and says whether anything changed.
-    fn apply(&self, value: &mut Value) -> Result<bool, String> {
+    fn apply(&self, value: &mut Value) -> Result<bool, Misfit> {
         Ok(self.change(value)?.map(|new| *value = new).is_some())
     }
 
     /// Converts the members of one collection, which must end up all of one type.
-    fn apply_to_members(&self, members: &mut [Value]) -> Result<bool, String> {
+    fn apply_to_members(&self, members: &mut [Value]) -> Result<bool, Misfit> {
         let mut changed = false;
         let mut weight = 0;
         for member in members.iter_mut() {
@@ -76,11 +80,11 @@ impl Type {
             // Defaults are copied into every member, so a small value can grow without bound.
             weight += member.size().weight;
             if weight > MAX_WEIGHT {
-                return Err("the value is too large".into());
+                return Err(Misfit::TooLarge);
             }
         }
         if members.len() > 1 && self.has_any() {
-            let common = common_type(members).ok_or("the members are not all of one type")?;
+            let common = common_type(members).ok_or_else(|| Misfit::mixed(members))?;
             changed |= common.apply_to_members(members)?;
         }
         Ok(changed)
@@ -114,7 +118,10 @@ fn tuple(value: &Value, list: ListView, types: &[Type]) -> Change {
         return Ok(None);
     }
     if list.certain().len() != types.len() {
-        return Err(format!("expected a tuple of {} items", types.len()));
+        return Err(Misfit::of(
+            value,
+            format!("expected a tuple of {} items", types.len()),
+        ));
     }
     let mut items: Vec<Value> = list.certain().collect();
     let mut changed = list.kind() != ListKind::Tuple;
@@ -168,7 +175,7 @@ fn object(value: &Value, object: ObjectView, fields: &BTreeMap<SmolStr, Field>) 
             }
             _ => {
                 let outcome = field.of.apply(&mut entry.value);
-                changed |= outcome.map_err(|problem| format!("in `{name}`: {problem}"))?;
+                changed |= outcome.map_err(|misfit| misfit.in_attribute(name))?;
             }
         }
         builder.insert(entry.key, entry.value);
@@ -181,7 +188,7 @@ fn missing_entry(
     object: ObjectView,
     name: &SmolStr,
     field: &Field,
-) -> Result<Entry, String> {
+) -> Result<Entry, Misfit> {
     let value = match (object.lookup(name), &field.default) {
         (Lookup::Found(value), _) => value,
         (Lookup::Perhaps(value, why), default) => {
@@ -189,7 +196,12 @@ fn missing_entry(
             Value::one_of(&why, &[value, otherwise], whole.span())
         }
         (Lookup::Absent, Some(_)) => Value::null(whole.span()),
-        (Lookup::Absent, None) => return Err(format!("the attribute `{name}` is required")),
+        (Lookup::Absent, None) => {
+            return Err(Misfit::of(
+                whole,
+                format!("the attribute `{name}` is required"),
+            ));
+        }
     };
     let key = Value::string(name.clone(), whole.span());
     Ok(Entry { key, value })

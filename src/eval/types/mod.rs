@@ -4,6 +4,7 @@
 
 mod constraint;
 mod convert;
+mod misfit;
 mod unify;
 
 use std::collections::BTreeMap;
@@ -12,7 +13,8 @@ use smol_str::SmolStr;
 
 use crate::value::{ListKind, Value};
 
-pub use unify::{common_type, unify};
+pub use misfit::{Misfit, shows_its_type};
+pub use unify::{common_type, mismatch, unify};
 
 #[derive(Clone, Debug)]
 pub enum Type {

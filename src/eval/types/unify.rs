@@ -1,6 +1,6 @@
 //! Finds the one type that several values convert to.
 
-use super::{Field, Type};
+use super::{Field, Type, shows_its_type};
 use crate::value::{Kind, ListKind, ListView, ObjectKind, ObjectView, Value};
 
 /// A conditional may be evaluated once for each member of its own result, so larger results are
@@ -14,15 +14,42 @@ pub fn unify(chosen: Value, other: &Value) -> Result<Value, String> {
         return Ok(chosen);
     };
     match own.with(others) {
-        None => Err(format!(
-            "one result is {} and the other is {}",
-            chosen.type_name(),
-            other.type_name()
-        )),
-        Some(Shape::String) => Type::String.convert(chosen),
+        None => Err(outward_difference(&chosen, other)),
+        Some(Shape::String) => (Type::String.convert(chosen)).map_err(|misfit| misfit.to_string()),
         Some(Shape::Number | Shape::Bool) => Ok(chosen),
         Some(Shape::List | Shape::Object) => Ok(unify_collection(chosen, other)),
     }
+}
+
+/// Why a conditional cannot have these two results, if that is sure.
+pub fn mismatch(a: &Value, b: &Value) -> Option<String> {
+    if Shape::of(a)?.with(Shape::of(b)?).is_none() {
+        return Some(outward_difference(a, b));
+    }
+    let is_mixed = a.size().weight + b.size().weight <= MAX_UNIFIED_WEIGHT
+        && (a.list().is_some() || a.object().is_some())
+        && [a, b]
+            .into_iter()
+            .all(|it| is_as_written(it) && shows_its_type(it))
+        && common_type(&[a.clone(), b.clone()]).is_none();
+    is_mixed
+        .then(|| "its results differ in shape, and their members are not all of one type".into())
+}
+
+/// Whether it is built of tuples and objects alone, whose members keep their own types.
+fn is_as_written(value: &Value) -> bool {
+    let mut is_plain = match (value.list(), value.object()) {
+        (Some(list), _) => list.kind() == ListKind::Tuple,
+        (_, Some(object)) => object.kind() == ObjectKind::Object,
+        (None, None) => return true,
+    };
+    value.each_child(&mut |child| is_plain = is_plain && is_as_written(child));
+    is_plain
+}
+
+fn outward_difference(a: &Value, b: &Value) -> String {
+    let (one, other) = (a.type_name(), b.type_name());
+    format!("one result is {one} and the other is {other}")
 }
 
 fn unify_collection(chosen: Value, other: &Value) -> Value {

@@ -1,0 +1,16 @@
+use crate::check::{Check, Deployment, Finding};
+use crate::eval::Mistake;
+
+pub fn define() -> Check {
+    Check::new(
+        "tf-invalid-count-or-for-each",
+        include_str!("README.md"),
+        run,
+    )
+}
+
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    for error in deployment.config.plan_errors(Mistake::Repetition) {
+        findings.push(error.finding("the value is written here"));
+    }
+}

@@ -1,0 +1,175 @@
+//! Decides which suspected mistakes are real, and which of those rest on a root's defaults.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::journal::{Key, Suspect};
+use super::{Pass, PlanError};
+use crate::eval::configuration::evaluate_in;
+use crate::eval::failure::Mistake;
+use crate::eval::{Configuration, Inputs, Setup};
+use crate::load::Module;
+use crate::source::Span;
+use crate::syntax::{Expr, ExprKind};
+
+/// How often one root is planned again. A mistake whose default is not found by then is not reported.
+const MAX_PLANS: usize = 12;
+
+/// Words by which a default asks to be replaced, without case or punctuation.
+const PLACEHOLDERS: [&str; 12] = [
+    "changeme",
+    "replaceme",
+    "replacewith",
+    "setme",
+    "fillme",
+    "placeholder",
+    "todo",
+    "tbd",
+    "fixme",
+    "xxx",
+    "your",
+    "unset",
+];
+
+pub fn errors<'c>(config: &'c Configuration<'c>) -> Vec<PlanError> {
+    config.sweep();
+    let suspects = config.journal.suspects.take();
+    let mut plans = Plans::new(config);
+    let mut validated: BTreeMap<&Path, FxHashSet<(Mistake, Span)>> = BTreeMap::new();
+    let mut errors = Vec::new();
+    for (key, suspect) in &suspects {
+        let (module, error) = (suspect.module, &suspect.error);
+        let refused = validated.entry(&module.dir);
+        let refused = refused.or_insert_with(|| validate(config.setup, module));
+        if refused.contains(&(error.mistake, error.span)) {
+            errors.push(error.clone());
+        } else if suspect.is_reached && can_judge(config, suspect) {
+            errors.extend(plans.confirm(key, error.clone()));
+        }
+    }
+    if config.journal.needs_second_look.get() {
+        errors.extend(plans.further_errors(&suspects));
+    }
+    errors.sort_by_cached_key(|error| (config.sources().order(error.span), error.address.clone()));
+    errors
+}
+
+/// A path starts from the root, which is not known for a module on its own.
+fn can_judge(config: &Configuration, suspect: &Suspect) -> bool {
+    suspect.error.mistake != Mistake::MissingFile || config.is_applied()
+}
+
+/// What `terraform validate` refuses in one module, whoever calls it.
+fn validate(setup: Setup, module: &Module) -> FxHashSet<(Mistake, Span)> {
+    let setup = Setup {
+        root: module,
+        inputs: Inputs::Hidden,
+        ..setup
+    };
+    evaluate_in(&Pass::Validate, setup, |config| {
+        config.sweep_blocks();
+        let keys = config.journal.suspects.take().into_keys();
+        let found = keys.map(|(mistake, span, _)| (mistake, span));
+        found
+            .filter(|(mistake, _)| *mistake != Mistake::MissingFile)
+            .collect()
+    })
+}
+
+/// Strict evaluations of one root, each of which hides the first so many of its defaults.
+struct Plans<'c> {
+    setup: Setup<'c>,
+    /// Each variable that takes its default, and where that is written. Placeholders come first.
+    defaults: Vec<(SmolStr, Span)>,
+    /// How many of them nobody would apply.
+    placeholders: usize,
+    by_hidden: FxHashMap<usize, IndexMap<Key, PlanError>>,
+}
+
+impl<'c> Plans<'c> {
+    fn new(config: &'c Configuration<'c>) -> Plans<'c> {
+        let variables = config.setup.root.variables.iter();
+        let (placeholders, others): (Vec<_>, Vec<_>) = variables
+            .filter(|(name, _)| config.defaults_apply && !config.assignments.contains_key(*name))
+            .filter_map(|(name, block)| Some((name, &block.body.attribute("default")?.value)))
+            .partition(|(_, default)| !config.is_applied() || is_placeholder(default));
+        let all = placeholders.iter().chain(&others);
+        Plans {
+            setup: config.setup,
+            defaults: all.map(|(name, it)| ((*name).clone(), it.span)).collect(),
+            placeholders: placeholders.len(),
+            by_hidden: FxHashMap::default(),
+        }
+    }
+
+    /// `None` past the limit.
+    fn hiding(&mut self, count: usize) -> Option<&IndexMap<Key, PlanError>> {
+        if !self.by_hidden.contains_key(&count) && self.by_hidden.len() < MAX_PLANS {
+            let hidden = self.defaults.iter().take(count);
+            let hidden = hidden.map(|(name, _)| name.clone()).collect();
+            let errors = evaluate_in(&Pass::Plan { hidden }, self.setup, |config| {
+                config.sweep();
+                let suspects = config.journal.suspects.take().into_iter();
+                let reached = suspects.filter(|(_, suspect)| suspect.is_reached);
+                reached.map(|(key, it)| (key, it.error)).collect()
+            });
+            self.by_hidden.insert(count, errors);
+        }
+        self.by_hidden.get(&count)
+    }
+
+    /// Hiding more never brings a mistake back, so halving finds a default on which it rests.
+    fn confirm(&mut self, key: &Key, error: PlanError) -> Option<PlanError> {
+        let (mut fails, mut passes) = (self.placeholders, self.defaults.len());
+        if self.hiding(passes)?.contains_key(key) {
+            return Some(error);
+        }
+        self.hiding(fails)?.get(key)?;
+        while passes - fails > 1 {
+            let middle = fails.midpoint(passes);
+            match self.hiding(middle)?.contains_key(key) {
+                true => fails = middle,
+                false => passes = middle,
+            }
+        }
+        let default = Some(self.defaults.get(fails)?.clone());
+        Some(PlanError { default, ..error })
+    }
+
+    /// The mistakes that the scan's shortcuts hid from it. Their messages quote no value, which matters
+    /// because a strict evaluation takes less for sensitive than reports must.
+    fn further_errors(&mut self, suspects: &IndexMap<Key, Suspect>) -> Vec<PlanError> {
+        let found = self.hiding(self.placeholders).cloned().unwrap_or_default();
+        let is_further = |(key, error): &(Key, PlanError)| {
+            use Mistake::{KnownAfterApply, Repetition, SensitiveOutput};
+            matches!(
+                error.mistake,
+                KnownAfterApply | Repetition | SensitiveOutput
+            ) && !suspects.contains_key(key)
+        };
+        let further = found.into_iter().filter(is_further);
+        further
+            .filter_map(|(key, error)| self.confirm(&key, error))
+            .collect()
+    }
+}
+
+fn is_placeholder(default: &Expr) -> bool {
+    match &default.kind {
+        ExprKind::Null => true,
+        ExprKind::Tuple(items) => items.iter().all(is_placeholder),
+        ExprKind::Object(entries) => entries.iter().all(|(_, value)| is_placeholder(value)),
+        _ => default.written_text().is_some_and(|text| {
+            let word = text
+                .to_lowercase()
+                .replace(|c: char| !c.is_alphanumeric(), "");
+            let is_bracketed = text.starts_with('<') && text.ends_with('>');
+            let asks = PLACEHOLDERS.iter().any(|start| word.starts_with(start));
+            word.is_empty() || is_bracketed || asks
+        }),
+    }
+}

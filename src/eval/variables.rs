@@ -1,0 +1,169 @@
+//! A variable's value: what it is given or else its default, converted to its type.
+
+use smol_str::{SmolStr, format_smolstr};
+
+use super::failure::{Clue, Evaluated, Failure, FailureKind, Mistake};
+use super::plan::Subject;
+use super::scope::Scope;
+use super::types::Type;
+use crate::load::AssignmentSource;
+use crate::source::Span;
+use crate::syntax::{Block, Expr};
+use crate::value::{Reason, Step, StepKind, Unknown, Value};
+
+impl<'c> Scope<'c, '_> {
+    pub fn variable(self, name: &str, block: &'c Block) -> Value {
+        self.slot(Subject::Block(block), |scope| {
+            // Before the conversion, whose failure may point at the value.
+            let value = if scope.is_sensitive(block) {
+                let value = (scope.refuse_call_in_input(block))
+                    .and_then(|()| scope.given_or_default(name, block))
+                    .map_err(|failure| failure.withheld(&format!("var.{name}")))?;
+                scope.config.conceal(value)
+            } else {
+                scope.given_or_default(name, block)?
+            };
+            if value.is_opaque() {
+                return Ok(value);
+            }
+            let written = scope.given_expression(name);
+            let default = || Some(&block.body.attribute("default")?.value);
+            let place = written.or_else(default).map_or(block.header, |it| it.span);
+            scope.fitted(name, block, value, place)
+        })
+    }
+
+    fn given_or_default(self, name: &str, block: &Block) -> Evaluated {
+        match self.given(name, block)? {
+            Some(null) if null.is_null() && self.flag(block, "nullable") == Some(false) => {
+                if block.body.attribute("default").is_none() {
+                    let place = self.place_of_value(name, block);
+                    self.config.report(&not_nullable(name, &null, place));
+                }
+                self.default(name, block)
+            }
+            Some(value) => Ok(value),
+            None => self.default(name, block),
+        }
+    }
+
+    pub fn is_sensitive(self, block: &Block) -> bool {
+        self.flag(block, "sensitive") == Some(true) || self.flag(block, "ephemeral") == Some(true)
+    }
+
+    /// Where Terraform reports that a variable's value is not valid.
+    pub fn place_of_value(self, name: &str, block: &Block) -> Span {
+        let given = self.given_expression(name);
+        given.map_or(block.header, |given| given.span)
+    }
+
+    /// Terraform refuses a default that does not fit even where it is not used.
+    pub fn check_default(self, name: &str, block: &Block) -> Evaluated<()> {
+        let Some(default) = block.body.attribute("default") else {
+            return Ok(());
+        };
+        let (value, place) = (self.eval(&default.value)?, default.value.span);
+        if value.is_null() && self.flag(block, "nullable") == Some(false) {
+            return Err(not_nullable(name, &value, place));
+        }
+        let value = match self.is_sensitive(block) {
+            true => value.into_sensitive(),
+            false => value,
+        };
+        self.fitted(name, block, value, place).map(drop)
+    }
+
+    fn fitted(self, name: &str, block: &Block, value: Value, place: Span) -> Evaluated {
+        let Some(constraint) = block.body.attribute("type") else {
+            return Ok(value);
+        };
+        let constraint = Type::parse(&constraint.value, &|default| self.eval(default))?;
+        constraint.each_misspelt(&value, &mut |key, meant| {
+            let written = key.as_str().unwrap_or_default();
+            let message = format!("the type of var.{name} has no attribute \"{written}\"");
+            let failure = Failure::of(Mistake::DroppedAttribute, key.span(), message);
+            let failure = failure.culprit(key).clue(Clue::Meant(meant.into()));
+            self.config.report(&failure);
+        });
+        let (span, holds_secret) = (value.span(), value.size().sensitive);
+        constraint.convert(value).map_err(|misfit| {
+            let message = match holds_secret {
+                true => format!("the sensitive value does not fit var.{name}"),
+                false => format!("the value does not fit var.{name}: {misfit}"),
+            };
+            let mut failure = misfit.into_failure(Mistake::VariableValue, span, message);
+            if failure.kind == FailureKind::Error {
+                failure.kind = FailureKind::Fatal;
+            }
+            failure.reported_at(place)
+        })
+    }
+
+    fn given_expression(self, name: &str) -> Option<&'c Expr> {
+        match self.module.caller {
+            Some(caller) => Some(&caller.call.body.attribute(name)?.value),
+            None => Some(&self.config.assignments.get(name)?.value),
+        }
+    }
+
+    /// What the caller, or for a root the user, gave to a variable.
+    fn given(self, name: &str, block: &Block) -> Evaluated<Option<Value>> {
+        let address = format_smolstr!("{}var.{name}", self.module.prefix);
+        let Some(caller) = self.module.caller else {
+            let Some(assignment) = self.config.assignments.get(name) else {
+                return Ok(None);
+            };
+            let span = match assignment.source {
+                AssignmentSource::File => assignment.value.span,
+                AssignmentSource::Environment | AssignmentSource::CommandLine => block.header,
+            };
+            let step = Step::new(StepKind::Input, address, span);
+            return Ok(Some(self.eval(&assignment.value)?.through(step)));
+        };
+        let Some(argument) = caller.call.body.attribute(name) else {
+            return Ok(None);
+        };
+        let outside = Scope {
+            repetition: &self.module.instance.repetition,
+            ..Scope::new(self.config, caller.module)
+        };
+        let step = Step::new(StepKind::Argument, address, argument.name_span);
+        Ok(Some(outside.eval(&argument.value)?.through(step)))
+    }
+
+    fn default(self, name: &str, block: &Block) -> Evaluated {
+        let (config, is_root) = (self.config, self.module.caller.is_none());
+        let applies = !is_root || (config.defaults_apply && !config.pass.hides_default(name));
+        let address: SmolStr = format_smolstr!("var.{name}");
+        match block.body.attribute("default").filter(|_| applies) {
+            Some(default) => {
+                let kind = match is_root {
+                    true => StepKind::RootDefault,
+                    false => StepKind::ModuleDefault,
+                };
+                let value = self.eval(&default.value)?;
+                if is_root && is_empty(&value) && config.awaits_caller() {
+                    let why = Unknown::new(Reason::Variable, address, block.header);
+                    return Ok(Value::unknown(why, block.header));
+                }
+                Ok(value.through(Step::new(kind, address, default.name_span)))
+            }
+            None if is_root && !config.is_root() => {
+                let why = Unknown::new(Reason::Variable, address, block.header);
+                Ok(Value::unknown(why, block.header))
+            }
+            None => Ok(config.unknown(Reason::Variable, address, block.header)),
+        }
+    }
+}
+
+fn not_nullable(name: &str, null: &Value, place: Span) -> Failure {
+    let message = format!("var.{name} is not nullable, and its value is null");
+    Failure::of(Mistake::VariableValue, place, message).culprit(null)
+}
+
+/// A default that only marks an input as one that a caller may leave out.
+fn is_empty(default: &Value) -> bool {
+    let is_empty_list = default.list().is_some() && default.elements().all().next().is_none();
+    default.is_null() || default.as_str() == Some("") || is_empty_list
+}
