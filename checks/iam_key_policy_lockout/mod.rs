@@ -68,7 +68,7 @@ fn report(placed: &PlacedPolicy, resource: Resource, decision: &Decision) -> Fin
                 "with the safety check bypassed, only AWS Support can regain this key: {cause}"
             ),
         )
-        .assumed()
+        .unless(Some("that is meant"))
     };
     let finding = finding
         .label("nobody could change this policy again")

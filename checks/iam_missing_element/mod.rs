@@ -38,7 +38,7 @@ fn missing_resource(site: Site, statement: &Statement) -> Option<Finding> {
     let report = |doubt: Option<&str>, at: Location, reason: &str| match usage {
         PolicyUse::Key => {
             let message = format!("KMS will ignore this statement: {reason}");
-            site.report(Kind::Broken.assumed(), at, message)
+            site.report(Kind::Broken.proven(), at, message)
                 .unless(doubt)
         }
         PolicyUse::Scp | PolicyUse::Rcp => site.refuse(UNDOCUMENTED, at, reason),

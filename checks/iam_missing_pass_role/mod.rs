@@ -38,7 +38,9 @@ fn report(call: &PassRole) -> Option<Finding> {
     }
     let finding = match decision {
         Decision::Denied(deny) => finding.related(deny.statement().span(), "denied here"),
-        _ => finding.unless_supplied(Principal::of(call.role)?.outside.clone()),
+        _ => finding
+            .unless_supplied(Principal::of(call.role)?.outside.clone())
+            .unless_granted_to(call.role),
     };
     let is_set = Truth::any(refused.iter().map(|(passed, _)| passed.is_set()));
     Some(finding.only_if(&call.happens.clone().and(is_set)))

@@ -2,7 +2,7 @@ use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::oidc::{self, Issuer};
 use crate::aws::iam::policy::{Comparison, Condition, Item, PrincipalType, Statement};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Kind, Severity};
+use crate::check::{Check, Finding, Severity};
 use crate::eval::Resource;
 use crate::value::Text;
 
@@ -53,17 +53,21 @@ fn report(role: Resource, statement: &Statement, provider: &Item) -> Option<Find
         .flat_map(|condition| &condition.values)
         .find(|pattern| narrowing_to(issuer, pattern) == narrowing);
     let holders = issuer.holders;
-    let (claim, message) = match (narrowing, widest) {
+    let message = match (narrowing, widest) {
         (Narrowing::Enough, _) => return None,
-        (Narrowing::SimilarOwners, _) => (Kind::Exposed.assumed(), "anyone who registers a similar name can assume this role: the subject has a wildcard in its owner".to_owned()),
-        (Narrowing::Nothing, Some(_)) => (Kind::Exposed.proven(), format!("{holders} can assume this role: the subject names no owner")),
-        (Narrowing::Nothing, None) => (Kind::Exposed.proven(), format!("{holders} can assume this role: no condition limits the token's subject")),
+        (Narrowing::SimilarOwners, _) => "anyone who registers a similar name can assume this role: the subject has a wildcard in its owner".to_owned(),
+        (Narrowing::Nothing, Some(_)) => format!("{holders} can assume this role: the subject names no owner"),
+        (Narrowing::Nothing, None) => format!("{holders} can assume this role: no condition limits the token's subject"),
     };
     let at_fault = widest.map_or(&statement.principals.as_ref()?.name, |pattern| {
         &pattern.value
     });
-    let claim = claim.assumed_if(!issuer.public);
-    let finding = Finding::new(claim, role, at_fault.span(), message)
+    let doubt = match narrowing {
+        Narrowing::SimilarOwners => Some("no such name can be registered"),
+        _ => (!issuer.public).then_some("all of them are trusted"),
+    };
+    let finding = Finding::exposed(role, at_fault.span(), message)
+        .unless(doubt)
         .related(statement.span(), "in this statement")
         .related(role.span_of("assume_role_policy"), "the trust policy");
     Some(finding.trace_value(at_fault).help(format!(

@@ -49,7 +49,9 @@ fn without_provider(site: Site, statement: &Statement) -> Option<Finding> {
     let message = format!(
         "no token can assume the role by this statement: {ASSUME_ROLE} needs a Federated principal"
     );
-    let finding = site.report(Kind::Broken.assumed(), element, message);
+    let finding = site
+        .report(Kind::Broken.assumed(), element, message)
+        .unless(Some("a service assumes it with a token"));
     let help = "name the identity provider under Federated";
     Some(finding.label("names only services").help(help))
 }
@@ -95,6 +97,7 @@ fn rival_subjects(site: Site, statement: &Statement) -> Option<Finding> {
             statement.locate(&second.key),
             message,
         )
+        .unless(Some("the statement is meant to admit nobody"))
         .label("this must hold")
         .related(first.key.span(), "and so must this");
     Some(finding.help("list all the subjects under one StringLike"))

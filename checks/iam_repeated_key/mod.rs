@@ -84,7 +84,9 @@ fn lost_in_merge(site: Site, statement: &Statement) -> Option<Finding> {
         let operator = dropped.name();
         let message =
             format!("the test of {lost} never reaches AWS: merge keeps only the last `{operator}`");
-        let finding = site.report(Kind::Broken.assumed(), &dropped.key, message);
+        let finding = site
+            .report(Kind::Broken.assumed(), &dropped.key, message)
+            .unless(Some("it is meant to be replaced"));
         Some(point_at_both(finding, &kept).help(format!("merge the keys under one {operator}")))
     })
 }

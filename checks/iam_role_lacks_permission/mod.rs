@@ -44,7 +44,8 @@ fn report(access: &RequiredAccess, missing: MissingAccess) -> Finding {
         }
         _ => finding
             .help(format!("allow {actions} in a policy of {role}"))
-            .unless_supplied(missing.outside),
+            .unless_supplied(missing.outside)
+            .unless_granted_to(*role),
     };
     finding.only_if(&argument.present)
 }

@@ -66,14 +66,17 @@ fn report(delivery: &Delivery, refusal: &Refusal) -> Finding {
                 permission.span_of(mismatch.argument()),
                 "this does not match",
             )
-            .unless_supplied(resource.exposure()),
-        Refusal::Nothing => finding.unless_supplied(resource.exposure()),
+            .unless_supplied(resource.exposure())
+            .unless_granted_to(resource),
+        Refusal::Nothing => finding
+            .unless_supplied(resource.exposure())
+            .unless_granted_to(resource),
     };
     if matches!(refusal, Refusal::Permission(_, Mismatch::Source)) && *service == Service("logs") {
         // Before version 3 of the provider, a group's `arn` had the ending already.
         return finding
             .help("the source_arn must be the log group's ARN followed by `:*`")
-            .assumed();
+            .unless(Some("the provider is older than version 3"));
     }
     finding.only_if(&argument.present)
 }

@@ -84,7 +84,7 @@ fn judge_known(policy: ManagedPolicy, path: &str, argument: &Argument) -> Option
         Some((
             Kind::Refused.assumed(),
             format!(
-                "AWS has retired {name}: it works where it is attached, but cannot be attached anew"
+                "IAM will refuse to attach {name}, unless it is attached already: AWS has retired it"
             ),
             None,
         ))

@@ -98,6 +98,7 @@ fn report(policy: Resource, statement: &Statement, cut_off: &[&GlobalService]) -
         .map(|service| format!("\"{}:*\"", service.prefix()))
         .join(", ");
     let finding = Finding::new(claim, policy, actions.name.span(), message)
+        .unless((claim == Kind::Broken.assumed()).then_some("the accounts do without them"))
         .label("global services are not exempt")
         .related(test.key.span(), format!("denies {homes}"))
         .help(format!("exempt them with NotAction: {patterns}"));

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::{Cause, Claim, Fix, Kind};
+use crate::aws::wiring::other_roots::Grantee;
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{Origin, StepKind, Truth, Unknown, Value};
@@ -18,6 +19,8 @@ pub struct Label {
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub claim: Claim,
+    /// What lacks a permission, which another root may give it.
+    pub grantee: Option<Grantee>,
     /// What will happen, then why. One line that starts in lower case.
     pub message: String,
     /// The place to edit. Keep it tight: a pull request shows an alert only if all its lines changed.
@@ -65,6 +68,7 @@ impl Finding {
     ) -> Finding {
         Finding {
             claim,
+            grantee: None,
             message: message.into(),
             primary: Label {
                 span,
@@ -111,6 +115,12 @@ impl Finding {
         self.assuming(
             outside.map(|why| format!(" (unless that is granted outside the scan: {why})")),
         )
+    }
+
+    /// The scan drops the finding if another root grants something to the resource.
+    pub fn unless_granted_to(mut self, resource: Resource) -> Finding {
+        self.grantee = Grantee::of(resource);
+        self
     }
 
     /// For a fault in something that may be switched off. One assumption is enough for a message.

@@ -419,8 +419,9 @@ impl PartialEq for Resource<'_> {
 
 impl Eq for Resource<'_> {}
 
+/// For messages, in which a block speaks for its instances that are not known.
 impl fmt::Display for Resource<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.address())
+        f.write_str(&self.address().replace("[*]", ""))
     }
 }

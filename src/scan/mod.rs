@@ -5,6 +5,7 @@ mod causes;
 mod coverage;
 mod exclude;
 pub mod fix;
+mod grants;
 mod merge;
 mod place;
 mod request;
@@ -71,11 +72,13 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
         summary: Summary::new(loader, &discovery, &jobs),
         ..Outcome::default()
     };
+    let mut grantees = Vec::new();
     let mut coverage = Coverage::new(request, &discovery, loader);
     let mut occurrences = Vec::new();
     for (job, result) in jobs.iter().zip(results) {
         match result {
             Ok(result) => {
+                grantees.extend(result.grantees.into_iter().map(|it| (it, &*job.module.dir)));
                 coverage.add(job, result.has_unread_modules);
                 outcome.summary.resources += result.resources;
                 outcome.summary.unresolved.extend(result.unresolved);
@@ -95,6 +98,7 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
     if !outcome.problems.is_empty() {
         coverage.doubt();
     }
+    grants::drop_granted(&mut occurrences, grantees);
     let limits = outcome.summary.unresolved_for(Reason::Limit);
     let limits = limits.map(|limit| Problem::at(limit.span, &limit.message));
     outcome.warnings.extend(limits);

@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 
 use super::{Request, RootInputs, Unresolved, causes, place, withhold};
 use crate::aws::computed::Providers;
+use crate::aws::wiring::other_roots::Grantee;
 use crate::check::{Check, Deployment, Evidence, Finding, Level};
 use crate::eval::{Configuration, Inputs, Secrets, Setup, evaluate};
 use crate::load::{Loader, Mode, Module};
@@ -49,6 +50,8 @@ impl Occurrence {
 }
 
 pub struct JobResult {
+    /// What it grants something to, and does not make.
+    pub grantees: Vec<Grantee>,
     pub has_unread_modules: bool,
     pub occurrences: Vec<Occurrence>,
     pub resources: usize,
@@ -109,6 +112,7 @@ impl Job<'_> {
         self.withhold_secrets(&mut occurrences, config, request);
         let resources = if config.is_root() { managed } else { 0 };
         JobResult {
+            grantees: Grantee::outside(config),
             has_unread_modules: config.unread_modules().next().is_some(),
             occurrences,
             resources,

@@ -87,6 +87,7 @@ impl PartialEq for Reference {
 
 impl fmt::Display for Reference {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}.{}", self.0.address, self.0.attribute)
+        let address = self.0.address.replace("[*]", "");
+        write!(f, "{address}.{}", self.0.attribute)
     }
 }

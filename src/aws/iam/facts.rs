@@ -119,3 +119,25 @@ pub fn of(prefix: &str) -> &'static IamFacts {
 pub fn keys() -> &'static KeyFacts {
     &of("iam").keys
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::aws::iam::catalogue;
+
+    #[test]
+    fn every_action_that_is_named_is_one_that_aws_lists() {
+        for service in services::all() {
+            let facts = &service.iam;
+            let own = facts.core_actions.iter().chain(&facts.read_actions);
+            let own = own
+                .chain(facts.key_actions.keys())
+                .chain(facts.action_formats.keys());
+            let own = own.map(|name| format!("{}:{name}", service.prefix));
+            let others = facts.operations.values().chain(facts.key_actions.values());
+            for action in own.chain(others.map(ToString::to_string)) {
+                assert!(catalogue::expand(&action).next().is_some(), "{action}");
+            }
+        }
+    }
+}

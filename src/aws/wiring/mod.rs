@@ -7,6 +7,7 @@ pub mod deliveries;
 mod function;
 pub mod identifiers;
 pub mod keys;
+pub mod other_roots;
 pub mod pass_role;
 pub mod roles;
 mod service;
