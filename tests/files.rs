@@ -265,17 +265,9 @@ fn unreadable_files_are_explained_and_the_rest_is_scanned() {
         .flat_map(u16::to_le_bytes)
         .collect();
     let dense = format!("locals {{ a = [{}] }}", "1,".repeat(500_000));
-    let cases: [(&[u8], &[&str]); 8] = [
+    let cases: [(&[u8], &[&str]); 6] = [
         (b"\nlocals {\n", &["bad.tf:2:8", "no matching `}`"]),
         (b"locals { a = \"caf\xe9\" }", &["bad.tf:1:18", "not UTF-8"]),
-        (
-            b"locals { a = b }\nlocals { a = c }",
-            &["bad.tf:2:10", "declared twice"],
-        ),
-        (
-            b"locals {\n  a = b\n  a = c\n}",
-            &["bad.tf:3:3", "already set"],
-        ),
         (b"\x7fELF\x02\x01\x00\x00", &["bad.tf", "binary"]),
         (b"locals { # a\r}\r", &["bad.tf", "CR alone"]),
         (&utf16, &["bad.tf", "UTF-16"]),

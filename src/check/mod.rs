@@ -6,6 +6,7 @@ mod claim;
 mod deployment;
 mod finding;
 mod fix;
+mod language;
 mod network;
 mod plan;
 pub mod policy;
@@ -23,6 +24,7 @@ pub use registry::{DuplicateId, Registry};
 
 pub use crate::aws::deploy::Deployer;
 use crate::eval::Configuration;
+use crate::language::Verdict;
 
 type Run = dyn Fn(&Deployment, &mut Vec<Finding>) + Send + Sync;
 
@@ -139,4 +141,6 @@ impl Check {
 pub struct Deployment<'c, 'd> {
     pub config: &'c Configuration<'c>,
     pub deployer: &'d Deployer,
+    /// What Terraform refuses in its modules, whatever their inputs.
+    pub verdicts: &'d [Verdict],
 }

@@ -27,6 +27,7 @@ mod variables;
 pub use argument::{Argument, outermost};
 pub use configuration::{Configuration, Inputs, Provider, Setup, evaluate};
 pub use failure::Mistake;
+pub use functions::{function_arity, function_names};
 pub use plan::PlanError;
 pub use resource::{Provisioner, Resource};
 pub use secrets::Secrets;

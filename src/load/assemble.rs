@@ -10,7 +10,7 @@ use super::directory::ModuleFile;
 use super::limits::MAX_OVERRIDE_BLOCKS;
 use super::overrides::{BrokenOverrides, merge};
 use super::version::{Constraint, Version};
-use super::{Declaration, Dialect, Mode, Module};
+use super::{Declaration, Dialect, Mode, Module, Repeat};
 use crate::source::{Problem, Sources, Span};
 use crate::syntax::{self, Block, Notation};
 
@@ -36,6 +36,12 @@ pub fn assemble(
             dialect: dialect_of(&files),
             files: files.iter().map(|file| file.id).collect(),
             complete: all_read && skipped.is_empty(),
+            is_parsed: all_read && skipped.is_empty(),
+            overrides: files
+                .iter()
+                .filter(|file| file.is_override)
+                .map(|file| file.id)
+                .collect(),
             skipped,
             variables: BTreeMap::new(),
             locals: BTreeMap::new(),
@@ -45,6 +51,9 @@ pub fn assemble(
             resource_index: BTreeMap::new(),
             providers: Vec::new(),
             backend: None,
+            other_blocks: Vec::new(),
+            stray_arguments: Vec::new(),
+            repeats: Vec::new(),
         },
         problems,
         broken_overrides,
@@ -70,10 +79,11 @@ fn dialect_of(files: &[ModuleFile]) -> Dialect {
         || constraints
             .iter()
             .any(|range| range.lowest >= FIRST_CURRENT_VERSION);
-    let is_legacy = hints().any(|each| each.legacy_syntax.is_some() || each.legacy_idiom)
-        || constraints
-            .iter()
-            .any(|range| range.below <= FIRST_CURRENT_VERSION);
+    let is_legacy = hints().any(|each| {
+        each.legacy_syntax.is_some() || each.legacy_idiom || !each.repeated_arguments.is_empty()
+    }) || constraints
+        .iter()
+        .any(|range| range.below <= FIRST_CURRENT_VERSION);
     if is_legacy && !is_current {
         Dialect::Legacy
     } else {
@@ -107,53 +117,74 @@ impl Assembly<'_> {
             Dialect::Current => {
                 // No version accepts this module, but what the file means is clear enough to scan.
                 self.problems.extend(file.parsed.hints.legacy_syntax);
+                let repeated = file.parsed.hints.repeated_arguments.into_iter();
+                let repeats = repeated.map(|[earlier, again]| Repeat::Argument { again, earlier });
+                self.module.repeats.extend(repeats);
             }
         }
         self.module
             .skipped
             .extend(self.broken_overrides.remove_from(&mut body));
+        self.module.stray_arguments.append(&mut body.attributes);
         for block in body.blocks {
             self.overrides += usize::from(file.is_override);
             if self.overrides > MAX_OVERRIDE_BLOCKS {
                 let message =
                     format!("the module has more than {MAX_OVERRIDE_BLOCKS} override blocks");
                 self.problems.push(Problem::at(block.header, message));
-                self.module.complete = false;
+                (self.module.complete, self.module.is_parsed) = (false, false);
                 return;
             }
-            if let Err(problem) = self.add_block(block) {
-                self.problems.push(problem);
-                self.module.complete = false;
-            }
+            self.add_block(block);
         }
     }
 
-    /// Blocks of other kinds have no bearing on a scan.
-    fn add_block(&mut self, block: Block) -> Result<(), Problem> {
+    fn add_block(&mut self, block: Block) {
         let overriding = self.is_overriding();
         let module = &mut self.module;
-        match block.kind.as_str() {
-            "resource" => self.add_resource(Mode::Managed, block),
-            "data" => self.add_resource(Mode::Data, block),
-            "ephemeral" => self.add_resource(Mode::Ephemeral, block),
-            "variable" => add_named(&mut module.variables, block, overriding),
-            "output" => add_named(&mut module.outputs, block, overriding),
-            "module" => add_named(&mut module.calls, block, overriding),
-            "provider" => self.add_provider(block),
-            "locals" => self.add_locals(block),
-            "terraform" => {
-                let mut blocks = block.body.blocks.into_iter();
-                if let Some(backend) = blocks.find(|block| block.kind == "backend") {
-                    module.backend = Some(backend);
-                }
-                Ok(())
+        let repeat = match (block.kind.as_str(), &*block.labels) {
+            ("resource", [_, _]) => self.add_resource(Mode::Managed, block),
+            ("data", [_, _]) => self.add_resource(Mode::Data, block),
+            ("ephemeral", [_, _]) => self.add_resource(Mode::Ephemeral, block),
+            ("variable", [_]) => add_named(&mut module.variables, block, overriding),
+            ("output", [_]) => add_named(&mut module.outputs, block, overriding),
+            ("module", [_]) => add_named(&mut module.calls, block, overriding),
+            ("provider", [_]) => return self.add_provider(block),
+            (
+                "resource" | "data" | "ephemeral" | "variable" | "output" | "module" | "provider",
+                _,
+            ) => {
+                self.leave_out(
+                    block.header,
+                    format!("this {} has the wrong number of labels", block.kind),
+                );
+                return self.module.other_blocks.push(block);
             }
-            _ => Ok(()),
+            ("locals", _) => return self.add_locals(block),
+            ("terraform", _) => {
+                if let Some(backend) = block.body.blocks_of("backend").next() {
+                    module.backend = Some(backend.clone());
+                }
+                return module.other_blocks.push(block);
+            }
+            _ => return module.other_blocks.push(block),
+        };
+        if let Some(Repeat::Block { block, .. }) = &repeat {
+            self.leave_out(block.header, declared_twice(&block.kind));
+        }
+        self.module.repeats.extend(repeat);
+    }
+
+    /// In today's language that is a finding. 0.11 is not judged, so there it is unreadable input.
+    fn leave_out(&mut self, span: Span, why: String) {
+        self.module.complete = false;
+        if self.module.dialect == Dialect::Legacy {
+            self.problems.push(Problem::at(span, why));
         }
     }
 
-    fn add_resource(&mut self, mode: Mode, block: Block) -> Result<(), Problem> {
-        let [type_name, name] = labels(&block, "a type and a name")?;
+    fn add_resource(&mut self, mode: Mode, block: Block) -> Option<Repeat> {
+        let [type_name, name] = block.labels.first_chunk()?.clone();
         let overriding = self.is_overriding();
         let resources = &mut self.module.resources;
         let key = (mode, type_name.clone(), name.clone());
@@ -164,7 +195,10 @@ impl Assembly<'_> {
             .or_insert(resources.len());
         match resources.get_mut(index) {
             Some(earlier) if overriding => merge(&mut earlier.block.body, block.body),
-            Some(_) => return Err(declared_twice(block.header, &block.kind)),
+            Some(earlier) => {
+                let earlier = earlier.block.header;
+                return Some(Repeat::Block { block, earlier });
+            }
             None => resources.push(Declaration {
                 mode,
                 type_name,
@@ -172,11 +206,10 @@ impl Assembly<'_> {
                 block,
             }),
         }
-        Ok(())
+        None
     }
 
-    fn add_provider(&mut self, block: Block) -> Result<(), Problem> {
-        let [_name] = labels(&block, "a name")?;
+    fn add_provider(&mut self, block: Block) {
         let alias = |block: &Block| block.body.attribute("alias")?.value.written_text();
         let is_overridden = |earlier: &&mut Block| {
             earlier.labels == block.labels && alias(earlier) == alias(&block)
@@ -188,19 +221,21 @@ impl Assembly<'_> {
         } else {
             providers.push(block);
         }
-        Ok(())
     }
 
-    fn add_locals(&mut self, block: Block) -> Result<(), Problem> {
-        let mut result = Ok(());
-        for local in block.body.attributes {
-            let span = local.name_span;
-            let earlier = self.module.locals.insert(local.name.clone(), local);
-            if earlier.is_some() && !self.is_overriding() {
-                result = result.and(Err(declared_twice(span, "local")));
+    fn add_locals(&mut self, mut block: Block) {
+        for local in std::mem::take(&mut block.body.attributes) {
+            let earlier = self.module.locals.get(&local.name);
+            if let Some(earlier) = earlier.filter(|_| !self.is_overriding()) {
+                let (local, earlier) = (local.clone(), earlier.name_span);
+                self.leave_out(local.name_span, declared_twice("local"));
+                self.module.repeats.push(Repeat::Local { local, earlier });
             }
+            self.module.locals.insert(local.name.clone(), local);
         }
-        result
+        if !block.labels.is_empty() || !block.body.blocks.is_empty() {
+            self.module.other_blocks.push(block);
+        }
     }
 }
 
@@ -208,24 +243,18 @@ fn add_named(
     blocks: &mut BTreeMap<SmolStr, Block>,
     block: Block,
     overriding: bool,
-) -> Result<(), Problem> {
-    let [name] = labels(&block, "a name")?;
-    match blocks.entry(name) {
+) -> Option<Repeat> {
+    match blocks.entry(block.labels.first()?.clone()) {
         Entry::Vacant(entry) => drop(entry.insert(block)),
         Entry::Occupied(entry) if overriding => merge(&mut entry.into_mut().body, block.body),
-        Entry::Occupied(_) => return Err(declared_twice(block.header, &block.kind)),
+        Entry::Occupied(entry) => {
+            let earlier = entry.get().header;
+            return Some(Repeat::Block { block, earlier });
+        }
     }
-    Ok(())
+    None
 }
 
-fn labels<const N: usize>(block: &Block, expected: &str) -> Result<[SmolStr; N], Problem> {
-    let labels = <&[SmolStr; N]>::try_from(&*block.labels);
-    labels.cloned().map_err(|_| {
-        let message = format!("`{}` must be followed by {expected}", block.kind);
-        Problem::at(block.header, message)
-    })
-}
-
-fn declared_twice(span: Span, kind: &str) -> Problem {
-    Problem::at(span, format!("this {kind} is declared twice in its module"))
+fn declared_twice(kind: &str) -> String {
+    format!("this {kind} is declared twice in its module")
 }

@@ -51,6 +51,12 @@ impl Boundary {
         self.given.iter().any(|given| given == dir)
     }
 
+    /// The outermost part that holds `dir`, or else `dir` itself.
+    pub fn top_around<'p>(&'p self, dir: &'p Path) -> &'p Path {
+        let mut tops = self.dirs.iter().map(PathBuf::as_path);
+        tops.find(|top| dir.starts_with(top)).unwrap_or(dir)
+    }
+
     /// `.git` is outside, since CI keeps its token there.
     pub fn holds(&self, real_path: &Path) -> bool {
         let mut insides = self.dirs.iter().flat_map(|dir| real_path.strip_prefix(dir));

@@ -159,6 +159,18 @@ impl Loader {
         }
     }
 
+    /// As `callee`, where the source is a plain string.
+    pub fn written_callee(
+        &self,
+        root: &Module,
+        caller: &Module,
+        key: &str,
+        call: &Block,
+    ) -> Option<&Module> {
+        let source = argument(call, "source").filter(|source| !source.is_empty())?;
+        self.callee(root, caller, key, &source, call).ok()
+    }
+
     /// The modules that `caller` names by path. Any path in a broken block counts, since a module
     /// that lost its caller would pass for a root, and be judged by its defaults.
     pub(super) fn local_callees(&self, caller: &Module) -> Vec<&Module> {

@@ -182,7 +182,7 @@ impl Module {
 }
 
 /// A block with only an alias or a version merely asks the caller for a provider.
-fn configures_provider(module: &Module) -> bool {
+pub fn configures_provider(module: &Module) -> bool {
     module.providers.iter().any(|provider| {
         let mut names = provider
             .body

@@ -8,3 +8,7 @@ pub const MAX_FILE_SET_ENTRIES: usize = 100_000;
 pub const MAX_IGNORE_BYTES: u64 = 256 << 10;
 /// The blocks in one module's override files. Each costs a pass over the block that it changes.
 pub const MAX_OVERRIDE_BLOCKS: usize = 1000;
+/// The files and folders of a repository that are searched for what generates Terraform.
+pub const MAX_SURVEY_ENTRIES: usize = 100_000;
+/// The size of a script that is searched. A larger one is passed over.
+pub const MAX_SCRIPT_BYTES: u64 = 256 << 10;

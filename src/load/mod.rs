@@ -12,6 +12,7 @@ mod limits;
 mod module;
 mod overrides;
 mod read;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -22,20 +23,22 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+pub use cache::Cache;
 pub use calls::NoModule;
-pub use directory::is_configuration;
-pub use discover::Discovery;
-pub use module::{Declaration, Dialect, Mode, Module};
+pub use directory::{is_configuration, notation_of};
+pub use discover::{Discovery, configures_provider};
+pub use module::{Declaration, Dialect, Mode, Module, Repeat};
 pub use read::{ReadError, why_not_text};
+pub use surroundings::{Reuse, Tool};
 pub use variables::{
     Assignment, AssignmentSource, VariableArgument, VariableSources, is_automatic,
 };
+pub use version::{Constraint, Version};
 
 use crate::files::{Disk, FileSystem};
 use crate::source::{FileId, Place, Problem, Sources};
 use crate::syntax::{Body, Expr, ParsedFile};
 use boundary::Boundary;
-use cache::Cache;
 
 /// Reads and remembers all input. Threads share one.
 pub struct Loader {
@@ -53,6 +56,9 @@ pub struct Loader {
     variable_files: Cache<(PathBuf, Dialect), Option<Body>>,
     /// The text of flags and environment variables, by caption and text.
     arguments: Cache<(String, String), FileId>,
+    /// By the top of each repository.
+    surveys: Cache<PathBuf, surroundings::Survey>,
+    standings: Cache<PathBuf, surroundings::Standing>,
     manifests: Cache<PathBuf, calls::Manifest>,
     /// The folders of the installed modules that were called, with links resolved.
     installed_dirs: Cache<PathBuf, ()>,
@@ -78,6 +84,8 @@ impl Loader {
             templates: Cache::default(),
             variable_files: Cache::default(),
             arguments: Cache::default(),
+            surveys: Cache::default(),
+            standings: Cache::default(),
             manifests: Cache::default(),
             installed_dirs: Cache::default(),
         }

@@ -17,6 +17,10 @@ pub struct Module {
     pub files: Vec<FileId>,
     /// False if a file or a block could not be read, so that anything may be declared beside what is here.
     pub complete: bool,
+    /// As `complete`, but true too where all that was left out is in `repeats` or `other_blocks`.
+    pub is_parsed: bool,
+    /// Those of `files` that are override files.
+    pub overrides: Vec<FileId>,
     /// The text that was left out because of syntax errors.
     pub skipped: Vec<Span>,
     pub variables: BTreeMap<SmolStr, Block>,
@@ -30,6 +34,27 @@ pub struct Module {
     pub providers: Vec<Block>,
     /// The `backend` block inside `terraform`.
     pub backend: Option<Block>,
+    /// The top-level blocks that have no place above, such as `moved` or a misspelt one.
+    pub other_blocks: Vec<Block>,
+    /// Arguments outside any block.
+    pub stray_arguments: Vec<Attribute>,
+    pub repeats: Vec<Repeat>,
+}
+
+impl Module {
+    pub fn other_blocks_of<'m>(&'m self, kind: &'m str) -> impl Iterator<Item = &'m Block> {
+        self.other_blocks
+            .iter()
+            .filter(move |block| block.kind == kind)
+    }
+}
+
+/// A name that is declared or set a second time.
+#[derive(Debug)]
+pub enum Repeat {
+    Block { block: Block, earlier: Span },
+    Local { local: Attribute, earlier: Span },
+    Argument { again: Span, earlier: Span },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -21,13 +21,16 @@ pub struct Found {
 }
 
 /// The `.gitignore` files that apply at one place in a walk, outermost first.
-struct Ignores(Vec<Gitignore>);
+pub struct Ignores(Vec<Gitignore>);
 
 impl Ignores {
     /// Starts with the files between `dir` and the top of its checkout.
     fn above(files: &dyn FileSystem, dir: &Path) -> Ignores {
+        Ignores::from_top(files, dir, checkout_of(files, dir).unwrap_or(dir))
+    }
+
+    pub fn from_top(files: &dyn FileSystem, dir: &Path, top: &Path) -> Ignores {
         let mut ignores = Ignores(Vec::new());
-        let top = checkout_of(files, dir).unwrap_or(dir);
         let parents: Vec<&Path> = dir.ancestors().skip(1).collect();
         for parent in parents.into_iter().rev() {
             if parent.starts_with(top) {
@@ -38,12 +41,12 @@ impl Ignores {
     }
 
     /// Leaves the directories that do not hold `dir`.
-    fn enter(&mut self, files: &dyn FileSystem, dir: &Path) {
+    pub fn enter(&mut self, files: &dyn FileSystem, dir: &Path) {
         self.0.retain(|rules| dir.starts_with(rules.path()));
         self.0.extend(gitignore_in(files, dir));
     }
 
-    fn ignores(&self, path: &Path, is_dir: bool) -> bool {
+    pub fn ignores(&self, path: &Path, is_dir: bool) -> bool {
         let verdicts = self.0.iter().rev().map(|rules| rules.matched(path, is_dir));
         let mut decided = verdicts.filter(|verdict| !verdict.is_none());
         decided.next().is_some_and(|verdict| verdict.is_ignore())

@@ -32,6 +32,7 @@ pub use suppress::comments;
 pub use suppress::read_comments;
 
 use crate::eval::Secrets;
+use crate::language::Language;
 use crate::load::Loader;
 use crate::source::{Place, Problem};
 use crate::value::Reason;
@@ -109,8 +110,9 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
 
 fn run_all(jobs: &[Job], loader: &Loader, request: &Request) -> Vec<Result<JobResult, Problem>> {
     let done = AtomicUsize::new(0);
+    let language = Language::new(loader);
     let run = |job: &Job| {
-        let result = job.run(loader, request);
+        let result = job.run(loader, &language, request);
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         (request.progress)(Stage::Checking, done, jobs.len());
         result

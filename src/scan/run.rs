@@ -12,6 +12,7 @@ use crate::aws::computed::Providers;
 use crate::aws::wiring::other_roots::Grantee;
 use crate::check::{Check, Deployment, Evidence, Finding, Level};
 use crate::eval::{Configuration, Inputs, Secrets, Setup, evaluate};
+use crate::language::{Language, Verdict};
 use crate::load::{Loader, Mode, Module};
 use crate::source::{Problem, Span};
 
@@ -61,7 +62,12 @@ pub struct JobResult {
 
 impl Job<'_> {
     /// A defect in tfscan costs the one root, and is reported so that the run is not taken for clean.
-    pub fn run(&self, loader: &Loader, request: &Request) -> Result<JobResult, Problem> {
+    pub fn run(
+        &self,
+        loader: &Loader,
+        language: &Language,
+        request: &Request,
+    ) -> Result<JobResult, Problem> {
         let inputs = Inputs::Given {
             variables: &self.inputs.variables,
             workspace: self.inputs.workspace.as_deref(),
@@ -77,7 +83,8 @@ impl Job<'_> {
             provider: &Providers,
         };
         catch_unwind(AssertUnwindSafe(|| {
-            evaluate(setup, |config| self.inspect(config, request))
+            let verdicts = language.verdicts(self.module, !self.standalone);
+            evaluate(setup, |config| self.inspect(config, &verdicts, request))
         }))
         .map_err(|_| {
             Problem::in_path(
@@ -87,12 +94,17 @@ impl Job<'_> {
         })
     }
 
-    fn inspect<'c>(&self, config: &'c Configuration<'c>, request: &Request) -> JobResult {
+    fn inspect<'c>(
+        &self,
+        config: &'c Configuration<'c>,
+        verdicts: &[Verdict],
+        request: &Request,
+    ) -> JobResult {
         let managed = config
             .instances()
             .filter(|resource| resource.mode() == Mode::Managed)
             .count();
-        let run = |check| self.run_check(check, config, request);
+        let run = |check| self.run_check(check, config, verdicts, request);
         let mut occurrences: Vec<_> = request.selection.checks().iter().flat_map(run).collect();
         // A module by itself has no inputs by design, and its callers already count what it lacks.
         let unresolved = config
@@ -109,7 +121,7 @@ impl Job<'_> {
                 .filter(|check| !request.selection.has(check));
             causes::keep_best(&mut occurrences, &others.flat_map(run).collect::<Vec<_>>());
         }
-        self.withhold_secrets(&mut occurrences, config, request);
+        self.withhold_secrets(&mut occurrences, config, verdicts, request);
         let resources = if config.is_root() { managed } else { 0 };
         JobResult {
             grantees: Grantee::outside(config),
@@ -125,6 +137,7 @@ impl Job<'_> {
         &self,
         occurrences: &mut [Occurrence],
         config: &Configuration,
+        verdicts: &[Verdict],
         request: &Request,
     ) {
         if occurrences.is_empty() {
@@ -134,7 +147,7 @@ impl Job<'_> {
             let checks = occurrences.iter().map(|each| &each.check);
             let checks = checks.unique_by(|check| &check.id);
             checks
-                .flat_map(|check| self.run_check(check, twin, request))
+                .flat_map(|check| self.run_check(check, twin, verdicts, request))
                 .collect_vec()
         });
         if let Some(twins) = twins {
@@ -146,12 +159,20 @@ impl Job<'_> {
         &self,
         check: &Arc<Check>,
         config: &'c Configuration<'c>,
+        verdicts: &[Verdict],
         request: &Request,
     ) -> Vec<Occurrence> {
         let mut findings = Vec::new();
         if config.is_root() || check.evidence == Evidence::Written {
             let deployer = &self.inputs.deployer;
-            (check.run)(&Deployment { config, deployer }, &mut findings);
+            (check.run)(
+                &Deployment {
+                    config,
+                    deployer,
+                    verdicts,
+                },
+                &mut findings,
+            );
         }
         let occurrence = |mut finding: Finding| {
             place::in_own_file(&mut finding, config.sources());

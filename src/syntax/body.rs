@@ -11,7 +11,7 @@ use super::excerpt::{Excerpt, Strings};
 use super::limits::MAX_LABELS;
 use super::normalize::{Normalizer, continues_name, starts_name};
 use super::{Attribute, Block, Body, Expr, ExprKind, ParsedFile, legacy, lower, template};
-use crate::source::Problem;
+use crate::source::{Problem, Span};
 
 pub fn parse(source: Excerpt) -> Result<ParsedFile, Problem> {
     let mut normalizer = Normalizer::new(source);
@@ -37,9 +37,10 @@ fn items(normalizer: &mut Normalizer) -> Result<Body, Problem> {
         let (name, range) = item_name(normalizer)?;
         normalizer.skip_spaces()?;
         if normalizer.peek() == Some(b'=') {
-            let start = range.start;
-            if !arguments.insert(attribute(normalizer, name, range)?) {
-                normalizer.legacy_syntax(start, "this argument is already set");
+            let argument = attribute(normalizer, name, range)?;
+            let again = argument.name_span;
+            if let Some(earlier) = arguments.insert(argument) {
+                normalizer.hints.repeated_arguments.push([earlier, again]);
             }
         } else {
             blocks.push(block(normalizer, name, range)?);
@@ -63,26 +64,27 @@ struct Arguments {
 }
 
 impl Arguments {
-    /// False if the name was already there.
-    fn insert(&mut self, attribute: Attribute) -> bool {
+    /// Gives the place of the name, if it was already there.
+    fn insert(&mut self, attribute: Attribute) -> Option<Span> {
         let position = *self
             .positions
             .entry(attribute.name.clone())
             .or_insert(self.list.len());
         let Some(slot) = self.list.get_mut(position) else {
             self.list.push(attribute);
-            return true;
+            return None;
         };
-        let earlier = std::mem::replace(slot, attribute).value;
-        if let (ExprKind::Object(_), ExprKind::Object(_)) = (&earlier.kind, &slot.value.kind) {
+        let earlier = std::mem::replace(slot, attribute);
+        if let (ExprKind::Object(_), ExprKind::Object(_)) = (&earlier.value.kind, &slot.value.kind)
+        {
             self.earlier_objects
                 .entry(position)
                 .or_default()
-                .push(earlier);
+                .push(earlier.value);
         } else {
             self.earlier_objects.remove(&position);
         }
-        false
+        Some(earlier.name_span)
     }
 
     fn finish(mut self) -> Vec<Attribute> {

@@ -11,6 +11,24 @@ const MAX_TOKENS: usize = 1_000_000;
 pub const MAX_SYNTAX_ERRORS: usize = 20;
 pub const MAX_LABELS: usize = 8;
 
+pub const TOO_MANY_OPERATORS: &str = "too many operators in a row";
+pub const NUMBER_TOO_LARGE: &str = "this number is too large";
+
+fn too_many_tokens() -> String {
+    format!("the file passes the limit of {MAX_TOKENS} tokens here")
+}
+
+/// Whether tfscan gave up on text that Terraform may accept.
+pub fn is_past_limit(problem: &Problem) -> bool {
+    let messages = [
+        TOO_MANY_OPERATORS,
+        NUMBER_TOO_LARGE,
+        &too_deep(),
+        &too_many_tokens(),
+    ];
+    messages.contains(&problem.message.as_str())
+}
+
 pub fn too_deep() -> String {
     format!("nested more than {MAX_NESTING} levels deep")
 }
@@ -48,8 +66,7 @@ impl Budget {
     pub fn count(&mut self, source: Excerpt, offset: usize) -> Result<(), Problem> {
         self.tokens += 1;
         if self.tokens > MAX_TOKENS {
-            let message = format!("the file passes the limit of {MAX_TOKENS} tokens here");
-            return Err(source.problem(offset, message));
+            return Err(source.problem(offset, too_many_tokens()));
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::excerpt::{Excerpt, Strings};
-use super::limits::too_deep;
+use super::limits::{NUMBER_TOO_LARGE, TOO_MANY_OPERATORS, too_deep};
 use super::normalize::Normalizer;
 use super::{
     Access, BinaryOperator, Call, Expr, ExprKind, ForBinding, ForExpr, ForYield, UnaryOperator,
@@ -93,7 +93,7 @@ impl Lowering<'_> {
         // The crate lists the tokens that it expected, but of text that the user never wrote.
         let message = match error.message() {
             cause if cause.contains("nesting depth") => too_deep(),
-            cause if cause.contains("binary operation") => "too many operators in a row".into(),
+            cause if cause.contains("binary operation") => TOO_MANY_OPERATORS.into(),
             _ => "invalid expression: something is missing or out of place here".into(),
         };
         self.source
@@ -194,7 +194,7 @@ impl Lowering<'_> {
             Some(size) if written.starts_with('-') => Number::from(0_i64).checked_sub(&size),
             size => size,
         };
-        number.ok_or_else(|| self.source.problem(range.start, "this number is too large"))
+        number.ok_or_else(|| self.source.problem(range.start, NUMBER_TOO_LARGE))
     }
 
     fn entries(&self, items: &edit::Array) -> Result<Box<[(Expr, Expr)]>, Problem> {

@@ -22,6 +22,7 @@ mod tree;
 mod version_hints;
 
 pub use lexer::{Lexer, Token};
+pub use limits::is_past_limit;
 pub use recovery::SyntaxError;
 pub use sections::sections;
 pub use tree::*;
@@ -124,14 +125,22 @@ pub fn parse_variables(text: &str, file: FileId, notation: Notation) -> Result<B
                 .blocks
                 .first()
                 .map(|block| Problem::at(block.header, "expected `=` and a value"));
+            let repeated = parsed.hints.repeated_arguments.first();
+            let repeated =
+                repeated.map(|[_, again]| Problem::at(*again, "this argument is already set"));
             parsed
                 .hints
                 .legacy_syntax
+                .or(repeated)
                 .or(block)
                 .map_or(Ok(parsed.body), Err)
         }
         Notation::Json => json::variables(source),
     }
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    hcl::edit::Ident::try_new(name).is_ok()
 }
 
 pub fn parse_expression(text: &str, file: FileId) -> Result<Expr, Problem> {

@@ -1,11 +1,13 @@
 //! Signs of which Terraform a file was written for.
 
-use crate::source::Problem;
+use crate::source::{Problem, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct VersionHints {
     /// The first thing that only 0.11 accepts, worded as the error that it is in later versions.
     pub legacy_syntax: Option<Problem>,
+    /// The names of an argument that is set twice in one block, as only 0.11 allows.
+    pub repeated_arguments: Vec<[Span; 2]>,
     /// Something that 0.11 cannot read, such as a reference outside quotes.
     pub current_syntax: bool,
     /// Something that parses in any version but is how 0.11 was written, such as `list()`.

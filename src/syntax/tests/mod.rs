@@ -167,7 +167,8 @@ fn legacy_syntax_is_noted_and_read_with_its_meaning() {
     ] {
         let hints = configuration(text, Notation::Native).hints;
         assert!(
-            hints.legacy_syntax.is_some() && !hints.current_syntax,
+            (hints.legacy_syntax.is_some() || !hints.repeated_arguments.is_empty())
+                && !hints.current_syntax,
             "{text}"
         );
         let body = parse_legacy_configuration(text, file(), &[]).unwrap();

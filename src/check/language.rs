@@ -1,0 +1,28 @@
+//! Turns what the language layer refuses into findings.
+
+use super::{Deployment, Finding, Fix, Kind};
+use crate::language::{Topic, Verdict};
+
+impl Deployment<'_, '_> {
+    pub fn mistakes_about(&self, topic: Topic) -> impl Iterator<Item = Finding> {
+        let verdicts = self.verdicts.iter();
+        verdicts
+            .filter(move |verdict| verdict.mistake.topic == topic)
+            .map(finding)
+    }
+}
+
+fn finding(verdict: &Verdict) -> Finding {
+    let mistake = verdict.mistake.clone();
+    let claim = Kind::Invalid.proven();
+    let finding = Finding {
+        block: mistake.header,
+        callers: verdict.callers.clone(),
+        help: mistake.help,
+        fix: mistake.fix.map(|(span, name)| Fix::replace(span, name)),
+        ..Finding::outside_resources(claim, &verdict.address, mistake.span, mistake.message)
+    };
+    let related = mistake.related.into_iter();
+    let finding = related.fold(finding, |finding, (span, text)| finding.related(span, text));
+    finding.unless(verdict.exception)
+}

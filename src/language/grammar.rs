@@ -1,0 +1,350 @@
+//! The blocks of the language itself: all that Terraform 1.15 or OpenTofu accepts.
+
+/// How Terraform reads an argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Value,
+    /// `count` or `for_each`, in which `count` and `each` are not yet known.
+    Repetition,
+    /// A value that must depend on something.
+    Condition,
+    /// No references and no calls.
+    Constant,
+    /// A constant in Terraform. OpenTofu allows variables and locals.
+    EarlyValue,
+    Type,
+    Keyword(&'static [&'static str]),
+    DependsOn,
+    IgnoredChanges,
+    ReplacementTriggers,
+    /// Judged with its whole block, or not at all.
+    Special,
+}
+
+/// What a block makes of the names that its shape does not list.
+#[derive(Clone, Copy)]
+pub enum Others {
+    Refused,
+    /// Any argument, and no block.
+    Arguments(Role),
+    /// A provider or a backend says which arguments and blocks there are.
+    Schema(Role, &'static Shape),
+    Ignored,
+}
+
+pub struct Shape {
+    pub labels: &'static [&'static str],
+    pub arguments: &'static [(&'static str, Role)],
+    /// Arguments or blocks.
+    pub required: &'static [&'static str],
+    pub blocks: &'static [(&'static str, &'static Shape)],
+    pub others: Others,
+    /// Its parent takes only one.
+    pub is_single: bool,
+}
+
+const EMPTY: Shape = Shape {
+    labels: &[],
+    arguments: &[],
+    required: &[],
+    blocks: &[],
+    others: Others::Refused,
+    is_single: false,
+};
+const OPAQUE: Shape = Shape {
+    others: Others::Ignored,
+    ..EMPTY
+};
+const NAME: &[&str] = &["a name"];
+const TYPE: &[&str] = &["a type"];
+const TYPE_AND_NAME: &[&str] = &["a type", "a name"];
+
+pub static FILE: Shape = Shape {
+    blocks: &[
+        ("action", &ACTION),
+        ("check", &CHECK),
+        ("data", &DATA),
+        ("ephemeral", &DATA),
+        ("import", &IMPORT),
+        ("language", &OPAQUE),
+        ("locals", &LOCALS),
+        ("module", &MODULE),
+        ("moved", &MOVED),
+        ("output", &OUTPUT),
+        ("provider", &PROVIDER),
+        ("removed", &REMOVED),
+        ("resource", &RESOURCE),
+        ("terraform", &TERRAFORM),
+        ("variable", &VARIABLE),
+    ],
+    ..EMPTY
+};
+
+static ACTION: Shape = Shape {
+    labels: TYPE_AND_NAME,
+    ..OPAQUE
+};
+
+static LOCALS: Shape = Shape {
+    others: Others::Arguments(Role::Value),
+    ..EMPTY
+};
+
+static VARIABLE: Shape = Shape {
+    labels: NAME,
+    arguments: &[
+        ("const", Role::Constant),
+        ("default", Role::Constant),
+        ("deprecated", Role::Constant),
+        ("description", Role::Constant),
+        ("ephemeral", Role::Constant),
+        ("nullable", Role::Constant),
+        ("sensitive", Role::Constant),
+        ("type", Role::Type),
+    ],
+    blocks: &[("validation", &ASSERTION)],
+    ..EMPTY
+};
+
+static OUTPUT: Shape = Shape {
+    labels: NAME,
+    arguments: &[
+        ("depends_on", Role::DependsOn),
+        ("deprecated", Role::Constant),
+        ("description", Role::Constant),
+        ("ephemeral", Role::Constant),
+        ("sensitive", Role::Constant),
+        ("type", Role::Type),
+        ("value", Role::Value),
+    ],
+    required: &["value"],
+    blocks: &[("precondition", &ASSERTION)],
+    ..EMPTY
+};
+
+static ASSERTION: Shape = Shape {
+    arguments: &[
+        ("condition", Role::Condition),
+        ("error_message", Role::Value),
+    ],
+    required: &["condition", "error_message"],
+    ..EMPTY
+};
+
+pub static MODULE: Shape = Shape {
+    labels: NAME,
+    arguments: &[
+        ("count", Role::Repetition),
+        ("depends_on", Role::DependsOn),
+        ("for_each", Role::Repetition),
+        ("ignore_nested_deprecations", Role::Constant),
+        ("providers", Role::Special),
+        ("source", Role::Value),
+        ("version", Role::Value),
+    ],
+    required: &["source"],
+    blocks: &[("_", &LOCALS), ("lifecycle", &MODULE_LIFECYCLE)],
+    others: Others::Arguments(Role::Value),
+    ..EMPTY
+};
+
+static MODULE_LIFECYCLE: Shape = Shape {
+    arguments: &[("enabled", Role::Repetition)],
+    required: &["enabled"],
+    is_single: true,
+    ..EMPTY
+};
+
+const RESOURCE_ARGUMENTS: &[(&str, Role)] = &[
+    ("count", Role::Repetition),
+    ("depends_on", Role::DependsOn),
+    ("for_each", Role::Repetition),
+    ("provider", Role::Special),
+];
+
+static RESOURCE: Shape = Shape {
+    labels: TYPE_AND_NAME,
+    arguments: RESOURCE_ARGUMENTS,
+    blocks: &[
+        ("connection", &CONNECTION),
+        ("dynamic", &DYNAMIC),
+        ("lifecycle", &LIFECYCLE),
+        ("provisioner", &PROVISIONER),
+    ],
+    others: Others::Schema(Role::Value, &NESTED),
+    ..EMPTY
+};
+
+static DATA: Shape = Shape {
+    labels: TYPE_AND_NAME,
+    arguments: RESOURCE_ARGUMENTS,
+    blocks: &[("dynamic", &DYNAMIC), ("lifecycle", &DATA_LIFECYCLE)],
+    others: Others::Schema(Role::Value, &NESTED),
+    ..EMPTY
+};
+
+static LIFECYCLE: Shape = Shape {
+    arguments: &[
+        ("create_before_destroy", Role::Constant),
+        ("destroy", Role::EarlyValue),
+        ("enabled", Role::Repetition),
+        ("ignore_changes", Role::IgnoredChanges),
+        ("prevent_destroy", Role::EarlyValue),
+        ("replace_triggered_by", Role::ReplacementTriggers),
+    ],
+    blocks: &[
+        ("action_trigger", &OPAQUE),
+        ("postcondition", &ASSERTION),
+        ("precondition", &ASSERTION),
+    ],
+    is_single: true,
+    ..EMPTY
+};
+
+static DATA_LIFECYCLE: Shape = Shape {
+    arguments: &[("enabled", Role::Repetition)],
+    blocks: &[("postcondition", &ASSERTION), ("precondition", &ASSERTION)],
+    is_single: true,
+    ..EMPTY
+};
+
+static CONNECTION: Shape = Shape {
+    others: Others::Schema(Role::Value, &NESTED),
+    is_single: true,
+    ..EMPTY
+};
+
+static PROVISIONER: Shape = Shape {
+    labels: TYPE,
+    arguments: &[
+        ("on_failure", Role::Keyword(&["continue", "fail"])),
+        ("when", Role::Keyword(&["create", "destroy"])),
+    ],
+    blocks: &[("connection", &CONNECTION), ("dynamic", &DYNAMIC)],
+    others: Others::Schema(Role::Value, &NESTED),
+    ..EMPTY
+};
+
+/// A block inside a resource or a provider.
+static NESTED: Shape = Shape {
+    blocks: &[("dynamic", &DYNAMIC)],
+    others: Others::Schema(Role::Value, &NESTED),
+    ..EMPTY
+};
+
+static DYNAMIC: Shape = Shape {
+    labels: TYPE,
+    arguments: &[
+        ("for_each", Role::Value),
+        ("iterator", Role::Special),
+        ("labels", Role::Special),
+    ],
+    required: &["for_each", "content"],
+    blocks: &[("content", &CONTENT)],
+    ..EMPTY
+};
+
+static CONTENT: Shape = Shape {
+    blocks: &[("dynamic", &DYNAMIC)],
+    others: Others::Schema(Role::Value, &NESTED),
+    is_single: true,
+    ..EMPTY
+};
+
+static PROVIDER: Shape = Shape {
+    labels: NAME,
+    arguments: &[
+        ("alias", Role::Constant),
+        ("for_each", Role::Repetition),
+        ("version", Role::Constant),
+    ],
+    blocks: &[("dynamic", &DYNAMIC)],
+    others: Others::Schema(Role::Value, &NESTED),
+    ..EMPTY
+};
+
+static CHECK: Shape = Shape {
+    labels: NAME,
+    required: &["assert"],
+    blocks: &[("assert", &ASSERTION), ("data", &DATA)],
+    ..EMPTY
+};
+
+static MOVED: Shape = Shape {
+    arguments: &[("from", Role::Special), ("to", Role::Special)],
+    required: &["from", "to"],
+    ..EMPTY
+};
+
+static REMOVED: Shape = Shape {
+    arguments: &[("from", Role::Special)],
+    required: &["from"],
+    blocks: &[
+        ("connection", &OPAQUE),
+        ("lifecycle", &REMOVED_LIFECYCLE),
+        ("provisioner", &OPAQUE_OF_TYPE),
+    ],
+    ..EMPTY
+};
+
+static REMOVED_LIFECYCLE: Shape = Shape {
+    arguments: &[("destroy", Role::Constant)],
+    ..EMPTY
+};
+
+static OPAQUE_OF_TYPE: Shape = Shape {
+    labels: TYPE,
+    ..OPAQUE
+};
+
+static IMPORT: Shape = Shape {
+    arguments: &[
+        ("for_each", Role::Repetition),
+        ("id", Role::Value),
+        ("identity", Role::Value),
+        ("provider", Role::Special),
+        ("to", Role::Special),
+    ],
+    required: &["to"],
+    ..EMPTY
+};
+
+static TERRAFORM: Shape = Shape {
+    arguments: &[
+        ("experiments", Role::Special),
+        ("language", Role::Special),
+        ("required_version", Role::Constant),
+    ],
+    blocks: &[
+        ("backend", &BACKEND),
+        ("cloud", &SETTINGS),
+        ("encryption", &OPAQUE),
+        ("provider_meta", &OPAQUE_OF_TYPE),
+        ("required_providers", &OPAQUE),
+        ("state_store", &OPAQUE_OF_TYPE),
+    ],
+    ..EMPTY
+};
+
+static BACKEND: Shape = Shape {
+    labels: TYPE,
+    others: Others::Schema(Role::EarlyValue, &SETTINGS),
+    ..EMPTY
+};
+
+static SETTINGS: Shape = Shape {
+    others: Others::Schema(Role::EarlyValue, &SETTINGS),
+    ..EMPTY
+};
+
+impl Shape {
+    pub fn role_of(&self, name: &str) -> Option<Role> {
+        let mut listed = self.arguments.iter();
+        listed.find_map(|(listed, role)| (*listed == name).then_some(*role))
+    }
+
+    pub fn block(&self, kind: &str) -> Option<&'static Shape> {
+        let mut listed = self.blocks.iter();
+        listed.find_map(|(listed, shape)| (*listed == kind).then_some(*shape))
+    }
+}

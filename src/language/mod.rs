@@ -1,0 +1,28 @@
+//! What Terraform refuses from a module's syntax and declarations alone, whatever its inputs are.
+//!
+//! `outline` holds each block to its shape in `grammar`, and lists the expressions with what is in
+//! scope there. The other files each judge one subject. `tree` gathers what holds for one root.
+
+mod addresses;
+mod calls;
+mod cycles;
+mod declarations;
+mod functions;
+mod grammar;
+mod graph;
+mod meta_arguments;
+mod mistake;
+mod moves;
+mod outline;
+mod providers;
+mod references;
+mod review;
+mod suggestion;
+mod templates;
+mod tree;
+mod types;
+mod uses;
+mod versions;
+
+pub use mistake::Topic;
+pub use tree::{Language, Verdict};

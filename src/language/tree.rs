@@ -1,0 +1,178 @@
+//! Gathers the mistakes of a module and of those that it calls, and weighs them by what runs it.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::mistake::{Condition, Mistake};
+use super::review::mistakes_in;
+use super::uses::Reach;
+use crate::load::{Cache, Constraint, Dialect, Loader, Module, Tool, Version};
+use crate::source::{Provenance, Span};
+
+/// This version dropped what was left of the old language.
+const FIRST_STRICT_VERSION: Version = [0, 15, 0];
+/// The first version whose additions the grammar lacks.
+const FIRST_UNKNOWN_VERSION: Version = [1, 16, 0];
+
+/// Judges each directory once, however many roots call it. Threads share one.
+pub struct Language<'l> {
+    loader: &'l Loader,
+    mistakes: Cache<PathBuf, Vec<Mistake>>,
+}
+
+/// A mistake as one root has it.
+pub struct Verdict {
+    pub mistake: Mistake,
+    /// From the root.
+    pub address: String,
+    /// The headers of the calls that lead there, innermost first.
+    pub callers: Vec<Span>,
+    /// What would have to be so for Terraform to accept it.
+    pub exception: Option<&'static str>,
+}
+
+/// A module, and the first of the shortest ways in which the root calls it.
+struct Member<'m> {
+    module: &'m Module,
+    names: Vec<&'m str>,
+    callers: Vec<Span>,
+}
+
+/// What is known of the program that runs a root.
+struct Runner<'a> {
+    loader: &'a Loader,
+    /// `None` for a called module that is looked at by itself.
+    root: Option<&'a Module>,
+    lowest: Version,
+    below: Version,
+}
+
+impl<'l> Language<'l> {
+    pub fn new(loader: &'l Loader) -> Language<'l> {
+        let mistakes = Cache::default();
+        Language { loader, mistakes }
+    }
+
+    pub fn verdicts(&self, top: &Module, is_root: bool) -> Vec<Verdict> {
+        if top.dialect == Dialect::Legacy {
+            return Vec::new();
+        }
+        let members = self.members(top);
+        let runner = Runner::new(self.loader, is_root.then_some(top), &members);
+        let mut verdicts = Vec::new();
+        for member in members.iter().filter(|member| self.is_own(member.module)) {
+            let module = member.module;
+            let mistakes = self
+                .mistakes
+                .get(&module.dir, || mistakes_in(module, self.loader));
+            verdicts.extend(
+                mistakes
+                    .iter()
+                    .filter_map(|mistake| runner.weigh(member, mistake)),
+            );
+        }
+        verdicts
+    }
+
+    fn is_own(&self, module: &Module) -> bool {
+        let mut files = module
+            .files
+            .iter()
+            .map(|id| self.loader.sources().file(*id));
+        files.any(|file| file.provenance() == Provenance::Own)
+    }
+
+    fn members<'m>(&'m self, top: &'m Module) -> Vec<Member<'m>> {
+        let mut members = Vec::new();
+        let mut seen = FxHashSet::from_iter([&top.dir]);
+        let mut pending = VecDeque::from([Member {
+            module: top,
+            names: Vec::new(),
+            callers: Vec::new(),
+        }]);
+        while let Some(member) = pending.pop_front() {
+            for (name, call) in &member.module.calls {
+                let names = [&member.names[..], &[name.as_str()]].concat();
+                if let Some(module) =
+                    self.loader
+                        .written_callee(top, member.module, &names.join("."), call)
+                    && seen.insert(&module.dir)
+                {
+                    let callers = [&[call.header], &member.callers[..]].concat();
+                    pending.push_back(Member {
+                        module,
+                        names,
+                        callers,
+                    });
+                }
+            }
+            members.push(member);
+        }
+        members
+    }
+}
+
+impl<'a> Runner<'a> {
+    fn new(loader: &'a Loader, root: Option<&'a Module>, members: &[Member]) -> Runner<'a> {
+        let settings = members
+            .iter()
+            .flat_map(|member| member.module.other_blocks_of("terraform"));
+        let required = settings.filter_map(|block| block.body.attribute("required_version"));
+        let ranges = required
+            .filter_map(|each| Constraint::parse(&each.value.written_text()?))
+            .collect_vec();
+        let ranges = ranges.iter();
+        Runner {
+            loader,
+            root,
+            lowest: ranges
+                .clone()
+                .map(|range| range.lowest)
+                .max()
+                .unwrap_or_default(),
+            below: ranges
+                .map(|range| range.below)
+                .min()
+                .unwrap_or([u64::MAX; 3]),
+        }
+    }
+
+    fn weigh(&self, member: &Member, mistake: &Mistake) -> Option<Verdict> {
+        let is_root = self.root.is_some() && member.names.is_empty();
+        let exception = match mistake.condition {
+            Condition::Always => None,
+            Condition::Unless(clause) => Some(clause),
+            Condition::InRoot if is_root => None,
+            Condition::InRootUnless(clause) if is_root => Some(clause),
+            Condition::InKnownVersions if self.lowest < FIRST_UNKNOWN_VERSION => None,
+            Condition::InCurrentVersions if self.lowest >= FIRST_STRICT_VERSION => None,
+            Condition::InCurrentVersions
+                if self.root.is_some() && self.below > FIRST_STRICT_VERSION =>
+            {
+                Some("a version before 0.15 runs it")
+            }
+            Condition::InTerraform => match self.loader.tool_of(self.root?) {
+                Some(Tool::Terraform) => None,
+                Some(Tool::OpenTofu) => return None,
+                None => Some("OpenTofu runs it"),
+            },
+            Condition::InRoot
+            | Condition::InRootUnless(_)
+            | Condition::InKnownVersions
+            | Condition::InCurrentVersions => {
+                return None;
+            }
+        };
+        let unreached = (mistake.reach != Reach::Always).then_some("this part is never evaluated");
+        let calls = member.names.iter().map(|name| format!("module.{name}."));
+        Some(Verdict {
+            mistake: mistake.clone(),
+            address: calls.chain([mistake.address.clone()]).collect(),
+            callers: member.callers.clone(),
+            exception: exception.or(unreached),
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! Signs that a folder is not all of its module, or that its files are parts of other modules.
+//!
+//! Finding them takes a walk over the whole repository, so ask only when something seems wrong.
+
+mod scripts;
+mod survey;
+mod terragrunt;
+
+use std::path::Path;
+
+use super::walk::Ignores;
+use super::{Loader, Module};
+pub use survey::Survey;
+
+/// Endings, after `.tf.`, of the files from which a tool or a person makes Terraform.
+const TEMPLATE_ENDINGS: [&str; 16] = [
+    "dist", "ejs", "envsubst", "erb", "example", "gotmpl", "hbs", "in", "j2", "jinja", "jinja2",
+    "jsonnet", "sample", "template", "tmpl", "tpl",
+];
+/// Files beside which Terragrunt or Terramate generates code.
+const GENERATOR_ENDINGS: [&str; 4] = ["terragrunt.hcl", "terragrunt.hcl.json", ".tm.hcl", ".tm"];
+const LOCK_FILE: &str = ".terraform.lock.hcl";
+
+/// How a folder's files are used in other folders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reuse {
+    Linked,
+    /// By a script, which may change their text on the way.
+    Copied,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Terraform,
+    OpenTofu,
+}
+
+/// What is known of one folder whatever name is asked about.
+pub struct Standing {
+    reuse: Option<Reuse>,
+    gains_files: bool,
+}
+
+impl Loader {
+    /// Whether a file that is not in the module's folder now may declare `name` when Terraform runs.
+    pub fn may_gain(&self, module: &Module, name: &str) -> bool {
+        self.standing(module).gains_files
+            || self
+                .survey(&module.dir)
+                .scripts
+                .may_supply(self, &module.dir, name)
+    }
+
+    pub fn reuse_of(&self, module: &Module) -> Option<Reuse> {
+        self.standing(module).reuse
+    }
+
+    /// The program that runs a root, if its files or its lock file tell.
+    pub fn tool_of(&self, root: &Module) -> Option<Tool> {
+        let lock = self.bytes_of(&root.dir.join(LOCK_FILE)).unwrap_or_default();
+        let lock = String::from_utf8_lossy(&lock);
+        let mut paths = root.files.iter().map(|id| self.sources.file(*id).path());
+        if lock.contains("registry.opentofu.org/")
+            || paths.any(|path| name_of(path).contains(".tofu"))
+        {
+            Some(Tool::OpenTofu)
+        } else {
+            lock.contains("registry.terraform.io/")
+                .then_some(Tool::Terraform)
+        }
+    }
+
+    fn survey(&self, dir: &Path) -> &Survey {
+        let top = self.boundary.top_around(dir);
+        self.surveys.get(top, || Survey::of(self, top))
+    }
+
+    fn standing(&self, module: &Module) -> &Standing {
+        let dir = &module.dir;
+        let survey = self.survey(dir);
+        self.standings.get(dir, || {
+            // A root says where its state is. A backend that is left empty is filled in by a wrapper.
+            let has_state = module
+                .backend
+                .as_ref()
+                .is_some_and(|backend| !backend.body.attributes.is_empty());
+            let reuse = if survey.scripts.copy_from(dir) {
+                Some(Reuse::Copied)
+            } else {
+                survey.linked_dirs.contains(dir).then_some(Reuse::Linked)
+            };
+            let entries = self.files.list(dir).unwrap_or_default();
+            Standing {
+                reuse,
+                gains_files: entries
+                    .iter()
+                    .any(|(path, _)| yields_terraform(name_of(path)))
+                    || survey.terragrunt.uses(dir)
+                    || (!has_state && survey.terragrunt.may_use(self.files(), dir))
+                    || survey.scripts.write_into(self, dir)
+                    || self.lacks_ignored_file(survey, dir),
+            }
+        })
+    }
+
+    /// Whether git ignores a Terraform file here that a fresh checkout does not have.
+    fn lacks_ignored_file(&self, survey: &Survey, dir: &Path) -> bool {
+        if survey.ignored_names.is_empty() {
+            return false;
+        }
+        let mut ignores = Ignores::from_top(self.files(), dir, self.boundary.top_around(dir));
+        ignores.enter(self.files(), dir);
+        let mut paths = survey.ignored_names.iter().map(|name| dir.join(name));
+        paths.any(|path| ignores.ignores(&path, false) && self.files.kind(&path).is_err())
+    }
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
+}
+
+fn yields_terraform(name: &str) -> bool {
+    let is_template = name.rsplit_once('.').is_some_and(|(stem, ending)| {
+        TEMPLATE_ENDINGS.contains(&ending) && (stem.ends_with(".tf") || stem.ends_with(".tf.json"))
+    });
+    is_template
+        || GENERATOR_ENDINGS
+            .iter()
+            .any(|ending| name.ends_with(ending))
+}

@@ -1,0 +1,176 @@
+//! Scripts that copy, link or write Terraform files. They are searched for words, and never run.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use super::name_of;
+use crate::load::Loader;
+use crate::load::limits::MAX_SCRIPT_BYTES;
+
+const SCRIPT_NAMES: [&str; 7] = [
+    "Dockerfile",
+    "GNUmakefile",
+    "Jenkinsfile",
+    "Justfile",
+    "Makefile",
+    "Rakefile",
+    "justfile",
+];
+const SCRIPT_ENDINGS: [&str; 9] = ["bash", "bat", "js", "mk", "ps1", "py", "sh", "yaml", "yml"];
+/// Commands and functions that put a file somewhere else.
+const COPYING: [&str; 10] = [
+    "COPY",
+    "Copy-Item",
+    "copy",
+    "copy2",
+    "copyfile",
+    "cp",
+    "ln",
+    "mv",
+    "rsync",
+    "symlink",
+];
+/// Those that write a new file, beside the shell's `>`.
+const WRITING: [&str; 6] = [
+    "Out-File",
+    "Set-Content",
+    "open",
+    "tee",
+    "writeFileSync",
+    "write_text",
+];
+
+#[derive(Default)]
+pub struct Scripts {
+    /// The words of every script that handles Terraform files, and of each file that one may copy.
+    words: BTreeSet<String>,
+    /// The paths of Terraform files in those scripts, as written.
+    mentioned: BTreeSet<String>,
+    /// The folder of each script that writes a Terraform file, and that file's name as written.
+    written: Vec<(PathBuf, String)>,
+    /// Each file that may be copied, with its words.
+    copied: Vec<(PathBuf, BTreeSet<String>)>,
+}
+
+pub fn is_script(name: &str) -> bool {
+    let ending = name.rsplit_once('.').map(|(_, ending)| ending);
+    SCRIPT_NAMES.contains(&name) || ending.is_some_and(|ending| SCRIPT_ENDINGS.contains(&ending))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '-'))
+}
+
+fn terraform_paths(line: &str) -> impl Iterator<Item = &str> {
+    let parts = line.split(|letter: char| letter.is_whitespace() || "\"'`=,;>".contains(letter));
+    let parts = parts.map(|part| part.trim_end_matches(')'));
+    parts.filter(|part| part.ends_with(".tf") || part.ends_with(".tf.json"))
+}
+
+fn is_computed(part: &str) -> bool {
+    part.contains(['*', '$', '{', '%'])
+}
+
+impl Scripts {
+    pub fn add(&mut self, path: &Path, text: &str) {
+        if !text.contains(".tf") {
+            return;
+        }
+        let code = || {
+            text.lines()
+                .filter(|line| !line.trim_start().starts_with('#'))
+        };
+        let has_word = |line: &str, list: &[&str]| words(line).any(|word| list.contains(&word));
+        let mut handles_terraform = false;
+        for line in code() {
+            let redirected = line.rsplit_once('>').map(|(_, target)| target);
+            let output = redirected.or(has_word(line, &WRITING).then_some(line));
+            if let Some(target) = output.and_then(|text| terraform_paths(text).last()) {
+                let dir = path.parent().unwrap_or(path).to_owned();
+                self.written
+                    .push((dir, name_of(Path::new(target)).to_owned()));
+                handles_terraform = true;
+            }
+        }
+        // The path is often put in a variable first, so the command may be on any line.
+        if code().any(|line| has_word(line, &COPYING)) || handles_terraform {
+            let paths = code()
+                .flat_map(terraform_paths)
+                .map(str::to_owned)
+                .collect_vec();
+            if handles_terraform {
+                self.words.extend(words(text).map(str::to_owned));
+            }
+            let dir = name_of(path.parent().unwrap_or(path));
+            let in_folder = |path: String| match path.trim_start_matches("./") {
+                name if name.contains('/') => path,
+                name => format!("{dir}/{name}"),
+            };
+            let is_copying = code()
+                .any(|line| has_word(line, &COPYING) && terraform_paths(line).next().is_some());
+            let kept = paths
+                .into_iter()
+                .filter(|path| is_copying || path.contains('/'));
+            self.mentioned.extend(kept.map(in_folder));
+        }
+    }
+
+    /// Keeps those of the repository's Terraform files that some script names.
+    pub fn find_copied(&mut self, loader: &Loader, files: Vec<PathBuf>) {
+        let patterns = self
+            .mentioned
+            .iter()
+            .filter_map(|path| path.rsplit('/').next_tuple());
+        let patterns = patterns
+            .map(|(name, folder)| (folder, name))
+            .into_group_map();
+        let is_named = |file: &Path| {
+            let folder = name_of(file.parent().unwrap_or(file));
+            let in_folder = patterns.get(folder).into_iter().flatten();
+            let mut names = in_folder.map(|name| (name, true)).chain(
+                patterns
+                    .get("..")
+                    .into_iter()
+                    .flatten()
+                    .map(|name| (name, false)),
+            );
+            names.any(|(name, may_be_any)| {
+                *name == name_of(file) || (may_be_any && is_computed(name))
+            })
+        };
+        for file in files.into_iter().filter(|file| is_named(file)) {
+            let bytes = loader
+                .files()
+                .read(&file, MAX_SCRIPT_BYTES)
+                .unwrap_or_default();
+            let text = String::from_utf8_lossy(&bytes);
+            self.copied
+                .push((file, words(&text).map(str::to_owned).collect()));
+        }
+    }
+
+    pub fn copy_from(&self, dir: &Path) -> bool {
+        self.copied
+            .iter()
+            .any(|(file, _)| file.parent() == Some(dir))
+    }
+
+    /// Whether a script in `dir` or above it writes a file that `dir` does not have.
+    pub fn write_into(&self, loader: &Loader, dir: &Path) -> bool {
+        let mut nearby = self
+            .written
+            .iter()
+            .filter(|(home, _)| dir.starts_with(home));
+        nearby.any(|(_, name)| loader.files().kind(&dir.join(name)).is_err())
+    }
+
+    /// Whether `name` is in a script that writes Terraform, or in a copied file that `dir` does not have.
+    pub fn may_supply(&self, loader: &Loader, dir: &Path, name: &str) -> bool {
+        let is_absent = |file: &Path| loader.files().kind(&dir.join(name_of(file))).is_err();
+        let mut copied = self.copied.iter();
+        self.words.contains(name)
+            || copied.any(|(file, words)| words.contains(name) && is_absent(file))
+    }
+}

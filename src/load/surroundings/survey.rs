@@ -1,0 +1,92 @@
+//! One walk over a repository, for its links, scripts, Terragrunt files and ignored names.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
+
+use super::name_of;
+use super::scripts::{Scripts, is_script};
+use super::terragrunt::Terragrunt;
+use crate::files::FileKind;
+use crate::load::Loader;
+use crate::load::directory::is_configuration;
+use crate::load::limits::{MAX_SCRIPT_BYTES, MAX_SURVEY_ENTRIES};
+use crate::load::walk::Ignores;
+
+/// Folders of downloads, which say nothing of the repository's own habits.
+const PASSED_OVER: [&str; 4] = [".git", ".terraform", ".terragrunt-cache", "node_modules"];
+
+#[derive(Default)]
+pub struct Survey {
+    /// The folders that hold a Terraform file to which another folder links.
+    pub(super) linked_dirs: BTreeSet<PathBuf>,
+    /// For each pattern for Terraform files in any `.gitignore`, a name that it matches.
+    pub(super) ignored_names: BTreeSet<String>,
+    pub(super) terragrunt: Terragrunt,
+    pub(super) scripts: Scripts,
+}
+
+impl Survey {
+    pub(super) fn of(loader: &Loader, top: &Path) -> Survey {
+        let files = loader.files();
+        let mut survey = Survey::default();
+        let mut ignores = Ignores::from_top(files, top, top);
+        ignores.enter(files, top);
+        let mut pending = VecDeque::from([top.to_owned()]);
+        let mut configurations = Vec::new();
+        let mut seen = 0;
+        while let Some(dir) = pending.pop_front().filter(|_| seen < MAX_SURVEY_ENTRIES) {
+            let mut entries = files.list(&dir).unwrap_or_default();
+            entries.sort_by(|(one, _), (other, _)| one.cmp(other));
+            seen += entries.len();
+            for (path, kind) in entries {
+                match kind {
+                    FileKind::Directory if PASSED_OVER.contains(&name_of(&path)) => {}
+                    FileKind::Directory if ignores.ignores(&path, true) => {}
+                    FileKind::Directory => pending.push_back(path),
+                    FileKind::Link if is_configuration(&path) => survey.add_link(loader, &path),
+                    FileKind::File if is_configuration(&path) => configurations.push(path),
+                    FileKind::File => survey.add_file(loader, &path),
+                    FileKind::Link | FileKind::Special => {}
+                }
+            }
+        }
+        survey.scripts.find_copied(loader, configurations);
+        survey
+    }
+
+    fn add_link(&mut self, loader: &Loader, link: &Path) {
+        if let Ok(target) = loader.files().canonicalize(link)
+            && let Some(dir) = target.parent()
+            && link.parent() != Some(dir)
+        {
+            self.linked_dirs.insert(dir.to_owned());
+        }
+    }
+
+    fn add_file(&mut self, loader: &Loader, path: &Path) {
+        let name = name_of(path);
+        let text = || {
+            let bytes = loader
+                .files()
+                .read(path, MAX_SCRIPT_BYTES)
+                .unwrap_or_default();
+            String::from_utf8_lossy(&bytes).into_owned()
+        };
+        if name == ".gitignore" {
+            self.ignored_names
+                .extend(text().lines().filter_map(ignored_name));
+        } else if name.ends_with(".hcl") && !name.starts_with('.') {
+            self.terragrunt.add(path, &text());
+        } else if is_script(name) {
+            self.scripts.add(path, &text());
+        }
+    }
+}
+
+/// Override files are left out: nearly every repository ignores them, and they declare nothing new.
+fn ignored_name(line: &str) -> Option<String> {
+    let name = line.trim().rsplit('/').next()?.replace(['*', '?'], "x");
+    let is_pattern = !line.starts_with(['#', '!']);
+    let is_override = name.contains("override.t");
+    (is_pattern && is_configuration(Path::new(&name)) && !is_override).then_some(name)
+}
