@@ -1,7 +1,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::aws::network::{
-    AclEntry, BlockageKind, Blockages, Direction, Network, Port, Protocol, Transport, overlap,
+    AclEntry, BlockageKind, Blockages, Direction, Lack, Network, Part, Port, Protocol, Transport,
+    overlap,
 };
 use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::Configuration;
@@ -71,10 +72,10 @@ fn unanswered<'c>(
     };
     let caveat = acl
         .hidden_additions(back.name())
-        .map(|why| format!(" (it may have more entries, since {why})"))
+        .map(|why| format!(", unless one is added elsewhere ({why})"))
         .unwrap_or_default();
     let message = format!(
-        "connections on {} {way} {} will time out: no {} entry of the network ACL allows their replies{caveat}",
+        "connections on {} {way} {} will time out, if any are made: no {} entry of the network ACL allows their replies{caveat}",
         request.traffic,
         request.range,
         back.name()
@@ -82,6 +83,7 @@ fn unanswered<'c>(
     let finding = request
         .definition
         .finding(config, Kind::Broken.assumed(), message)
+        .lacks([Lack::new(acl, Part::AclEntry, None)])
         .label("lets the request through")
         .related(acl.span(), "but this ACL drops the reply")
         .help(format!(

@@ -30,14 +30,16 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         } else if is_narrow(traffic) {
             (
                 Kind::Exposed.assumed(),
-                format!("this {noun} covers every port: AWS ignores the ports of all protocols"),
+                format!(
+                    "this {noun} covers every port, which is more than was meant if its ports are the ones needed: AWS ignores the ports of all protocols"
+                ),
                 "drop the range",
             )
         } else if has_optional_ports(definition) && names_other_than(traffic, -1) {
             (
                 Kind::Refused.assumed(),
                 format!(
-                    "AWS will refuse any update of this {noun}: it names all protocols, and ports too"
+                    "AWS will refuse this {noun}, if it is ever updated: it names all protocols, and ports too"
                 ),
                 "leave both ports out",
             )

@@ -1,9 +1,6 @@
-use rustc_hash::FxHashSet;
-
 use crate::aws::network::{Exit, Host, Network, Subnet};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
-use crate::value::ResourceId;
 
 pub fn define() -> Check {
     Check::new(
@@ -17,10 +14,12 @@ pub fn define() -> Check {
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
-    let fronts = config.arguments_where(|facts| facts.connects_privately);
-    let fronted: FxHashSet<ResourceId> = fronts.flat_map(|named| named.value.mentions()).collect();
+
     for host in network.hosts.iter() {
-        if host.is_internet_facing_balancer() && !fronted.contains(&host.id) {
+        if host.is_internet_facing_balancer()
+            && host.public_at().is_some()
+            && !host.has_private_clients
+        {
             let mut subnets = network.subnets_of(host);
             findings.extend(subnets.find_map(|subnet| check(config, &network, host, subnet)));
         }

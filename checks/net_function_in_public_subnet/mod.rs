@@ -39,7 +39,14 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             continue;
         }
         let claim = need.map_or(Kind::Broken.assumed(), |(claim, _)| *claim);
-        let message = "this function's calls to the internet and to AWS will time out: its subnet routes to an internet gateway, and a function has no public address";
+        let assumption = if claim.is_proven() {
+            ""
+        } else {
+            ", if it makes any"
+        };
+        let message = format!(
+            "this function's calls to the internet and to AWS will time out{assumption}: its subnet routes to an internet gateway, and a function has no public address"
+        );
         let finding = Finding::new(claim, function, function.span_of("vpc_config"), message)
             .in_subnet(function, subnet, exit)
             .help("move the function to subnets that route to a NAT gateway, or add endpoints for the services that it calls");

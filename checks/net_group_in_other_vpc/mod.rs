@@ -67,11 +67,11 @@ impl Vpc {
         }
     }
 
-    fn name<'c>(self, config: &'c Configuration<'c>) -> &'c str {
+    fn name<'c>(self, config: &'c Configuration<'c>) -> String {
         match self {
-            Vpc::Default => "the default VPC",
-            Vpc::Own(id) => config.resource(id).address(),
-            Vpc::Existing | Vpc::Chosen => "a VPC that is made elsewhere",
+            Vpc::Default => "the default VPC".to_owned(),
+            Vpc::Own(id) => config.resource(id).shown(),
+            Vpc::Existing | Vpc::Chosen => "a VPC that is made elsewhere".to_owned(),
         }
     }
 }
@@ -159,7 +159,7 @@ impl<'n> Placements<'n, '_> {
             .find_map(|peer| {
                 let (group, other) = self.group(peer.group()?)?;
                 let exposure = |vpc| match vpc {
-                    Vpc::Own(id) => self.config.resource(id).exposure(),
+                    Vpc::Own(id) => self.config.resource(id).shared_outside(),
                     Vpc::Default | Vpc::Existing | Vpc::Chosen => None,
                 };
                 let is_open = vpc.differs_from(other)? == Certainty::Assumed

@@ -73,22 +73,21 @@ fn finding(owner: Resource, inline: Span, item: &Item) -> Option<Finding> {
         .iter()
         .filter_map(|name| definition.get(name))
         .any(|direction| !direction.is_known());
-    let (claim, when) = match definition.present {
-        Truth::Yes => (Kind::Broken.proven(), ""),
-        _ if has_unknown_direction => return None,
-        _ => (Kind::Broken.assumed(), "if it is switched on, "),
-    };
+    if has_unknown_direction && !definition.present.is_yes() {
+        return None;
+    }
     let (noun, holder) = match (*block, owner.type_name().ends_with("acl")) {
         ("route", _) => ("route", "table"),
         (_, true) => ("entry", "ACL"),
         (_, false) => ("rule", "group"),
     };
     let message = format!(
-        "{when}one apply will create this {noun} and the next will delete it: its {holder} manages `{block}` inline"
+        "one apply will create this {noun} and the next will delete it: its {holder} manages `{block}` inline"
     );
     Some(
         definition
-            .finding(owner.config(), claim, message)
+            .finding(owner.config(), Kind::Broken.proven(), message)
+            .only_if(&definition.present)
             .related(
                 inline,
                 format!("removes every {noun} that is not listed here"),

@@ -7,7 +7,7 @@ use crate::aws::services::CidrKind;
 use crate::check::{Check, Claim, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource, outermost};
 use crate::source::Span;
-use crate::value::{Reference, Value};
+use crate::value::{Reference, Truth, Value};
 
 pub fn define() -> Check {
     Check::new("net-invalid-cidr", include_str!("README.md"), run)
@@ -24,7 +24,14 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     check_network(config, findings);
     for (argument, wanted) in config.arguments_with(|facts| facts.cidr) {
         let span = argument.owner.span_of(outermost(argument.path));
-        findings.extend(check(argument.owner, span, &argument.value, wanted));
+        let exists = argument.present.and(argument.owner.exists());
+        findings.extend(check_branches(
+            argument.owner,
+            span,
+            &argument.value,
+            &exists,
+            wanted,
+        ));
     }
 }
 
@@ -37,7 +44,14 @@ fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>)
             Some(Family::V6) => CidrKind::Ipv6,
             None => return,
         };
-        findings.extend(check(resource, span, &range.value, wanted));
+        let exists = definition.exists(config);
+        findings.extend(check_branches(
+            resource,
+            span,
+            &range.value,
+            &exists,
+            wanted,
+        ));
     };
     for rule in network.groups.rules.items() {
         for peer in &rule.peers {
@@ -60,6 +74,18 @@ fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>)
             &route.destination,
         );
     }
+}
+
+fn check_branches(
+    resource: Resource,
+    span: Span,
+    value: &Value,
+    exists: &Truth,
+    wanted: CidrKind,
+) -> Option<Finding> {
+    let mut branches = value.in_each_branch(exists).into_iter();
+    branches
+        .find_map(|branch| Some(check(resource, span, &branch, wanted)?.in_branch(&branch, value)))
 }
 
 fn check(resource: Resource, span: Span, value: &Value, wanted: CidrKind) -> Option<Finding> {
@@ -130,10 +156,11 @@ fn in_text(text: &str, wanted: CidrKind, resource: Resource) -> Option<Defect> {
         IpNet::from(net.addr())
     );
     if resource.facts().passes_host_bits {
-        let message =
-            format!("{text} has host bits set, so AWS will refuse it or store another range");
+        let message = format!(
+            "every plan will show a change, if AWS clears the host bits of {text} as it does in an ACL"
+        );
         return Some(Defect {
-            claim: Kind::Refused.assumed(),
+            claim: Kind::Broken.assumed(),
             message,
             help,
         });

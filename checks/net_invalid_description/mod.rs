@@ -40,6 +40,16 @@ fn is_allowed(c: char) -> bool {
 
 fn check(resource: Resource, span: Span, what: &str, value: Option<Value>) -> Option<Finding> {
     let value = value?;
+    let mut branches = value.in_each_branch(&resource.exists()).into_iter();
+    let in_branch = || {
+        branches.find_map(|branch| {
+            Some(check_text(resource, span, what, &branch)?.in_branch(&branch, &value))
+        })
+    };
+    check_text(resource, span, what, &value).or_else(in_branch)
+}
+
+fn check_text(resource: Resource, span: Span, what: &str, value: &Value) -> Option<Finding> {
     let text = value.text()?;
     let refuse = |cause: &str| {
         Finding::refused(
@@ -73,7 +83,7 @@ fn check(resource: Resource, span: Span, what: &str, value: Option<Value>) -> Op
     }
     (length > MAX_LENGTH).then(|| {
         refuse(&format!("it is longer than {MAX_LENGTH} characters"))
-            .trace_value(&value)
+            .trace_value(value)
             .help("shorten it")
     })
 }

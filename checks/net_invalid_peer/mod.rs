@@ -36,11 +36,18 @@ fn check_missing<'c>(config: &'c Configuration<'c>, rule: &Rule) -> Option<Findi
         Direction::Ingress => "source",
         Direction::Egress => "destination",
     };
-    let (claim, outcome) = match definition.form {
-        Form::Inline => (Kind::Broken.assumed(), "let nothing through"),
-        _ => (Kind::Refused.proven(), "be refused"),
+    let (claim, message) = match definition.form {
+        Form::Inline => (
+            Kind::Broken.assumed(),
+            format!(
+                "this rule names no {role}, so what it is for is blocked unless another covers it"
+            ),
+        ),
+        _ => (
+            Kind::Refused.proven(),
+            format!("this rule will be refused: it names no {role}"),
+        ),
     };
-    let message = format!("this rule will {outcome}: it names no {role}");
     let finding = definition.finding(config, claim, message);
     Some(finding.help("name a CIDR block, a prefix list or a group"))
 }

@@ -1,5 +1,5 @@
 use crate::aws::network::{
-    Blockage, BlockageKind, Blockages, Exit, NatGateway, Network, NextHop, Purpose,
+    Blockage, BlockageKind, Blockages, Exit, Lack, NatGateway, Network, NextHop, Part, Purpose,
 };
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::Configuration;
@@ -47,7 +47,8 @@ fn unrouted_gateway<'c>(config: &'c Configuration<'c>, network: &Network) -> Opt
     if next_hops.any(|hop| matches!(hop, NextHop::Nat(_) | NextHop::Unfollowed(_))) {
         return None;
     }
-    let is_unshared = |gateway: &&NatGateway| config.resource(gateway.id).exposure().is_none();
+    let is_unshared =
+        |gateway: &&NatGateway| config.resource(gateway.id).shared_outside().is_none();
     let gateway = network.nat_gateways.values().find(is_unshared)?;
     let home = network.subnet(&gateway.subnet)?;
     let mut neighbours = network
@@ -67,7 +68,8 @@ fn unrouted_gateway<'c>(config: &'c Configuration<'c>, network: &Network) -> Opt
             resource.span(),
             "this NAT gateway will carry nothing: no route leads to it",
         )
-        .assumed()
+        .unless(Some("one is added elsewhere"))
+        .lacks([Lack::new(table, Part::WayOut, None)])
         .related(subnet.span(), "this subnet has no way out")
         .related(table.span(), "its table has no default route")
         .help("route 0.0.0.0/0 to the gateway in the tables of the private subnets"),

@@ -1,12 +1,19 @@
+mod hosts;
+
 use std::cmp::Reverse;
 
+use ipnet::IpNet;
+
+use hosts::{Exposure, Exposures};
+
 use crate::aws::network::{
-    Direction, End, Family, Host, HostKind, Network, Peer, Port, Protocol, Question, Range, Rule,
-    SECURITY_GROUP, Transport, Verdict,
+    Direction, Family, Link, Network, Peer, Port, Protocol, Rule, SECURITY_GROUP, Transport,
+    is_much_of_internet, is_whole_internet,
 };
 use crate::aws::services;
-use crate::check::{Check, Deployment, Finding, Severity};
+use crate::check::{Check, Deployment, Finding, Kind, Severity};
 use crate::eval::Configuration;
+use crate::value::Value;
 
 pub fn define() -> Check {
     Check::new("net-open-to-internet", include_str!("README.md"), run)
@@ -45,76 +52,118 @@ struct Opening {
     /// The id of Checkov's check for just this, if it has one.
     checkov: Option<&'static str>,
     /// The port on which to look for a path to a host that is no managed service.
-    /// `None` where a path would not prove a fault.
-    probe: Option<Port>,
+    probe: Port,
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
-
-    for (owner, rule) in network.groups.rules.iter() {
+    let mut hosts = Exposures::new(config, &network);
+    for (group, rule) in network.groups.rules.iter() {
         if rule.direction != Direction::Ingress || !has_known_direction(rule) {
             continue;
         }
-        if !rule
+        let sources = rule
             .peers
             .iter()
-            .filter_map(Peer::range)
-            .any(Range::is_everything)
-        {
-            continue;
-        }
-        let carriers = owner.id().map(|key| network.hosts.surely_carrying(key));
-        let hosts: Vec<&Host> = carriers.into_iter().flatten().collect();
-        let found = rule
-            .peers
-            .iter()
-            .filter_map(|peer| check(config, &network, rule, peer, &hosts));
+            .flat_map(|peer| public_sources(config, rule, peer));
+        let found = sources.filter_map(|source| check(config, &mut hosts, group, rule, &source));
         findings.extend(found.min_by_key(|finding| Reverse(finding.claim.level())));
     }
 }
 
+/// A range of a rule that holds much of the internet.
+struct Source<'n> {
+    peer: &'n Peer,
+    /// The peer's range, one branch of it, or an entry of its prefix list.
+    value: Value,
+    net: IpNet,
+}
+
+fn public_sources<'n, 'c>(
+    config: &'c Configuration<'c>,
+    rule: &Rule,
+    peer: &'n Peer,
+) -> Vec<Source<'n>> {
+    let Some(range) = peer.range() else {
+        return Vec::new();
+    };
+    let mut values = range.value.in_each_branch(&rule.definition.exists(config));
+    values.extend(range.listed(config));
+    let source = |value: Value| {
+        let net = value.as_str()?.parse::<IpNet>().ok()?.trunc();
+        is_much_of_internet(net).then_some(Source { peer, value, net })
+    };
+    values.into_iter().filter_map(source).collect()
+}
+
 fn check<'c>(
     config: &'c Configuration<'c>,
-    network: &Network,
+    hosts: &mut Exposures,
+    group: &Link,
     rule: &Rule,
-    peer: &Peer,
-    hosts: &[&Host],
+    source: &Source,
 ) -> Option<Finding> {
-    let range = peer.range()?;
     let Opening {
         what,
         checkov,
         probe,
-    } = range.is_everything().then(|| opening(rule, hosts))??;
-    let is_certain = peer.present.is_yes() && rule.definition.present.is_yes();
-    let probe = probe.filter(|_| is_certain);
-    let is_exposed = |host: &&&Host| {
-        probe.is_some_and(|port| is_reached(config, network, host, rule, range, port))
+    } = opening(rule, hosts.database_ports(group))?;
+    let (peer, shown) = (source.peer, source.value.text()?);
+    let nets = rule.peers.iter().filter_map(|peer| peer.range()?.known());
+    let whom = match is_whole_internet(nets.chain([source.net]), Family::of(source.net)) {
+        true => "the internet",
+        false => "a large part of the internet",
     };
-    let resource = config.resource(rule.definition.resource);
-    let span = rule.definition.span_of(peer.argument);
-    let finding = match hosts.iter().find(is_exposed) {
-        Some(host) => {
+    let present = rule.definition.present.clone().and(peer.present.clone());
+    let finding = |claim, message| {
+        rule.definition
+            .finding_at(config, peer.argument, claim, message)
+    };
+    let finding = match hosts.exposure(group, rule, source.net, probe) {
+        Exposure::Reached(id, kind) if probe.number != SEARCH && present.is_yes() => {
             let message = format!(
-                "anyone on the internet can reach a public {} on {what}",
-                host.kind.noun()
+                "anyone on {whom} can reach a public {} on {what}",
+                kind.noun()
             );
             let label = "has this group, a public address, and a route to an internet gateway";
-            Finding::exposed(resource, span, message)
-                .related(config.resource(host.id).span(), label)
+            finding(Kind::Exposed.proven(), message).related(config.resource(id).span(), label)
         }
-        None => {
-            let message =
-                format!("any public host with this group is open to the internet on {what}");
-            Finding::exposed(resource, span, message).assumed()
-        }
+        Exposure::None => finding(
+            Kind::Advice.proven(),
+            format!(
+                "this rule admits {whom} on {what}, though no host with this group can be reached from there"
+            ),
+        ),
+        _ if probe.number == SEARCH && is_published(config, SEARCH) => finding(
+            Kind::Advice.assumed(),
+            format!("this rule admits {whom} on {what}, which a load balancer serves on purpose"),
+        ),
+        _ => finding(
+            Kind::Exposed.proven(),
+            format!("any public host with this group is open to {whom} on {what}"),
+        )
+        .only_if(&present)
+        .assumed(),
     };
-    let finding = finding.label(format!("admits {} from {range}", rule.traffic));
     let by_port = [CHECKOV_SSH, CHECKOV_RDP, CHECKOV_EVERY_PORT].into_iter();
     let finding = finding.unlike(by_port.filter(|id| Some(*id) != checkov));
-    Some(finding.trace_value(&range.value).help(HELP))
+    let written = peer.range().filter(|range| range.family.is_some());
+    let finding = finding.in_branch(
+        &source.value,
+        written.map_or(&source.value, |range| &range.value),
+    );
+    Some(
+        finding
+            .label(format!("admits {} from {shown}", rule.traffic))
+            .trace_value(&source.value)
+            .help(HELP),
+    )
+}
+
+fn is_published<'c>(config: &'c Configuration<'c>, number: u16) -> bool {
+    let mut listeners = config.arguments("aws_lb_listener", "port");
+    listeners.any(|port| port.value.to_i64() == Some(number.into()))
 }
 
 fn has_known_direction(rule: &Rule) -> bool {
@@ -123,13 +172,13 @@ fn has_known_direction(rule: &Rule) -> bool {
         .is_none_or(|direction| direction.is_known())
 }
 
-fn opening(rule: &Rule, hosts: &[&Host]) -> Option<Opening> {
+fn opening(rule: &Rule, database_ports: &[Port]) -> Option<Opening> {
     let (transport, ports) = match rule.traffic.protocol {
         Protocol::All => {
             return Some(Opening {
                 what: "every port".to_owned(),
                 checkov: Some(CHECKOV_EVERY_PORT),
-                probe: Some(Port::tcp(SSH)),
+                probe: Port::tcp(SSH),
             });
         }
         Protocol::Ported(transport) => (transport, rule.traffic.ports()?),
@@ -139,10 +188,10 @@ fn opening(rule: &Rule, hosts: &[&Host]) -> Option<Opening> {
         return Some(Opening {
             what: format!("every {transport} port"),
             checkov: Some(CHECKOV_EVERY_PORT),
-            probe: Some(Port {
+            probe: Port {
                 transport,
                 number: SSH,
-            }),
+            },
         });
     }
     let is_deliberate = ports.end().saturating_sub(*ports.start()) <= MAX_DELIBERATE_RANGE;
@@ -161,46 +210,13 @@ fn opening(rule: &Rule, hosts: &[&Host]) -> Option<Opening> {
         return Some(Opening {
             what: format!("TCP {number}, the port of {service}"),
             checkov,
-            probe: (number != SEARCH).then_some(Port::tcp(number)),
+            probe: Port::tcp(number),
         });
     }
-    let stores = hosts
-        .iter()
-        .filter(|host| matches!(host.kind, HostKind::Database | HostKind::Cache));
-    let probe = *stores
-        .flat_map(|host| &host.ports)
-        .find(|port| is_opened(port.number))?;
+    let probe = *database_ports.iter().find(|port| is_opened(port.number))?;
     Some(Opening {
         what: "a database's port".to_owned(),
         checkov: None,
-        probe: Some(probe),
+        probe,
     })
-}
-
-/// A balancer answers only on its listeners, and a managed service only on its own ports.
-fn is_reached<'c>(
-    config: &'c Configuration<'c>,
-    network: &Network,
-    host: &Host,
-    rule: &Rule,
-    range: &Range,
-    probe: Port,
-) -> bool {
-    let ports = match host.kind {
-        HostKind::Instance | HostKind::ScalingGroup | HostKind::Interface | HostKind::Tasks => {
-            &[probe]
-        }
-        _ => host.ports.as_slice(),
-    };
-    ports
-        .iter()
-        .filter(|port| rule.traffic.covers(**port).is_yes())
-        .any(|port| {
-            let question = Question::new(End::Internet, End::Host(host.id), *port)
-                .over(range.family.unwrap_or(Family::V4));
-            matches!(
-                network.reach(config, question).verdict(),
-                Verdict::Reachable
-            )
-        })
 }

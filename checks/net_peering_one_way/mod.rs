@@ -1,10 +1,10 @@
 use itertools::Itertools;
 
 use crate::aws::network::{
-    Link, Network, NextHop, Peering, Range, Route, RouteTable, TableUse, overlap,
+    Lack, Link, Network, NextHop, Part, Peering, Range, Route, RouteTable, TableUse, overlap,
 };
 
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Cause, Check, Deployment, Finding};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
@@ -82,13 +82,16 @@ impl Peerings<'_, '_> {
         let doubt = in_use
             .iter()
             .find_map(|table| table.hidden_routes(self.config))
-            .or_else(|| vpc.exposure())
-            .or_else(|| resource.exposure());
+            .or_else(|| vpc.shared_outside())
+            .or_else(|| resource.shared_outside());
 
         let message = format!(
-            "connections over this peering will time out: no subnet of {vpc} has a route back"
+            "connections over this peering will time out: no subnet of {} has a route back",
+            vpc.shown()
         );
+        let is_proven = doubt.is_none();
         let finding = Finding::broken(resource, resource.span(), message)
+            .lacks([Lack::new(vpc, Part::Route, None)])
             .blames(resource)
             .unless_route_is_added(doubt)
             .related(
@@ -106,10 +109,14 @@ impl Peerings<'_, '_> {
             .iter()
             .find(|table| self.may_lead_to(table, peering, peer))
         {
+            let table = self.config.resource(table.resource);
             finding = finding.related(
-                self.config.resource(table.resource).span(),
+                table.span(),
                 "has such a route, but no subnet uses this one's table",
             );
+            if !is_proven {
+                finding = finding.cause(Cause::of(table));
+            }
         }
         Some(finding.help(
             "in the tables that this VPC's subnets use, route the other VPC's range to the peering",
@@ -132,7 +139,7 @@ impl Peerings<'_, '_> {
         }
         let mut vpcs = peering.sides().into_iter().filter_map(|(vpc, _)| vpc.id());
         let has_subnets = vpcs.any(|vpc| self.usage.subnets.contains_key(&vpc));
-        if !has_subnets || resource.exposure().is_some() {
+        if !has_subnets || resource.shared_outside().is_some() {
             return None;
         }
         let finding = Finding::broken(
@@ -140,12 +147,16 @@ impl Peerings<'_, '_> {
             resource.span(),
             "this peering will carry nothing: neither VPC has a route over it",
         )
-        .assumed()
+        .unless(Some("one is added elsewhere"))
         .help("in the tables of each VPC, route the other's range to the peering");
         Some(self.with_tables(finding, &tables))
     }
 
     fn with_tables(&self, finding: Finding, tables: &[&RouteTable]) -> Finding {
+        let lack = |table: &&RouteTable| {
+            Lack::new(self.config.resource(table.resource), Part::Route, None)
+        };
+        let finding = finding.lacks(tables.iter().map(lack));
         let headers = tables
             .iter()
             .map(|table| self.config.resource(table.resource).span());

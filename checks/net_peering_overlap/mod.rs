@@ -1,4 +1,4 @@
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
 use crate::aws::network::{Family, Link, Network, Range, overlap};
 use crate::check::{Check, Deployment, Finding};
@@ -14,15 +14,25 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for peering in network.peerings.values() {
         let [own, peers] =
             [&peering.requester, &peering.accepter].map(|vpc| ranges(config, &network, vpc));
-        let clashes = |(one, other): &(&Range, &Range)| {
-            one.known()
-                .zip(other.known())
-                .is_some_and(|(one, other)| overlap(one, other))
+        let resource = config.resource(peering.id);
+        // Two ranges that conditions choose are usually chosen together, and so are not compared.
+        let clash = |(own, peers): (&Range, &Range)| {
+            let chosen = [own, peers]
+                .into_iter()
+                .filter(|range| range.known().is_none())
+                .at_most_one()
+                .ok()?;
+            let [own, peers] = [own, peers].map(|range| range.in_each_branch(&resource.exists()));
+            let clashes = |(one, other): &(Range, Range)| {
+                one.known()
+                    .zip(other.known())
+                    .is_some_and(|(one, other)| overlap(one, other))
+            };
+            Some((iproduct!(own, peers).find(clashes)?, chosen.cloned()))
         };
-        let Some((one, other)) = iproduct!(&own, &peers).find(clashes) else {
+        let Some(((one, other), chosen)) = iproduct!(&own, &peers).find_map(clash) else {
             continue;
         };
-        let resource = config.resource(peering.id);
         let finding = Finding::refused(
             resource,
             resource.span_of("peer_vpc_id"),
@@ -31,7 +41,10 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         .related(one.value.span(), "the requester's range")
         .trace(other.value.origin(), "the accepter's range")
         .help("renumber one VPC, or join the two through PrivateLink");
-        findings.push(finding);
+        findings.push(match chosen {
+            Some(chosen) => finding.in_branch(&one.value, &chosen.value),
+            None => finding,
+        });
     }
 }
 

@@ -15,14 +15,14 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             continue;
         }
         let message = format!(
-            "this {} matches no real traffic: {transport} from 0 to 0 is port 0 alone",
+            "this {} matches no real traffic, so what it is for is blocked unless another covers it: {transport} from 0 to 0 is port 0 alone",
             filter.noun()
         );
         let finding =
             definition.finding_on_value(config, "to_port", Kind::Broken.assumed(), message);
         let cause = Cause::within(config.resource(definition.resource), definition.span());
         let finding = finding
-            .cause(cause.part(definition.span_of("to_port")))
+            .cause(cause.part(definition.span()))
             .label("0 means every port only where the protocol is -1")
             .help("name the ports that are needed, or write to_port = 65535 for all of them");
         findings.push(traffic.to_port.iter().fold(finding, Finding::trace_value));

@@ -54,7 +54,7 @@ fn zones<'c>(config: &'c Configuration<'c>) -> Vec<Need<'c>> {
         resource: vpc.owner,
         vpc: vpc.link().id(),
         claim: Kind::Broken.assumed(),
-        outcome: "names in this private zone may not resolve",
+        outcome: "names in this private zone will not resolve, if clients ask Amazon's resolver",
     };
     let vpcs = config.arguments_where(|facts| facts.private_zone);
     vpcs.filter(|vpc| vpc.present.is_yes()).map(need).collect()
@@ -69,7 +69,7 @@ fn need_of_cluster<'c>(network: &Network, cluster: Resource<'c>) -> Option<Need<
             .iter()
             .find_map(|subnet| network.subnet(&subnet.link)?.vpc.id()),
         claim: Kind::Broken.assumed(),
-        outcome: "nodes may not find this cluster's private endpoint",
+        outcome: "nodes will not find this cluster's private endpoint, if they ask Amazon's resolver",
     })
 }
 
@@ -95,7 +95,7 @@ fn need_of_host<'c>(
         ),
         "aws_efs_mount_target" => (
             Kind::Broken.assumed(),
-            "this file system cannot be mounted by its name",
+            "mounts of this file system will fail, if they use its name",
         ),
         _ => return None,
     };

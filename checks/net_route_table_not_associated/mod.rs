@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
-use crate::aws::network::{ENDPOINT, Exit, Network, RouteTable, Subnet, TableUse};
-use crate::check::{Check, Deployment, Finding};
+use crate::aws::network::{ENDPOINT, Exit, Lack, Network, Part, RouteTable, Subnet, TableUse};
+use crate::check::{Check, Deployment, Finding, Kind};
 use crate::eval::{Configuration, Resource};
 
 pub fn define() -> Check {
@@ -73,13 +73,13 @@ fn check_endpoint(network: &Network, endpoint: Resource) -> Option<Finding> {
         .argument_names()
         .any(|name| name == "route_table_ids")
         || network.routing.endpoint_tables.has(endpoint.id());
-    (is_gateway && !has_tables && endpoint.exposure().is_none()).then(|| {
+    (is_gateway && !has_tables && endpoint.shared_outside().is_none()).then(|| {
         Finding::broken(
             endpoint,
             endpoint.span(),
             "this gateway endpoint will carry nothing: no route table is associated with it",
         )
-        .assumed()
+        .unless(Some("that is done elsewhere"))
         .help("list the tables of its clients' subnets in route_table_ids")
     })
 }
@@ -96,14 +96,20 @@ fn check_table<'c>(
 ) -> Option<Finding> {
     let resource =
         Some(config.resource(table.resource)).filter(|resource| resource.is("aws_route_table"))?;
-    let unless = match resource.exposure() {
-        None => String::new(),
-        Some(why) => subnet.map(|_| format!(", unless that is done elsewhere ({why})"))?,
+    let elsewhere = match resource.shared_outside() {
+        None => "that is done elsewhere".to_owned(),
+        Some(why) => subnet.map(|_| format!("that is done elsewhere ({why})"))?,
     };
-    let message =
-        format!("this table's routes will never apply: no subnet is associated with it{unless}");
-    let finding = Finding::broken(resource, resource.span(), message)
-        .assumed()
+    let message = "this table's routes will never apply: no subnet is associated with it";
+    // Where every subnet has a table, this one is merely left over.
+    let kind = if subnet.is_some() {
+        Kind::Broken
+    } else {
+        Kind::Advice
+    };
+    let finding = Finding::new(kind.assumed(), resource, resource.span(), message)
+        .unless(Some(elsewhere))
+        .lacks([Lack::new(resource, Part::Route, None)])
         .blames(resource)
         .label("is used by no subnet")
         .help(HELP);
@@ -150,8 +156,9 @@ fn check_subnets<'c>(
         let has_no_way_out = matches!(network.exit_of(config, subnet), Exit::Nowhere { .. });
         has_no_way_out.then(|| {
             Finding::broken(resource, resource.span(), message)
-                .assumed()
-                .label(format!("{sibling} has a table"))
+                .unless(Some("that is done elsewhere"))
+                .lacks([Lack::new(resource, Part::WayOut, None)])
+                .label(format!("{} has a table", sibling.shown()))
                 .help(HELP)
         })
     };

@@ -56,19 +56,24 @@ fn finding<'c>(
     id: &Value,
     target: &NextHop,
 ) -> Finding {
-    // EC2 takes any target as a gateway, and then reports it under its proper name.
-    let (kind, outcome) = if argument == "gateway_id" {
-        (
-            Kind::Broken,
+    // EC2 takes any target as a gateway, and an internet gateway as a NAT gateway, and then reports it
+    // under its proper name. No source says what it does with other pairs.
+    let is_taken = argument == "gateway_id"
+        || (argument == "nat_gateway_id" && target.argument == "gateway_id");
+    let (claim, outcome) = match is_taken {
+        true => (
+            Kind::Broken.proven(),
             "this route will show as changed in every plan",
-        )
-    } else {
-        (Kind::Refused, "this route will be refused, or never settle")
+        ),
+        false => (
+            Kind::Refused.assumed(),
+            "AWS will refuse this route, if it checks the kind of the id",
+        ),
     };
     let span = definition.span_of(argument);
     let message = format!("{outcome}: `{argument}` is given {}", target.facts.a_noun());
     let finding = definition
-        .finding_on_value(config, argument, kind.proven(), message)
+        .finding_on_value(config, argument, claim, message)
         .trace_value(id);
     // Version 5 of the provider dropped `instance_id`.
     if target.argument == "instance_id" {

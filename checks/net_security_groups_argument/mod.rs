@@ -49,7 +49,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 /// The reverse: a group's name or ARN, in a VPC where only its id will do.
 fn check_ids<'c>(config: &'c Configuration<'c>, host: &Host) -> Option<Finding> {
     let resource = config.resource(host.id);
-    if for_names(resource.facts()).is_some_and(|path| resource.get(outermost(path)).is_some()) {
+    if for_names(resource.facts()).is_some_and(|path| resource.may_set(outermost(path))) {
         return None;
     }
     let is_misnamed = |group: &&Attachment| {
@@ -76,7 +76,7 @@ fn check_ids<'c>(config: &'c Configuration<'c>, host: &Host) -> Option<Finding> 
 fn check_template(template: Resource) -> Option<Finding> {
     let is_set = |argument| !template.each(argument).certain.is_empty();
     (is_set("network_interfaces") && is_set(FOR_IDS)).then(|| {
-let message = format!("EC2 will refuse to launch this template as it stands: `{FOR_IDS}` cannot be used beside `network_interfaces`");
+let message = format!("EC2 will refuse to launch this template, unless the launch overrides one of the two: `{FOR_IDS}` cannot be used beside `network_interfaces`");
 Finding::broken(template, template.span_of(FOR_IDS), message)
             .assumed()
 .related(template.span_of("network_interfaces"), "the groups belong here")
@@ -124,7 +124,7 @@ fn check(resource: Resource, path: &'static str) -> Option<Finding> {
         Some(_) => (
             Kind::Broken.assumed(),
             format!(
-                "this instance will be refused, or replaced by every apply: `{argument}` does not work with a subnet"
+                "every apply will replace this instance, if `{argument}` is given ids: with a subnet they are never read back"
             ),
         ),
     };

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use crate::aws::network::{Link, Member, Network};
+use crate::aws::network::{Link, Member, Network, is_at_edge};
 use crate::aws::services::{TypeFacts, Zones};
 use crate::check::{Check, Deployment, Finding};
 use crate::eval::{Resource, outermost};
@@ -10,6 +10,9 @@ use crate::source::Span;
 pub fn define() -> Check {
     Check::new("net-subnet-zones", include_str!("README.md"), run)
 }
+
+/// With one of these, a cluster or a balancer is on an Outpost, which is one zone.
+const ON_OUTPOSTS: [&str; 2] = ["outpost_config", "customer_owned_ipv4_pool"];
 
 /// The subnets that one resource is given.
 struct Placement<'n, 'c> {
@@ -29,7 +32,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             continue;
         };
         for resource in config.of_type(site.owner.type_name) {
-            if resource.at("outpost_config[]").is_empty() {
+            if !ON_OUTPOSTS.iter().any(|name| resource.may_set(name)) {
                 findings.extend(Placement::read(&network, resource, site.path).check(zones));
             }
         }
@@ -82,30 +85,10 @@ impl<'n, 'c> Placement<'n, 'c> {
         zone.text().filter(|_| is_set).map(|text| text.identity())
     }
 
-    /// One subnet is enough on an Outpost, and in a Local Zone such as `us-west-2-lax-1a`.
-    fn is_at_edge(&self, link: &Link) -> bool {
-        self.network.subnet(link).is_some_and(|subnet| {
-            let name = subnet
-                .zone
-                .as_ref()
-                .and_then(|zone| zone.as_str())
-                .unwrap_or_default();
-            name.split('-').any(|part| part.parse::<u8>().is_ok())
-                || self
-                    .resource
-                    .config()
-                    .resource(subnet.id)
-                    .get("outpost_arn")
-                    .is_some()
-        })
-    }
-
     fn too_few_zones(&self) -> Option<Finding> {
-        if !self
-            .subnets
-            .iter()
-            .all(|member| self.is_single(member) && !self.is_at_edge(&member.link))
-        {
+        if !self.subnets.iter().all(|member| {
+            self.is_single(member) && !is_at_edge(self.resource.config(), &member.link)
+        }) {
             return None;
         }
         let links: Vec<&Link> = self

@@ -1,11 +1,11 @@
 use std::net::Ipv4Addr;
 
 use ipnet::IpNet;
-use itertools::Itertools;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::aws::network::{
-    Direction, End, Gate, Host, HostKind, Network, Path, Port, Protocol, Question, Rule,
+    Direction, End, Gate, Host, HostKind, Link, Network, Path, Port, Protocol, Question, Rule,
     SECURITY_GROUP, Transport, Verdict,
 };
 use crate::aws::services;
@@ -23,12 +23,22 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let config = deployment.config;
     let network = Network::of(config);
 
+    let mut lacks_udp = FxHashMap::default();
     for (owner, rule) in network.groups.rules.iter() {
-        findings.extend(
-            owner
-                .id()
-                .and_then(|group| check_rule(config, &network, group, rule)),
-        );
+        let Some((group, (number, service))) = owner.id().zip(udp_service(rule)) else {
+            continue;
+        };
+        let lacks = lacks_udp.entry((group, rule.direction, number));
+        if *lacks.or_insert_with(|| !may_pass_udp(config, &network, owner, rule.direction, number))
+        {
+            let message = format!(
+                "{service} will not pass, if that is what this rule is for: it uses UDP {number}, and the group has a rule only for TCP"
+            );
+            let finding =
+                rule.definition
+                    .finding_at(config, "from_port", Kind::Broken.assumed(), message);
+            findings.push(finding.help(format!("add the same rule for UDP {number}")));
+        }
     }
     let resolvers = resolvers(config);
     for host in network.hosts.iter().filter(|host| {
@@ -43,51 +53,48 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     }
 }
 
-/// A rule for just the TCP port of a UDP service, where nothing covers the UDP one.
-fn check_rule<'c>(
-    config: &'c Configuration<'c>,
-    network: &Network,
-    group: ResourceId,
-    rule: &Rule,
-) -> Option<Finding> {
-    let ports = rule
-        .traffic
-        .ports()
-        .filter(|_| matches!(rule.traffic.protocol, Protocol::Ported(Transport::Tcp)))?;
+/// The UDP service whose number the rule opens for TCP, and no other.
+fn udp_service(rule: &Rule) -> Option<(u16, &'static str)> {
+    let port = rule.only_port()?;
     let services = &services::facts(SECURITY_GROUP).service().udp_ports;
-    let (number, service) = services
+    services
         .iter()
         .copied()
-        .find(|(number, _)| ports == (i64::from(*number)..=i64::from(*number)))?;
-    let may_pass_udp = |key| {
-        let mut rules = network.groups.rules.of(key);
-        rules.any(|(other, _)| {
-            other.direction == rule.direction && !other.traffic.covers(Port::udp(number)).is_no()
-        })
+        .find(|(number, _)| port == Port::tcp(*number))
+}
+
+/// By the group itself, or by another that its hosts carry.
+fn may_pass_udp<'c>(
+    config: &'c Configuration<'c>,
+    network: &Network,
+    group: &Link,
+    direction: Direction,
+    number: u16,
+) -> bool {
+    let may_pass = |group: &Link| {
+        group.id().is_none()
+            || network
+                .groups
+                .may_cover(group, direction, Port::udp(number))
     };
-    let carriers = || network.hosts.surely_carrying(group);
-    let carried = carriers().flat_map(|host| &host.groups);
-    let mut companions = carried.map(|other| other.link.id()).unique();
-    if may_pass_udp(group) || companions.any(|other| other.is_none_or(may_pass_udp)) {
-        return None;
-    }
+    let mut carriers = group
+        .id()
+        .into_iter()
+        .flat_map(|key| network.hosts.surely_carrying(key))
+        .peekable();
     // With no host in sight, any group that names the UDP port may be its companion.
-    if carriers().next().is_none()
+    if carriers.peek().is_none()
         && config
             .model(NamedUdpPorts::read)
             .0
-            .contains(&(rule.direction, i64::from(number)))
+            .contains(&(direction, number.into()))
     {
-        return None;
+        return true;
     }
-    let message = format!(
-        "{service} will not pass, if that is what this rule is for: it uses UDP {number}, and the group has a rule only for TCP"
-    );
-    Some(
-        rule.definition
-            .finding_at(config, "from_port", Kind::Broken.assumed(), message)
-            .help(format!("add the same rule for UDP {number}")),
-    )
+    may_pass(group)
+        || carriers
+            .flat_map(|host| &host.groups)
+            .any(|other| may_pass(&other.link))
 }
 
 struct NamedUdpPorts(FxHashSet<(Direction, i64)>);

@@ -1,7 +1,9 @@
 //! How the checks about blocked connections word a finding.
 
 use super::{Cause, Claim, Finding, Kind};
-use crate::aws::network::{Blockage, Certainty, Culprit, End, Family, Gate, Network, Range, Via};
+use crate::aws::network::{
+    Blockage, Certainty, Culprit, Direction, End, Family, Gate, Lack, Network, Part, Range, Via,
+};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::StepKind;
@@ -31,6 +33,10 @@ impl Blockage {
             .culprit(&Network::of(config))
             .map(|culprit| match culprit {
                 Culprit::Resource(id) => Cause::of(config.resource(id)),
+                // A proof of what a rule breaks says more than a suspicion of the rule.
+                Culprit::Rule(id, header) if self.claim().is_proven() => {
+                    Cause::within(config.resource(id), header).part(header)
+                }
                 Culprit::Rule(id, header) => Cause::within(config.resource(id), header),
             });
         self.with_evidence(config, finding.label(label).cause(cause))
@@ -121,7 +127,57 @@ impl Blockage {
         }) {
             finding = finding.trace(range.origin(), "the range is written here");
         }
-        finding.help(self.remedy(config))
+        finding.lacks(self.lacks(config)).help(self.remedy(config))
+    }
+
+    /// What another root could add to let the connection through.
+    fn lacks<'c>(&self, config: &'c Configuration<'c>) -> Vec<Lack> {
+        let (network, question) = (Network::of(config), self.question);
+        let rules = |end, direction| {
+            let groups = network.host(end).into_iter().flat_map(|host| &host.groups);
+            let groups = groups.filter_map(|group| network.group(&group.link));
+            groups
+                .map(|group| {
+                    Lack::new(
+                        config.resource(group.resource),
+                        Part::Rule(direction),
+                        Some(question.port),
+                    )
+                })
+                .collect()
+        };
+        match self.stop.gate {
+            Gate::Egress => rules(question.from, Direction::Egress),
+            Gate::Ingress => rules(question.to, Direction::Ingress),
+            Gate::Acl | Gate::ReplyAcl => Vec::from_iter(
+                self.stop
+                    .resource
+                    .map(|acl| Lack::new(config.resource(acl), Part::AclEntry, None)),
+            ),
+            Gate::Route | Gate::ReplyRoute | Gate::NatRoute => {
+                let hosts = [question.from, question.to].map(|end| network.host(end));
+                let is_private = question.via == Via::Private && hosts.iter().all(Option::is_some);
+                let part = if is_private {
+                    Part::Route
+                } else {
+                    Part::WayOut
+                };
+                let gateway = self
+                    .stop
+                    .nat_gateway
+                    .and_then(|id| network.nat_gateways.get(&id));
+                let subnets = hosts
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|host| network.subnets_of(host));
+                let subnets =
+                    subnets.chain(gateway.and_then(|gateway| network.subnet(&gateway.subnet)));
+                subnets
+                    .flat_map(|subnet| network.lacks_route(config, subnet, part))
+                    .collect()
+            }
+            Gate::Address | Gate::PublicAccess => Vec::new(),
+        }
     }
 
     /// Where an end is given the subnet whose routes stop it.
@@ -190,6 +246,9 @@ impl Blockage {
             (Gate::Route | Gate::ReplyRoute | Gate::NatRoute, _) => {
                 format!("route {everywhere} to an internet gateway in that subnet")
             }
+            (Gate::PublicAccess, _) => {
+                "add an aws_vpc_block_public_access_exclusion for that subnet".to_owned()
+            }
             (Gate::Address, _) if is_outward => format!(
                 "give the {from} a public address, or move it to a subnet that routes to a NAT gateway"
             ),
@@ -209,5 +268,6 @@ fn stop_label(gate: Gate) -> &'static str {
         Gate::Route | Gate::NatRoute => "no way on from here",
         Gate::ReplyRoute => "no way back from here",
         Gate::Address => "it gets no public address",
+        Gate::PublicAccess => "this blocks the internet gateways of the region",
     }
 }

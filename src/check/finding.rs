@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::{Cause, Claim, Fix, Kind};
+use crate::aws::network::Lack;
 use crate::aws::wiring::other_roots::Grantee;
 use crate::eval::Resource;
 use crate::source::Span;
@@ -34,6 +35,8 @@ pub struct Finding {
     pub cause: Option<Cause>,
     /// Those of its check's equivalents in other scanners that are about less than this finding is.
     pub unlike: Vec<&'static str>,
+    /// If another root of the scan supplies one of these, the finding is dropped.
+    pub lacks: Vec<Lack>,
     /// The address of the instance.
     pub instance: String,
     /// The header of the instance's block.
@@ -80,6 +83,7 @@ impl Finding {
             fix: None,
             cause: None,
             unlike: Vec::new(),
+            lacks: Vec::new(),
             instance: instance.to_owned(),
             block: span,
             callers: Vec::new(),

@@ -7,6 +7,7 @@ mod exclude;
 pub mod fix;
 mod grants;
 mod merge;
+mod other_roots;
 mod place;
 mod request;
 mod run;
@@ -76,6 +77,7 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
     let mut grantees = Vec::new();
     let mut coverage = Coverage::new(request, &discovery, loader);
     let mut occurrences = Vec::new();
+    let mut additions = Vec::new();
     for (job, result) in jobs.iter().zip(results) {
         match result {
             Ok(result) => {
@@ -85,10 +87,13 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
                 outcome.summary.unresolved.extend(result.unresolved);
                 outcome.secrets.extend(result.secrets);
                 occurrences.extend(result.occurrences);
+                let root = job.module.dir.as_path();
+                additions.extend(result.additions.into_iter().map(|each| (each, root)));
             }
             Err(problem) => outcome.problems.push(problem),
         }
     }
+    other_roots::drop_supplied(&mut occurrences, &additions);
     outcome.summary.settle(sources);
     outcome.problems.retain(|problem| match &problem.place {
         Place::Span(span) => !request

@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 
 use super::{Request, RootInputs, Unresolved, causes, place, withhold};
 use crate::aws::computed::Providers;
+use crate::aws::network::{Addition, Network};
 use crate::aws::wiring::other_roots::Grantee;
 use crate::check::{Check, Deployment, Evidence, Finding, Level};
 use crate::eval::{Configuration, Inputs, Secrets, Setup, evaluate};
@@ -55,6 +56,8 @@ pub struct JobResult {
     pub grantees: Vec<Grantee>,
     pub has_unread_modules: bool,
     pub occurrences: Vec<Occurrence>,
+    /// What it adds to the networks of other roots.
+    pub additions: Vec<Addition>,
     pub resources: usize,
     pub unresolved: Vec<Unresolved>,
     pub secrets: Secrets,
@@ -122,11 +125,17 @@ impl Job<'_> {
             causes::keep_best(&mut occurrences, &others.flat_map(run).collect::<Vec<_>>());
         }
         self.withhold_secrets(&mut occurrences, config, verdicts, request);
+        let additions = if config.is_root() {
+            Network::of(config).additions(config)
+        } else {
+            Vec::new()
+        };
         let resources = if config.is_root() { managed } else { 0 };
         JobResult {
             grantees: Grantee::outside(config),
             has_unread_modules: config.unread_modules().next().is_some(),
             occurrences,
+            additions,
             resources,
             unresolved,
             secrets: config.secrets(),

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::{
-    Entry, Kind, ListBuilder, ListKind, ObjectBuilder, ObjectView, Piece, Text, Truth, Unknown,
-    Value,
+    Entry, Kind, ListBuilder, ListKind, ObjectBuilder, ObjectView, Piece, PieceKind, Text, Truth,
+    Unknown, Value,
 };
 use crate::source::Span;
 
@@ -19,9 +20,71 @@ impl Value {
             .or_else(|| objects(why, candidates, span));
         merged.unwrap_or_else(|| {
             let cause = Value::unknown(why.clone(), span);
-            Value::unknown_from(std::iter::once(&cause).chain(candidates), span)
+            let merged = Value::unknown_from(std::iter::once(&cause).chain(candidates), span);
+            let unknown = merged
+                .why_unknown()
+                .with_branches(span, known_branches(candidates));
+            Value::unknown(unknown, merged.origin().clone())
         })
     }
+
+    /// The known strings or numbers that this may be, where one choice is all that is unknown in it.
+    /// There may be others, which are not known.
+    pub fn branches(&self) -> Vec<Value> {
+        let branches = match self.kind() {
+            Kind::Unknown(unknown) => unknown.branches_at(self.span()).to_vec(),
+            Kind::Text(text) => filled(text).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        branches
+            .iter()
+            .map(|branch| branch.within(self.origin()))
+            .collect()
+    }
+}
+
+/// A table of more entries than this is data, and no choice between environments.
+const MAX_BRANCHES: usize = 32;
+
+fn known_branches(candidates: &[Value]) -> Vec<Value> {
+    let of_one = |candidate: &Value| match candidate.kind() {
+        _ if candidate.size().sensitive => Vec::new(),
+        Kind::String(_) | Kind::Text(_) | Kind::Number(_) if candidate.is_known() => {
+            vec![candidate.clone()]
+        }
+        _ => candidate.branches(),
+    };
+    candidates
+        .iter()
+        .flat_map(of_one)
+        .take(MAX_BRANCHES)
+        .collect()
+}
+
+/// The text with each branch of its one hole in that hole's place.
+fn filled(text: &Text) -> Option<Vec<Value>> {
+    let pieces = text.pieces();
+    let at = pieces
+        .iter()
+        .positions(|piece| piece.as_str().is_none())
+        .exactly_one()
+        .ok()?;
+    let (before, [hole, after @ ..]) = pieces.split_at(at) else {
+        return None;
+    };
+    let PieceKind::Hole(unknown) = &hole.kind else {
+        return None;
+    };
+    let fill = |branch: &Value| {
+        let middle = branch.text()?.into_pieces();
+        let whole = before.iter().chain(&middle).chain(after).cloned();
+        Some(Value::from_text(whole.collect(), branch.span()))
+    };
+    unknown
+        .branches_at(hole.origin.span())
+        .iter()
+        .map(fill)
+        .collect()
 }
 
 fn agreed(candidates: &[Value]) -> Option<Value> {
@@ -68,10 +131,17 @@ fn strings(why: &Unknown, candidates: &[Value], span: Span) -> Option<Value> {
     };
     let end = skeletons.iter().map(shared_end).min()??;
     let cause = Value::unknown(why.clone(), span);
-    let hole = Piece::hole(
-        Unknown::derived(std::iter::once(&cause).chain(candidates), span),
-        span,
-    );
+    let middle = |whole: &Value| {
+        let text = whole.text()?;
+        let middle = text.slice(start..text.skeleton().len().checked_sub(end)?);
+        Some(Value::from_text(middle, whole.span()))
+    };
+    let middles = known_branches(candidates)
+        .iter()
+        .filter_map(middle)
+        .collect();
+    let unknown = Unknown::derived(std::iter::once(&cause).chain(candidates), span);
+    let hole = Piece::hole(unknown.with_branches(span, middles), span);
     let (head, tail) = (
         first.slice(0..start),
         first.slice(whole.len() - end..whole.len()),

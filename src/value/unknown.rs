@@ -17,6 +17,8 @@ struct Quantity {
     cause: Rc<Cause>,
     mentions: Rc<[ResourceId]>,
     derived: bool,
+    /// The known strings and numbers of which it is one, with where the choice is made.
+    branches: Option<Box<(Span, Vec<Value>)>>,
 }
 
 #[derive(Debug)]
@@ -66,6 +68,7 @@ impl Unknown {
             cause,
             mentions: Rc::default(),
             derived: false,
+            branches: None,
         }))
     }
 
@@ -106,6 +109,7 @@ impl Unknown {
             cause,
             mentions: gathered.into_mentions(),
             derived: true,
+            branches: None,
         }))
     }
 
@@ -115,7 +119,28 @@ impl Unknown {
             cause: self.0.cause.clone(),
             mentions: self.0.mentions.clone(),
             derived: true,
+            branches: None,
         }))
+    }
+
+    pub(super) fn with_branches(self, span: Span, branches: Vec<Value>) -> Unknown {
+        if branches.is_empty() {
+            return self;
+        }
+        Unknown(Rc::new(Quantity {
+            cause: self.0.cause.clone(),
+            mentions: self.0.mentions.clone(),
+            derived: true,
+            branches: Some(Box::new((span, branches))),
+        }))
+    }
+
+    /// Empty unless `span` is where the choice is made: elsewhere the quantity is only another's cause.
+    pub(super) fn branches_at(&self, span: Span) -> &[Value] {
+        match self.0.branches.as_deref() {
+            Some((own, branches)) if *own == span => branches,
+            _ => &[],
+        }
     }
 
     pub fn reason(&self) -> Reason {

@@ -91,12 +91,29 @@ impl Definition {
 }
 
 impl Resource<'_> {
+    /// Its address for a message, without the stand-in for instances that are not known.
+    pub fn shown(self) -> String {
+        self.address().replace("[*]", "")
+    }
+
+    /// Whether the argument at `path` is this string.
+    pub(super) fn says(self, path: &'static str, text: &str) -> Truth {
+        self.any_at(path, |value| {
+            value.equals(&Value::string(text, value.span()))
+        })
+    }
+
+    /// Whether an argument may be set: not null, not empty, and no `dynamic` block that yields nothing.
+    pub fn may_set(self, name: &str) -> bool {
+        self.each(name).all().any(Value::is_set)
+    }
+
     /// Why a group, a table or an ACL may have more rules or routes than the scan can see. `block` is the
     /// name of the nested blocks that hold them.
     pub fn hidden_additions(self, block: &str) -> Option<Unknown> {
         let ignored =
             || Unknown::because(format!("changes to its `{block}` are ignored"), self.span());
-        self.exposure()
+        self.shared_outside()
             .or_else(|| self.ignores_changes(block).then(ignored))
     }
 }

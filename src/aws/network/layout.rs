@@ -75,7 +75,7 @@ impl Network {
     }
 }
 
-fn may_lead_outside(route: &Route) -> bool {
+pub(super) fn may_lead_outside(route: &Route) -> bool {
     route.destination.family != Some(Family::V6)
         && !route.destination.known().is_some_and(is_private)
         && !matches!(route.next_hop, NextHop::Local | NextHop::Peering(_))

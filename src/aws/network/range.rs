@@ -5,6 +5,7 @@ use std::fmt;
 use ipnet::IpNet;
 use smol_str::SmolStr;
 
+use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::{PieceKind, Reference, Step, Unknown, Value};
 
@@ -92,6 +93,21 @@ impl Range {
         self.known().is_some_and(|net| net.prefix_len() == 0)
     }
 
+    /// The entries of the prefix list that it names, if that is created here.
+    pub fn listed<'c>(&self, config: &'c Configuration<'c>) -> Vec<Value> {
+        let list = config
+            .referent(&self.value)
+            .filter(|list| list.is("aws_ec2_managed_prefix_list"));
+        let Some(list) = list else {
+            return Vec::new();
+        };
+        let entries = config.of_type("aws_ec2_managed_prefix_list_entry");
+        let own = entries.filter(|entry| entry.target("prefix_list_id") == Some(list));
+        list.values_at("entry.cidr")
+            .chain(own.flat_map(|entry| entry.values_at("cidr")))
+            .collect()
+    }
+
     /// The variable whose default supplied this range.
     pub fn default_step(&self) -> Option<&Step> {
         self.value
@@ -160,4 +176,32 @@ pub fn is_private(net: IpNet) -> bool {
 /// Such as `0.0.0.0/32`, which is often written for `0.0.0.0/0` and holds no host's address.
 pub(super) fn is_unassignable(net: IpNet) -> bool {
     net.network().is_unspecified() && net.prefix_len() >= 8
+}
+
+/// Where the internet's addresses lie. Above these come multicast and reserved ones.
+fn internet(family: Family) -> Vec<IpNet> {
+    let nets: &[&str] = match family {
+        Family::V4 => &["0.0.0.0/1", "128.0.0.0/2", "192.0.0.0/3"],
+        Family::V6 => &["2000::/3"],
+    };
+    nets.iter().filter_map(|net| net.parse().ok()).collect()
+}
+
+pub fn is_whole_internet(nets: impl IntoIterator<Item = IpNet>, family: Family) -> bool {
+    let joined = IpNet::aggregate(&nets.into_iter().collect());
+    internet(family)
+        .iter()
+        .all(|part| joined.iter().any(|net| net.contains(part)))
+}
+
+/// Whether it holds more of the internet than any one organization does.
+pub fn is_much_of_internet(net: IpNet) -> bool {
+    let widest_holding = match net {
+        IpNet::V4(_) => 8,
+        IpNet::V6(_) => 12,
+    };
+    net.prefix_len() < widest_holding
+        && internet(Family::of(net))
+            .iter()
+            .any(|part| super::overlap(net, *part))
 }

@@ -189,7 +189,7 @@ impl Routing {
     pub(super) fn hidden_routes(&self, table: &RouteTable, subnet: Resource) -> Option<Unknown> {
         let reassigned = || {
             subnet
-                .exposure()
+                .shared_outside()
                 .filter(|_| !self.associations.has(subnet.id()))
         };
         table.hidden_routes(subnet.config()).or_else(reassigned)

@@ -1,10 +1,15 @@
 //! Finds the few rules of a group that may be about one connection, however many the group has.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::by_owner::ByOwner;
-use super::{Direction, Groups, Host, Link, Peer, Port, Protocol, Rule, Target};
+use super::{
+    Direction, Groups, Host, Link, Peer, Port, Protocol, RangeKind, Rule, Target, Transport,
+};
 use crate::value::{ResourceId, Truth};
 
 /// Positions in [`Groups::rules`], each list in ascending order.
@@ -14,9 +19,13 @@ pub(super) struct RuleIndex {
     by_direction: FxHashMap<(Target, Direction), Vec<usize>>,
     /// The rules whose group is not surely one that is created here.
     elsewhere: Vec<usize>,
+    /// For each key with a port that was asked for: its rules, and those for ranges of ports that may hold it.
+    covering: RefCell<FxHashMap<RuleKey, Rc<[usize]>>>,
+    /// Whether some range is the address of one resource, and so tells the hosts of a subnet apart.
+    pub names_addresses: bool,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct RuleKey {
     owner: Target,
     direction: Direction,
@@ -26,11 +35,14 @@ struct RuleKey {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum PeerKey {
-    /// Every rule is also filed here.
+pub(super) enum PeerKey {
+    /// Every rule is filed here.
     Any,
+    Range,
+    /// Every rule that names a group is filed here, and under one of the next two.
+    AnyGroup,
     OwnGroup(ResourceId),
-    Other,
+    OtherGroup,
 }
 
 impl RuleIndex {
@@ -48,11 +60,16 @@ impl RuleIndex {
     }
 
     fn file(&mut self, owner: Target, rule: &Rule, position: usize) {
-        let peers = rule.peers.iter().map(|peer| {
-            let group = peer.group().and_then(Link::id);
-            group.map_or(PeerKey::Other, PeerKey::OwnGroup)
+        let mut ranges = rule.peers.iter().filter_map(Peer::range);
+        self.names_addresses |= ranges.any(|range| matches!(range.kind, RangeKind::AddressOf(_)));
+        let peers = rule.peers.iter().flat_map(|peer| match peer.group() {
+            Some(group) => [
+                PeerKey::AnyGroup,
+                group.id().map_or(PeerKey::OtherGroup, PeerKey::OwnGroup),
+            ],
+            None => [PeerKey::Range; 2],
         });
-        for peer in peers.chain([PeerKey::Any]) {
+        for peer in peers.chain([PeerKey::Any]).unique() {
             let key = RuleKey {
                 owner: owner.clone(),
                 direction: rule.direction,
@@ -79,7 +96,7 @@ fn owners(group: &Link) -> Vec<Target> {
 
 impl Rule {
     /// The port, if the rule is about exactly one.
-    pub(super) fn only_port(&self) -> Option<Port> {
+    pub fn only_port(&self) -> Option<Port> {
         let Protocol::Ported(transport) = self.traffic.protocol else {
             return None;
         };
@@ -108,43 +125,105 @@ impl Groups {
             .filter_map(|position| Some(self.rules.get(*position)?.1))
     }
 
-    /// The rules that may cover the port, in their written order, each with whether it is the group's.
-    /// Given `remote_groups`, those that name only other groups of this configuration are left out.
+    /// The rules for these peers that may cover the port, in their written order, each with whether it is the group's.
     pub(super) fn candidates<'g>(
         &'g self,
         group: &'g Link,
         direction: Direction,
         port: Port,
-        remote_groups: Option<&[ResourceId]>,
+        peers: &[PeerKey],
     ) -> impl Iterator<Item = (&'g Rule, Truth)> + use<'g> {
-        let peers: Vec<PeerKey> = remote_groups.map_or(vec![PeerKey::Any], |keys| {
-            let named = keys.iter().copied().map(PeerKey::OwnGroup);
-            named.chain([PeerKey::Other]).collect()
-        });
-        let every_rule = owners(group)
-            .into_iter()
-            .filter(|_| !port.is_known())
-            .filter_map(|owner| self.index.by_direction.get(&(owner, direction)));
-        itertools::iproduct!(owners(group), [Some(port), None], peers)
-            .filter_map(|(owner, port, peer)| {
-                self.index.by_key.get(&RuleKey {
+        let positions = |(owner, peer): (Target, &PeerKey)| {
+            let all = self.covering(
+                RuleKey {
                     owner,
                     direction,
-                    port,
-                    peer,
-                })
-            })
-            .chain(every_rule)
+                    port: Some(port),
+                    peer: *peer,
+                },
+                port,
+            );
+            (0..all.len()).filter_map(move |index| all.get(index).copied())
+        };
+        itertools::iproduct!(owners(group), peers)
+            .map(positions)
             .kmerge()
             .dedup()
-            .filter_map(|position| self.rules.get(*position))
+            .filter_map(|position| self.rules.get(position))
             .map(move |(owner, rule)| (rule, owner.same_as(group)))
+    }
+
+    fn covering(&self, key: RuleKey, port: Port) -> Rc<[usize]> {
+        let index = &self.index;
+        let find = |key: &RuleKey| {
+            let keys = [
+                key.clone(),
+                RuleKey {
+                    port: None,
+                    ..key.clone()
+                },
+            ];
+            let lists = match port.is_known() {
+                true => keys.map(|key| index.by_key.get(&key)),
+                false => [
+                    index.by_direction.get(&(key.owner.clone(), key.direction)),
+                    None,
+                ],
+            };
+            let may_cover = |position: &usize| {
+                self.rules
+                    .get(*position)
+                    .is_some_and(|(_, rule)| !rule.traffic.covers(port).is_no())
+            };
+            lists
+                .into_iter()
+                .flatten()
+                .kmerge()
+                .copied()
+                .filter(may_cover)
+                .collect()
+        };
+        index
+            .covering
+            .borrow_mut()
+            .entry(key)
+            .or_insert_with_key(find)
+            .clone()
+    }
+
+    pub(super) fn for_port_zero(
+        &self,
+        group: &Link,
+        direction: Direction,
+    ) -> impl Iterator<Item = &Rule> + use<'_> {
+        let key = move |(owner, transport)| RuleKey {
+            owner,
+            direction,
+            port: Some(Port {
+                transport,
+                number: 0,
+            }),
+            peer: PeerKey::Any,
+        };
+        itertools::iproduct!(owners(group), [Transport::Tcp, Transport::Udp])
+            .filter_map(move |each| self.index.by_key.get(&key(each)))
+            .flatten()
+            .filter_map(|position| Some(self.rules.get(*position)?.1))
+    }
+
+    /// Whether the group may have a rule for the port, whatever its peer.
+    pub fn may_cover(&self, group: &Link, direction: Direction, port: Port) -> bool {
+        self.candidates(group, direction, port, &[PeerKey::Any])
+            .next()
+            .is_some()
     }
 
     /// The sources in the rules that may be about a managed service's ports.
     pub(super) fn sources_of<'g>(&'g self, service: &'g Host) -> impl Iterator<Item = &'g Peer> {
         itertools::iproduct!(&service.groups, &service.ports)
-            .flat_map(|(group, port)| self.candidates(&group.link, Direction::Ingress, *port, None))
+            .flat_map(|(group, port)| {
+                self.candidates(&group.link, Direction::Ingress, *port, &[PeerKey::Any])
+            })
             .flat_map(|(rule, _)| &rule.peers)
     }
 

@@ -128,13 +128,11 @@ pub(super) fn subnets<'c>(config: &'c Configuration<'c>) -> BTreeMap<ResourceId,
         vpc: subnet.required_link("vpc_id"),
         ipv4: (!subnet.flag("ipv6_native", false).is_yes())
             .then(|| Range::new(subnet.attribute("cidr_block"), Family::V4)),
-        ipv6: subnet
-            .get("ipv6_cidr_block")
-            .filter(|block| block.as_str() != Some(""))
-            .map(|block| Range::new(block, Family::V6)),
-        zone: subnet
-            .get("availability_zone")
-            .or_else(|| subnet.get("availability_zone_id")),
+        ipv6: ["ipv6_cidr_block", "ipv6_ipam_pool_id"]
+            .iter()
+            .any(|name| subnet.may_set(name))
+            .then(|| Range::new(subnet.attribute("ipv6_cidr_block"), Family::V6)),
+        zone: super::zone::zone(subnet),
         maps_public_address: subnet.flag("map_public_ip_on_launch", false),
         assigns_ipv6: subnet.flag("assign_ipv6_address_on_creation", false),
     })
@@ -144,9 +142,7 @@ pub(super) fn nat_gateways<'c>(config: &'c Configuration<'c>) -> BTreeMap<Resour
     by_id(config, "aws_nat_gateway", |gateway| NatGateway {
         id: gateway.id(),
         subnet: gateway.required_link("subnet_id"),
-        is_public: gateway.get("connectivity_type").map_or(Truth::Yes, |kind| {
-            !kind.equals(&Value::string("private", kind.span()))
-        }),
+        is_public: !gateway.says("connectivity_type", "private"),
         elastic_address: gateway.link("allocation_id"),
     })
 }

@@ -26,8 +26,10 @@ pub struct ServiceFacts {
     pub prefix: Text,
     pub iam: IamFacts,
     pub sender: Option<Sender>,
-    /// Ports by a word in the name of an engine or an endpoint.
+    /// Ports by a word in the name of an engine, or by the end of an endpoint's.
     pub ports: IndexMap<Text, Vec<u16>>,
+    /// The services whose endpoints are known to speak HTTPS alone.
+    pub https_endpoints: Vec<Text>,
     /// The TCP ports that should not be open to the internet, each with what listens there.
     pub guarded_ports: Vec<(u16, Text)>,
     /// The ports of services that do not work without UDP, each with the service.
@@ -221,6 +223,8 @@ pub struct ArgumentFacts {
     pub connects_privately: bool,
     /// Its resource is a private zone in the VPC that it names.
     pub private_zone: bool,
+    /// Other roots can read what it holds.
+    pub publishes: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]

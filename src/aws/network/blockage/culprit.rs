@@ -18,9 +18,14 @@ pub enum Culprit {
 
 impl Blockage {
     pub fn culprit(&self, network: &Network) -> Option<Culprit> {
-        let misplaced = self.misplaced(network).map(Culprit::Resource);
-        let is_proven = matches!(self.certainty, Certainty::Proven);
-        misplaced.or_else(|| self.suspect(network).filter(|_| !is_proven))
+        match self.stop.gate {
+            Gate::Egress => rule_for_port_zero(network, self.question.from, Direction::Egress),
+            Gate::Ingress => rule_for_port_zero(network, self.question.to, Direction::Ingress),
+            _ => self
+                .misplaced(network)
+                .or_else(|| self.unused_table(network))
+                .map(Culprit::Resource),
+        }
     }
 
     fn misplaced(&self, network: &Network) -> Option<ResourceId> {
@@ -49,24 +54,21 @@ impl Blockage {
         }
     }
 
-    /// What was likely meant to let the connection through.
-    fn suspect(&self, network: &Network) -> Option<Culprit> {
-        match self.stop.gate {
-            Gate::Egress => rule_for_port_zero(network, self.question.from, Direction::Egress),
-            Gate::Ingress => rule_for_port_zero(network, self.question.to, Direction::Ingress),
-            Gate::Route | Gate::ReplyRoute => {
-                let vpc = network.subnets.get(&self.stop.resource?)?.vpc.id()?;
-                Some(Culprit::Resource(unused_way_out(network, vpc)?.resource))
-            }
-            _ => None,
-        }
+    /// That the table was meant for the subnet is a guess, which does not replace a proof.
+    fn unused_table(&self, network: &Network) -> Option<ResourceId> {
+        let is_routing = matches!(self.stop.gate, Gate::Route | Gate::ReplyRoute);
+        let subnet = self
+            .stop
+            .resource
+            .filter(|_| is_routing && !matches!(self.certainty, Certainty::Proven))?;
+        Some(unused_way_out(network, network.subnets.get(&subnet)?.vpc.id()?)?.resource)
     }
 }
 
 fn rule_for_port_zero(network: &Network, end: End, direction: Direction) -> Option<Culprit> {
     let groups = network.host(end)?.groups.iter();
-    let mut rules = groups.flat_map(|group| network.groups.rules_in(&group.link, direction));
-    let definition = &rules.find(|rule| rule.traffic.is_port_zero())?.definition;
+    let mut rules = groups.flat_map(|group| network.groups.for_port_zero(&group.link, direction));
+    let definition = &rules.next()?.definition;
     Some(Culprit::Rule(definition.resource, definition.span()))
 }
 

@@ -68,12 +68,18 @@ struct Stop {
     doubt: Option<Unknown>,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+enum Place {
+    /// The groups that lack an egress rule, whichever hosts share them.
+    Groups(Vec<ResourceId>),
+    Stop(Span, Option<ResourceId>),
+}
+
 /// Equal for blockages that one edit fixes.
 #[derive(PartialEq, Eq, Hash)]
 struct Fault {
     gate: Gate,
-    span: Span,
-    resource: Option<ResourceId>,
+    place: Place,
     port: Option<Port>,
     client_group: Option<ResourceId>,
 }
@@ -122,6 +128,10 @@ impl Reachability<'_, '_> {
                 Certainty::OnceNarrowed,
             ),
         };
+        // Whoever blocks public access knows that it overrides the rules and the addresses of hosts.
+        if stop.gate == Gate::PublicAccess && connection.purpose == Purpose::PublicAccess {
+            return None;
+        }
         let kind = self.kind(connection.purpose, question, &stop);
         Some(Blockage {
             connection: connection.clone(),
@@ -269,19 +279,32 @@ impl Reachability<'_, '_> {
                     .is_some_and(|from| self.network.has_rules(from, Direction::Egress))
                     && blockage.kind != BlockageKind::WayOut
             }
-            Gate::Ingress | Gate::Acl => true,
-            Gate::ReplyAcl | Gate::Route | Gate::ReplyRoute | Gate::NatRoute | Gate::Address => {
-                false
+            // A balancer that admits only private sources has one fault, whatever its ports.
+            Gate::Ingress => {
+                blockage.kind != BlockageKind::Listener
+                    || !matches!(blockage.certainty, Certainty::Assuming(_))
             }
+            Gate::Acl => true,
+            Gate::ReplyAcl
+            | Gate::Route
+            | Gate::ReplyRoute
+            | Gate::NatRoute
+            | Gate::Address
+            | Gate::PublicAccess => false,
         };
         let client = self
             .network
             .host(question.from)
             .filter(|_| stop.gate == Gate::Ingress);
+        let place = match self.network.host(question.from) {
+            Some(from) if stop.gate == Gate::Egress && from.has_only_own_groups() => {
+                Place::Groups(from.own_groups().collect())
+            }
+            _ => Place::Stop(stop.span, stop.resource),
+        };
         Fault {
             gate: stop.gate,
-            span: stop.span,
-            resource: stop.resource,
+            place,
             port: is_by_port.then_some(question.port),
             client_group: client.and_then(|client| client.groups.first()?.link.id()),
         }

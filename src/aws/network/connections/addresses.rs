@@ -85,7 +85,9 @@ impl<'n> Collector<'n, '_> {
                 "private_ip" | "private_dns" | "private_dns_name",
             ) => AddressKind::Private,
             (HostKind::Balancer(_), "dns_name") if is_public.is_yes() => AddressKind::Public,
-            (HostKind::Balancer(_), "dns_name") if is_public.is_no() => AddressKind::Private,
+            (HostKind::Balancer(_), "dns_name") if is_public.is_no() && !host.has_public_ipv6() => {
+                AddressKind::Private
+            }
             (HostKind::FileSystem, "id") => AddressKind::Private,
             _ if host.ports.is_empty() || !is_address => return None,
             _ if is_public.is_no() => AddressKind::Private,

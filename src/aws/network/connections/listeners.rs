@@ -2,12 +2,10 @@
 
 use super::targets::CLASSIC;
 use super::{Collector, Connection, Purpose};
-use crate::aws::network::{
-    Direction, End, Family, Hop, Host, Port, PublicAddress, Question, Transport,
-};
+use crate::aws::network::{Direction, End, Family, Hop, Host, Port, Question, Transport};
 use crate::eval::Resource;
 use crate::source::Span;
-use crate::value::{Truth, Value};
+use crate::value::Value;
 
 pub(super) const LISTENER: &str = "aws_lb_listener";
 
@@ -72,14 +70,17 @@ impl<'n> Collector<'n, '_> {
         let from = |source| Question::new(source, End::Host(balancer.id), port);
         let clients =
             |ways: &[Question]| Connection::new(Purpose::Listener, owner, span, ways.to_vec());
-        if !balancer.is_internet_facing_balancer() {
+        if !balancer.is_internet_facing_balancer() || balancer.has_private_clients {
             return self.add(clients(&[from(End::Anyone)]));
         }
         let (over_ipv4, over_ipv6) = (from(End::Somewhere), from(End::Somewhere).over(Family::V6));
-        let public =
-            clients(&[over_ipv4, over_ipv6]).assuming("its clients come over the internet");
+        let ways = match balancer.public_at() {
+            Some(_) => vec![over_ipv4, over_ipv6],
+            None => vec![over_ipv6],
+        };
+        let public = clients(&ways).assuming("its clients come over the internet");
         self.add(public.proven_by(from(End::Anyone)));
-        let is_dual = matches!(balancer.ipv6_address, PublicAddress::Stated(Truth::Yes, _));
+        let is_dual = balancer.public_at().is_some() && balancer.has_public_ipv6();
         let admits_everyone = || {
             let paths = self.network.reach(self.config, from(End::Internet)).paths;
             paths

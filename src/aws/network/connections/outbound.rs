@@ -75,7 +75,7 @@ impl Exits {
             .unclear
             .extend(joined.filter_map(|table| table.vpc.id()));
         if config.unread_modules().next().is_some() {
-            let is_exposed = |id: &&ResourceId| config.resource(**id).exposure().is_some();
+            let is_exposed = |id: &&ResourceId| config.resource(**id).shared_outside().is_some();
             exits.unclear.extend(network.vpcs.keys().filter(is_exposed));
         }
         exits
@@ -138,8 +138,8 @@ impl<'n> Collector<'n, '_> {
     ) -> Connection {
         let ways = self.ways_to_service(host, service, HTTPS);
         let vpc = self.network.own_vpc_of(host);
-        let may_have_more =
-            ways.len() > 1 && vpc.is_some_and(|vpc| self.config.resource(vpc).exposure().is_some());
+        let may_have_more = ways.len() > 1
+            && vpc.is_some_and(|vpc| self.config.resource(vpc).shared_outside().is_some());
         Connection::new(purpose, owner, origin, ways)
             .assuming(may_have_more.then_some("no endpoint is added to the VPC from outside"))
     }
@@ -212,9 +212,10 @@ impl<'n> Collector<'n, '_> {
         if uses_proxy(lines) {
             return;
         }
+        let has_own_source = lines.iter().any(Line::sets_own_source);
         let mut seen = Vec::new();
         for (fetch, origin) in lines.iter().filter_map(Line::fetch) {
-            if !seen.contains(&fetch) {
+            if !(seen.contains(&fetch) || (has_own_source && fetch.is_package())) {
                 seen.push(fetch);
                 self.download(host, owner, fetch, origin);
             }

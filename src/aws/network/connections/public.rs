@@ -81,9 +81,13 @@ impl<'n> Collector<'n, '_> {
 
     fn public_rules(&self) -> PublicRules<'n> {
         let mut public_rules = PublicRules::default();
+        let mut seen = FxHashSet::default();
         for (owner, rule) in self.network.groups.rules.iter() {
             if let Some(key) = owner.id().filter(|_| rule.direction == Direction::Ingress) {
-                let families = rule.peers.iter().filter_map(public_family).unique();
+                let families = rule.peers.iter().filter_map(public_family);
+                // One rule stands for all that differ only in their ranges.
+                let families =
+                    families.filter(|family| seen.insert((key, *family, rule.traffic.to_string())));
                 public_rules
                     .entry(key)
                     .or_default()

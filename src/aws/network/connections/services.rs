@@ -29,8 +29,7 @@ impl<'n> Collector<'n, '_> {
         let with_workloads: FxHashSet<Option<ResourceId>> = workloads().map(vpc_of).collect();
         let all_have_own_groups = workloads().all(Host::has_only_own_groups);
         for (host, resource) in self.hosts().filter(|(host, _)| host.kind.is_service()) {
-            // The Data API needs no network.
-            if !resource.flag("enable_http_endpoint", false).is_no() {
+            if self.has_data_api(host) {
                 continue;
             }
             let vpc = vpc_of(host);
@@ -83,6 +82,15 @@ impl<'n> Collector<'n, '_> {
         {
             self.add(connection(Purpose::Servers, End::Host(host.id)));
         }
+    }
+
+    /// The Data API needs no network.
+    pub(super) fn has_data_api(&self, service: &Host) -> bool {
+        !self
+            .config
+            .resource(service.id)
+            .flag("enable_http_endpoint", false)
+            .is_no()
     }
 
     fn admits_a_group(&self, host: &Host) -> bool {

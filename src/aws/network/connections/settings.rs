@@ -16,7 +16,19 @@ const USES_SERVICE: &str = "it calls the service whose resource it is handed";
 
 impl<'n> Collector<'n, '_> {
     pub(super) fn addresses_in(&mut self, host: &'n Host, owner: Resource, lines: &[Line]) {
+        let mounts = lines.iter().any(Line::mounts);
         for mention in lines.iter().flat_map(Line::mentions) {
+            // Without a mount, a file system's id or name is for its API.
+            let is_file_system = || {
+                self.mentioned(&mention).is_some_and(|to| {
+                    to.hosts
+                        .iter()
+                        .any(|host| host.kind == HostKind::FileSystem)
+                })
+            };
+            if !mounts && !mention.is_connected_to && is_file_system() {
+                continue;
+            }
             if let Some(connection) = self.connection_to(host, owner, &mention) {
                 self.add(connection);
             }
@@ -50,6 +62,9 @@ impl<'n> Collector<'n, '_> {
         if !mention.is_connected_to
             && (destination.kind == AddressKind::Public || first.id == host.id)
         {
+            return None;
+        }
+        if !mention.is_connected_to && self.has_data_api(first) {
             return None;
         }
         let ports = match mention.port {
@@ -149,7 +164,7 @@ impl<'n> Collector<'n, '_> {
                     matches!(
                         to.kind,
                         HostKind::Database | HostKind::Proxy | HostKind::Cache
-                    )
+                    ) && !self.has_data_api(to)
                 });
                 let ways = services.flat_map(|to| Question::to_service(End::Somewhere, to));
                 self.add(

@@ -13,11 +13,11 @@ use crate::value::ResourceId;
 /// The user data that an instance or a scaling group boots with.
 pub(super) fn user_data(resource: Resource) -> Vec<Line> {
     let script = with_launch_template(resource).find_map(|each| {
-        each.get("user_data")
-            .or_else(|| each.get("user_data_base64"))
+        each.first_at("user_data")
+            .or_else(|| each.first_at("user_data_base64"))
     });
     script
-        .map(|script| script::lines(&script))
+        .map(|script| script::lines(&script.value))
         .unwrap_or_default()
 }
 

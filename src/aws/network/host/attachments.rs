@@ -89,6 +89,18 @@ impl Hosts {
         }
     }
 
+    pub(super) fn add_private_clients<'c>(&mut self, config: &'c Configuration<'c>) {
+        let named = config.arguments_where(|facts| facts.connects_privately);
+        for id in named.flat_map(|named| named.value.mentions()) {
+            let of_listener = Some(config.resource(id))
+                .filter(|named| named.is("aws_lb_listener"))
+                .and_then(|listener| listener.target("load_balancer_arn"));
+            if let Some(balancer) = self.by_id.get_mut(&of_listener.map_or(id, Resource::id)) {
+                balancer.has_private_clients = true;
+            }
+        }
+    }
+
     /// An instance that is built on an interface has that interface's place, groups and addresses.
     pub(super) fn share_primary_interfaces<'c>(&mut self, config: &'c Configuration<'c>) {
         for instance in config.of_type("aws_instance") {

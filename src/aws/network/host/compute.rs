@@ -89,7 +89,7 @@ impl Host {
             Some(wanted) => {
                 self.ipv6_address = PublicAddress::Stated(is_nonzero(&wanted), wanted.span())
             }
-            None if instance.get("launch_template").is_none() => {
+            None if !instance.may_set("launch_template") => {
                 self.ipv6_address = PublicAddress::BySubnet
             }
             None => {}
@@ -116,14 +116,19 @@ impl Host {
                 _ => return None,
             },
         });
-        self.public_address = PublicAddress::Stated(
-            !balancer.flag("internal", false),
-            balancer.span_of("internal"),
-        );
-        let is_dual = balancer.any_at("ip_address_type", |kind| {
-            !kind.equals(&Value::string("ipv4", kind.span()))
-        });
-        self.ipv6_address = PublicAddress::Stated(is_dual, balancer.span_of("ip_address_type"));
+        let is_public = !balancer.flag("internal", false);
+        let has_ipv4 = !balancer.says("ip_address_type", "dualstack-without-public-ipv4");
+        let has_ipv6 = balancer
+            .says("ip_address_type", "dualstack")
+            .or(!has_ipv4.clone());
+        let families = balancer.span_of("ip_address_type");
+        let decided = if has_ipv4.is_no() {
+            families
+        } else {
+            balancer.span_of("internal")
+        };
+        self.public_address = PublicAddress::Stated(is_public.clone().and(has_ipv4), decided);
+        self.ipv6_address = PublicAddress::Stated(is_public.and(has_ipv6), families);
         Some(())
     }
 }

@@ -45,6 +45,8 @@ pub struct Host {
     pub fixed_address: Option<Range>,
     /// The ports of a managed service, any one of which makes it usable. Empty if they are not known.
     pub ports: Vec<Port>,
+    /// Whether something reaches this balancer without the internet, such as an API's VPC link.
+    pub has_private_clients: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -168,7 +170,12 @@ impl Host {
     }
 
     pub fn is_internet_facing_balancer(&self) -> bool {
-        matches!(self.kind, HostKind::Balancer(_)) && self.public_at().is_some()
+        matches!(self.kind, HostKind::Balancer(_))
+            && (self.public_at().is_some() || self.has_public_ipv6())
+    }
+
+    pub fn has_public_ipv6(&self) -> bool {
+        matches!(self.ipv6_address, PublicAddress::Stated(Truth::Yes, _))
     }
 
     /// Those of its groups that are created here.
@@ -208,7 +215,7 @@ impl Host {
         }
         if let Some(source) = facts
             .replica_of
-            .and_then(|path| resource.get(path))
+            .and_then(|path| Some(resource.first_at(path)?.value))
             .filter(|_| host.groups.is_empty())
         {
             host.groups
@@ -245,6 +252,7 @@ impl Host {
             elastic_addresses: Vec::new(),
             fixed_address: None,
             ports: Vec::new(),
+            has_private_clients: false,
         }
     }
 
@@ -366,6 +374,7 @@ impl Hosts {
         hosts.add_elastic_addresses(config);
         hosts.share_primary_interfaces(config);
         hosts.add_aliases(config);
+        hosts.add_private_clients(config);
         for host in hosts.by_id.values() {
             for key in host.own_groups() {
                 hosts.carriers.entry(key).or_default().push(host.id);

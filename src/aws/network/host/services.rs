@@ -6,19 +6,19 @@ use crate::aws::services::HostFacts;
 use crate::eval::{Configuration, Resource};
 
 pub(super) fn ports(resource: Resource, facts: &HostFacts) -> Option<Vec<Port>> {
-    if let Some(port) = resource.get("port") {
-        return Some(vec![Port::read(&port, Transport::Tcp)?]);
+    if let Some(port) = resource.first_at("port") {
+        return Some(vec![Port::read(&port.value, Transport::Tcp)?]);
+    }
+    if facts
+        .copied_from
+        .iter()
+        .any(|source| resource.may_set(source))
+    {
+        return None;
     }
     let numbers = match facts.engine {
         _ if facts.kind == HostKind::Endpoint => endpoint_ports(resource)?,
-        Some(_)
-            if facts
-                .copied_from
-                .iter()
-                .any(|source| resource.first_at(source).is_some()) =>
-        {
-            return None;
-        }
+
         Some(engine) => engine_ports(resource, engine)?,
         None => &facts.ports,
     };
@@ -31,15 +31,19 @@ fn engine_ports(resource: Resource, argument: &str) -> Option<&'static [u16]> {
     Some(engines.find(|(word, _)| engine.contains(*word))?.1)
 }
 
-/// AWS's own services speak HTTPS, with few exceptions. Anybody else's may use any port.
+/// AWS adds endpoints all the time, some of them for other protocols, so only those that are listed count.
 fn endpoint_ports(endpoint: Resource) -> Option<&'static [u16]> {
     let suffix = aws_service_suffix(endpoint)?;
-    let exceptions = &endpoint.facts().service().ports;
-    Some(
-        exceptions
-            .get(suffix.rsplit_once('.')?.1)
-            .map_or(&[443], Vec::as_slice),
-    )
+    let is_it = |name: &str| {
+        suffix
+            .strip_suffix(name)
+            .is_some_and(|rest| rest.ends_with('.'))
+    };
+    let facts = endpoint.facts().service();
+    if facts.https_endpoints.iter().any(|name| is_it(name)) {
+        return Some(&[443]);
+    }
+    Some(facts.ports.iter().find(|(name, _)| is_it(name))?.1)
 }
 
 impl Hosts {

@@ -144,7 +144,8 @@ impl<'n> Analysis<'n, '_> {
             .collect();
         // The subnet of a default ACL may be given another by whoever knows its id.
         let reassigned = || {
-            (subnet.vpc.id() == Some(*key)).then(|| self.config.resource(subnet.id).exposure())?
+            (subnet.vpc.id() == Some(*key))
+                .then(|| self.config.resource(subnet.id).shared_outside())?
         };
         let hop = self.summarise(*acl, &decisions, crossing);
         if !matches!(hop.outcome, Outcome::Stops) {

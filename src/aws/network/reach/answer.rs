@@ -58,6 +58,8 @@ pub enum Gate {
     NatRoute,
     /// Whether an end has the address that the path needs.
     Address,
+    /// VPC Block Public Access.
+    PublicAccess,
 }
 
 #[derive(Clone, Debug)]

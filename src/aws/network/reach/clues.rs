@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::groups::{Remote, wording};
 use super::{Analysis, Clue};
+use crate::aws::network::rule_index::PeerKey;
 use crate::aws::network::{Attachment, Direction, Form, Host, Peer, Rule};
 
 /// More would bury the finding.
@@ -14,7 +15,8 @@ const MAX_RULES_SEARCHED: usize = 60;
 impl<'n> Analysis<'n, '_> {
     pub(super) fn clues(&self, host: &'n Host, direction: Direction, remote: &Remote) -> Vec<Clue> {
         let for_port = self
-            .rules(host, direction, None)
+            .attachments(host)
+            .flat_map(|group| self.rules(&group.link, direction, &[PeerKey::Any]))
             .filter(|(rule, _)| rule.definition.form != Form::Implied);
         let mut clues: Vec<Clue> = for_port
             .take(MAX_NEAR_MISSES)

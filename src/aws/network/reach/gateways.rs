@@ -62,6 +62,7 @@ impl<'n> Analysis<'n, '_> {
         let mut hops = self.ipv6_address(destination);
         if from.is_public() && !self.is_in_vpc(destination, from) {
             hops.extend(self.public_address(destination));
+            hops.extend(self.block_public_access(destination, Ingress));
         }
         hops.extend(self.acl(destination, Ingress, from, Leg::Request));
         hops.extend(self.groups(destination, Ingress, from.into()));
@@ -130,6 +131,7 @@ impl<'n> Analysis<'n, '_> {
         };
         let mut hops = vec![lookup.hop(route, Outcome::Passes, "to an internet gateway")];
         hops.extend(self.public_address(lookup.place).map(at_route));
+        hops.extend(self.block_public_access(lookup.place, Egress));
         hops
     }
 
@@ -179,6 +181,9 @@ impl<'n> Analysis<'n, '_> {
         });
         let nat_gateway = Some(gateway.id);
         hops.extend(way_on.into_iter().map(|hop| Hop { nat_gateway, ..hop }));
+        if to.is_public() {
+            hops.extend(self.block_public_access(&place, Egress));
+        }
         hops.extend(self.through_acl(&place, NAT, Ingress, to, Leg::Reply(Client::Managed)));
         if is_apart {
             let reply = Leg::Reply(Client::at(lookup.place));

@@ -4,9 +4,9 @@ use super::address::Address;
 use super::answer::since;
 use super::{Analysis, End, Gate, Hop, Outcome};
 use crate::aws::network::{
-    Attachment, BalancerKind, Direction, Host, HostKind, Link, Peer, PeerKind, Rule, Target,
+    Attachment, BalancerKind, Direction, Host, HostKind, Link, Peer, PeerKind, Rule,
 };
-use crate::value::{ResourceId, Truth};
+use crate::value::Truth;
 
 /// The other end of a connection, as a rule sees it.
 pub(super) struct Remote<'a, 'n> {
@@ -25,18 +25,6 @@ impl<'a, 'n> From<&'a Address<'n>> for Remote<'a, 'n> {
     }
 }
 
-impl Remote<'_, '_> {
-    /// The groups of this configuration that it may be in. `None` if that may be any.
-    fn own_groups(&self) -> Option<Vec<ResourceId>> {
-        let carried = || self.member.into_iter().flat_map(|member| &member.groups);
-        let is_vague = |group: &Attachment| {
-            !group.is_fallback && matches!(group.link.target, Target::Among(_) | Target::Anything)
-        };
-        (!matches!(self.address, Address::Anyone) && !carried().any(is_vague))
-            .then(|| carried().filter_map(|group| group.link.id()).collect())
-    }
-}
-
 pub(super) fn wording(direction: Direction) -> (Gate, &'static str, &'static str) {
     match direction {
         Direction::Ingress => (Gate::Ingress, "admits", "from"),
@@ -51,7 +39,7 @@ impl<'n> Analysis<'n, '_> {
         direction: Direction,
         remote: &Remote,
     ) -> Hop {
-        let (gate, verb, preposition) = wording(direction);
+        let (gate, verb, _) = wording(direction);
         let noun = host.kind.noun();
         if host.groups.is_empty() {
             return Hop::new(
@@ -62,33 +50,15 @@ impl<'n> Analysis<'n, '_> {
             )
             .within(host.id);
         }
-        let mut doubt = None;
-        for (rule, applies) in self.rules(host, direction, remote.own_groups()) {
-            for peer in &rule.peers {
-                match Truth::all([
-                    applies.clone(),
-                    peer.present.clone(),
-                    self.matches(peer, direction, remote),
-                ]) {
-                    Truth::Yes => {
-                        let text = format!(
-                            "a group of the {noun} {verb} {} {preposition} {}",
-                            rule.traffic,
-                            self.name_peer(peer)
-                        );
-                        return Hop::new(gate, Outcome::Passes, rule.definition.span(), text)
-                            .within(rule.definition.resource);
-                    }
-                    Truth::Depends(why) => _ = doubt.get_or_insert((why, rule)),
-                    Truth::No => {}
-                }
-            }
-        }
+        let found = self.best_match(host, direction, remote);
         let wanted = self.name_traffic(host, direction, remote);
-        if let Some((why, rule)) = doubt {
-            let text = format!("a group of the {noun} perhaps {verb} {wanted}");
-            return Hop::new(gate, Outcome::Depends(why), rule.definition.span(), text)
-                .within(rule.definition.resource);
+        if let Some(found) = found {
+            let text = match found.applies {
+                Truth::Yes => format!("a group of the {noun} {verb} {}", found.what),
+                _ => format!("a group of the {noun} perhaps {verb} {wanted}"),
+            };
+            return Hop::new(gate, Outcome::of(found.applies), found.span, text)
+                .within(found.resource);
         }
         let outcome = self.outcome_without_rule(host, direction, remote);
         let text = match outcome {
@@ -109,52 +79,6 @@ impl<'n> Analysis<'n, '_> {
         host.groups
             .iter()
             .filter(move |group| !(is_unfinished && group.late.is_some()))
-    }
-
-    /// The rules that may be about this port, each with whether it is.
-    pub(super) fn rules(
-        &self,
-        host: &'n Host,
-        direction: Direction,
-        remote_groups: Option<Vec<ResourceId>>,
-    ) -> impl Iterator<Item = (&'n Rule, Truth)> {
-        let port = self.question.port;
-        let groups = &self.network.groups;
-        let of_group = move |group: &'n Attachment| {
-            let rules = groups.candidates(&group.link, direction, port, remote_groups.as_deref());
-            rules.map(move |(rule, belongs)| {
-                let present = rule.definition.present.clone().and(group.present.clone());
-                (rule, rule.traffic.covers(port).and(belongs).and(present))
-            })
-        };
-        self.attachments(host)
-            .flat_map(of_group)
-            .filter(|(_, applies)| !applies.is_no())
-    }
-
-    pub(super) fn matches(&self, peer: &Peer, direction: Direction, remote: &Remote) -> Truth {
-        match &peer.kind {
-            PeerKind::Range(range) => {
-                let is_narrowed = self.question.narrow_defaults
-                    && direction == Direction::Ingress
-                    && range.is_everything()
-                    && range.default_step().is_some();
-                if is_narrowed {
-                    Truth::No
-                } else {
-                    self.holds(range, remote.address)
-                }
-            }
-            PeerKind::Group(named) if matches!(remote.address, Address::Anyone) => {
-                named.id().is_none_or(|key| self.may_be_member(key)).into()
-            }
-            PeerKind::Group(named) => {
-                let carried = remote.member.into_iter().flat_map(|member| &member.groups);
-                Truth::any(
-                    carried.map(|group| group.present.clone().and(is_same_group(group, named))),
-                )
-            }
-        }
     }
 
     /// No visible rule matches: is that all there is?
@@ -250,18 +174,9 @@ impl<'n> Analysis<'n, '_> {
             PeerKind::Range(range) => range.to_string(),
             PeerKind::Group(_) if peer.argument == "self" => "its own members".to_owned(),
             PeerKind::Group(group) => match self.network.group(group) {
-                Some(own) => format!("members of {}", self.config.resource(own.resource)),
+                Some(own) => format!("members of {}", self.config.resource(own.resource).shown()),
                 None => "members of a group made elsewhere".to_owned(),
             },
         }
     }
-}
-
-/// The default group of a VPC made elsewhere is none of those that are created here.
-fn is_same_group(carried: &Attachment, named: &Link) -> Truth {
-    let is_foreign_default = carried.is_fallback && carried.link.id().is_none();
-    if is_foreign_default && named.id().is_some() {
-        return Truth::No;
-    }
-    carried.link.same_as(named)
 }

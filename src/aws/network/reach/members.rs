@@ -42,12 +42,16 @@ impl Network {
             && !self.has_members_out_of_sight(config, key)
     }
 
-    fn has_members_out_of_sight<'c>(&self, config: &'c Configuration<'c>, key: ResourceId) -> bool {
+    pub fn has_members_out_of_sight<'c>(
+        &self,
+        config: &'c Configuration<'c>,
+        key: ResourceId,
+    ) -> bool {
         let Some(group) = self.groups.by_key.get(&key) else {
             return true;
         };
         let referenced = || config.model(|config| ReferencedIds::read(config, self));
-        config.resource(group.resource).exposure().is_some()
+        config.resource(group.resource).shared_outside().is_some()
             || referenced().0.contains(&group.resource)
     }
 }

@@ -3,9 +3,11 @@
 mod acls;
 mod address;
 mod answer;
+mod block_public_access;
 mod clues;
 mod gateways;
 mod groups;
+mod matching;
 mod members;
 mod paths;
 mod public;

@@ -95,16 +95,7 @@ impl<'n> Analysis<'n, '_> {
                 self.config.resource(host.id).span(),
             ),
         };
-        let is_internal = matches!(
-            (host.kind, &host.public_address),
-            (HostKind::Balancer(_), PublicAddress::Stated(Truth::No, _))
-        );
-        vec![address_hop(
-            host,
-            has_one.and((!is_internal).into()),
-            span,
-            "public IPv6 address",
-        )]
+        vec![address_hop(host, has_one, span, "public IPv6 address")]
     }
 }
 

@@ -197,7 +197,7 @@ impl<'n> Analysis<'n, '_> {
             text,
         )
         .within(id)
-        .doubted(endpoint.exposure())
+        .doubted(endpoint.shared_outside())
     }
 
     /// Within a VPC the local route serves, unless a narrower one leads through an appliance.

@@ -18,6 +18,27 @@ const INTERNAL_DOMAINS: [&str; 6] = [
 ];
 const AWS_COMMANDS: [&str; 4] = ["s3", "ssm", "secretsmanager", "ec2"];
 
+/// With one of these, a command stays on the host or goes where it is told.
+const OWN_SOURCE_OPTIONS: [&str; 7] = [
+    "--no-index",
+    "--offline",
+    "--no-download",
+    "--cacheonly",
+    "--disablerepo",
+    "--endpoint-url",
+    "--pull=never",
+];
+/// With one of these, a script chooses where its packages or images come from.
+const OWN_SOURCES: [&str; 7] = [
+    "baseurl=",
+    "index-url",
+    "set registry",
+    "codeartifact login",
+    "registry-mirrors",
+    "docker load",
+    "docker build",
+];
+
 /// What a line fetches from outside.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fetch {
@@ -31,7 +52,25 @@ pub enum Fetch {
     AwsService(&'static str),
 }
 
+impl Fetch {
+    pub fn is_package(self) -> bool {
+        matches!(
+            self,
+            Fetch::AptPackages | Fetch::RpmPackages | Fetch::Registry
+        )
+    }
+}
+
 impl Line {
+    /// Whether it points a package manager at a source that need not be on the internet.
+    pub fn sets_own_source(&self) -> bool {
+        let rewrites_apt =
+            self.contains("/etc/apt/sources.list") && !self.contains("sources.list.d");
+        let mut parts = words(&self.skeleton).flat_map(|word| word.split('='));
+        (rewrites_apt || OWN_SOURCES.iter().any(|source| self.contains(source)))
+            && !parts.any(|word| matches!(public_url(word), Some(Fetch::Url(_))))
+    }
+
     /// The port of the public URL that is all there is on the line.
     pub fn public_url(&self) -> Option<(Port, Origin)> {
         let Fetch::Url(port) =
@@ -58,6 +97,12 @@ impl Line {
 }
 
 fn fetched_by(command: &str) -> Option<Fetch> {
+    if OWN_SOURCE_OPTIONS
+        .iter()
+        .any(|option| command.contains(option))
+    {
+        return None;
+    }
     let after = |programs: &[&str]| {
         words(command)
             .skip_while(|word| !programs.contains(word))

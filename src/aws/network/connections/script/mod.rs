@@ -19,6 +19,7 @@ const CLIENTS: &[&str] = &[
 /// Each costs a pass over its line. A line with more is a list of addresses, and no command.
 const MAX_MENTIONS: usize = 64;
 const NETCATS: &[&str] = &["nc", "ncat", "netcat", "telnet"];
+const MOUNTS: &[&str] = &["mount", "mounts:", "mount.efs", "efs", "nfs4", "lustre"];
 const SSH_CLIENTS: &[&str] = &["ssh", "scp", "ansible-playbook"];
 /// A line with one of these is part of a page that is written for people.
 const HTML_TAGS: [&str; 6] = ["<p>", "<h1>", "<h2>", "<li>", "<td>", "<a href"];
@@ -80,19 +81,28 @@ pub(super) fn lines(value: &Value) -> Vec<Line> {
 
 /// Whether a script may send its connections through a proxy, and so need no way out of its own.
 pub(super) fn uses_proxy(lines: &[Line]) -> bool {
-    lines.iter().any(|line| sets_proxy(&line.skeleton))
+    lines
+        .iter()
+        .any(|line| sets_proxy(&line.skeleton) || line.curls_through_proxy())
 }
 
-/// Of a line or a variable's name, in lower case. A program such as `haproxy` is no such setting.
+/// Of a line or a variable's name, in lower case. A program such as `haproxy` or `kube-proxy` is no such setting.
 pub(super) fn sets_proxy(text: &str) -> bool {
     text.match_indices("proxy").any(|(at, word)| {
         let (before, after) = (&text[..at], text[at + word.len()..].trim());
-        let is_own_word = !before.ends_with(char::is_alphanumeric);
-        ["http_", "https_", "--", "::"]
+        let is_own_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '-');
+        let is_assigned = ["=", ": http", "_url", "_host"]
             .iter()
-            .any(|start| before.ends_with(start))
-            || (is_own_word && after.starts_with('='))
-            || (before.ends_with('_') && after.is_empty())
+            .any(|rest| after.starts_with(rest));
+        let is_option = before.ends_with("--") && !after.starts_with('-');
+        let is_for_scheme = [
+            "http_", "https_", "http.", "https.", "-http-", "-https-", "::",
+        ]
+        .iter()
+        .any(|start| before.ends_with(start));
+        let is_name = before.ends_with('_') && after.is_empty();
+        !before.ends_with("no_")
+            && (is_for_scheme || is_option || is_name || (is_own_word && is_assigned))
     })
 }
 
@@ -222,6 +232,17 @@ impl Line {
         skeleton.truncate(comment.unwrap_or(skeleton.len()));
         let is_prose = HTML_TAGS.iter().any(|tag| skeleton.contains(tag));
         (!skeleton.trim().is_empty() && !is_prose).then_some(Line { text, skeleton })
+    }
+
+    /// Whether it mounts something, now or at the next boot.
+    pub fn mounts(&self) -> bool {
+        self.contains("fstab")
+            || (has_word(&self.skeleton, MOUNTS) && !has_word(&self.skeleton, &["aws"]))
+    }
+
+    /// `-x` names a proxy, whereas `-X` names a method.
+    fn curls_through_proxy(&self) -> bool {
+        has_word(&self.skeleton, &["curl"]) && has_word(&self.text.skeleton(), &["-x"])
     }
 
     pub fn text(&self) -> &Text {
@@ -384,6 +405,29 @@ mod tests {
     }
 
     #[test]
+    fn tells_proxy_settings_from_programs_of_that_name() {
+        let uses = |text| uses_proxy(&Vec::from_iter(line(text)));
+        for text in [
+            "export HTTPS_PROXY=http://squid:3128",
+            "echo proxy=http://squid:3128 >> /etc/yum.conf",
+            "  proxy: http://squid:3128",
+            "curl -x squid:3128 https://example.com",
+            "java -Dhttps.proxyHost=squid",
+        ] {
+            assert!(uses(text), "{text}");
+        }
+        for text in [
+            "systemctl start haproxy",
+            "kube-proxy --proxy-mode=ipvs",
+            "export NO_PROXY=localhost",
+            "proxy_pass http://app;",
+            "curl -X POST https://example.com",
+        ] {
+            assert!(!uses(text), "{text}");
+        }
+    }
+
+    #[test]
     fn tells_downloads_from_local_work() {
         let fetches = |command| line(command).and_then(|line| line.fetch()).is_some();
         for command in [
@@ -399,6 +443,9 @@ mod tests {
             "curl http://169.254.169.254/latest",
             "curl https://vault.corp/",
             "echo run apt-get update",
+            "pip install --no-index app",
+            "yum --disablerepo=* install -y agent",
+            "aws s3 cp --endpoint-url https://store.corp s3://b/k .",
         ] {
             assert!(!fetches(command), "{command}");
         }

@@ -10,17 +10,17 @@ use crate::aws::computed::Providers;
 use crate::aws::network::{Network, Port};
 use crate::eval::{Inputs, Setup, evaluate};
 use crate::load::{Loader, VariableSources};
-use simulation::{Attempt, PeerKey};
+use simulation::{Attempt, Peer};
 use world::{HOSTS, OUTSIDER, World};
 
 const SEEDS: u64 = 40;
 const PORTS: [u16; 2] = [22, 443];
 
 fn attempts() -> Vec<Attempt> {
-    let sources = (0..HOSTS).map(PeerKey::Private).chain([PeerKey::Outsider]);
+    let sources = (0..HOSTS).map(Peer::Private).chain([Peer::Outsider]);
     let destinations = (0..HOSTS)
-        .flat_map(|host| [PeerKey::Private(host), PeerKey::Public(host)])
-        .chain([PeerKey::Outsider]);
+        .flat_map(|host| [Peer::Private(host), Peer::Public(host)])
+        .chain([Peer::Outsider]);
     let all = itertools::iproduct!(sources, destinations, PORTS).map(|(from, to, port)| Attempt {
         from,
         to,
@@ -30,7 +30,7 @@ fn attempts() -> Vec<Attempt> {
         attempt.from != attempt.to
             && !matches!(
                 (attempt.from, attempt.to),
-                (PeerKey::Outsider, PeerKey::Private(_))
+                (Peer::Outsider, Peer::Private(_))
             )
     })
     .collect()
@@ -55,14 +55,14 @@ fn answers(source: &str, attempts: &[Attempt]) -> Vec<Option<bool>> {
         },
         |config| {
             let network = Network::of(config);
-            let end = |peer_key| match peer_key {
-                PeerKey::Private(host) | PeerKey::Public(host) => {
+            let end = |peer| match peer {
+                Peer::Private(host) | Peer::Public(host) => {
                     End::Host(config.find(&format!("aws_instance.h{host}")).unwrap().id())
                 }
-                PeerKey::Outsider => End::Range(std::net::IpAddr::V4(OUTSIDER).into()),
+                Peer::Outsider => End::Range(std::net::IpAddr::V4(OUTSIDER).into()),
             };
             let answer = |attempt: &Attempt| {
-                let via = if matches!(attempt.to, PeerKey::Public(_)) {
+                let via = if matches!(attempt.to, Peer::Public(_)) {
                     Via::Public
                 } else {
                     Via::Private

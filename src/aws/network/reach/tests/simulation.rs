@@ -7,7 +7,7 @@ use super::world::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum PeerKey {
+pub enum Peer {
     Private(usize),
     Public(usize),
     Outsider,
@@ -15,8 +15,8 @@ pub enum PeerKey {
 
 #[derive(Debug)]
 pub struct Attempt {
-    pub from: PeerKey,
-    pub to: PeerKey,
+    pub from: Peer,
+    pub to: Peer,
     pub port: u16,
 }
 
@@ -57,7 +57,7 @@ impl Filter {
 impl World {
     /// Whether the connection works, for each kind of port that its client and a NAT gateway may pick.
     pub fn outcomes(&self, attempt: &Attempt) -> Vec<bool> {
-        let client_ports = if attempt.from == PeerKey::Outsider {
+        let client_ports = if attempt.from == Peer::Outsider {
             [1024, 65535]
         } else {
             [32768, 65535]
@@ -67,16 +67,16 @@ impl World {
             .collect()
     }
 
-    fn address(&self, peer_key: PeerKey) -> Ipv4Addr {
-        match peer_key {
-            PeerKey::Private(host) => address_in(self.hosts[host].subnet, 10 + host),
-            PeerKey::Public(host) => with_first_byte(self.address(PeerKey::Private(host)), 52),
-            PeerKey::Outsider => OUTSIDER,
+    fn address(&self, peer: Peer) -> Ipv4Addr {
+        match peer {
+            Peer::Private(host) => address_in(self.hosts[host].subnet, 10 + host),
+            Peer::Public(host) => with_first_byte(self.address(Peer::Private(host)), 52),
+            Peer::Outsider => OUTSIDER,
         }
     }
 
     fn host_at(&self, address: Ipv4Addr) -> Option<usize> {
-        (0..HOSTS).find(|host| self.address(PeerKey::Private(*host)) == address)
+        (0..HOSTS).find(|host| self.address(Peer::Private(*host)) == address)
     }
 
     fn connect(&self, attempt: &Attempt, client_port: u16, nat_port: u16) -> Option<()> {

@@ -1,0 +1,169 @@
+//! Whether the internet reaches the hosts that carry a group. Each is asked once, however many rules there are.
+
+use ipnet::IpNet;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::aws::network::{
+    BalancerKind, End, Family, Gate, Host, HostKind, Link, Network, Outcome, Port, Question, Rule,
+    Verdict,
+};
+use crate::eval::Configuration;
+use crate::value::ResourceId;
+
+#[derive(Clone, Copy)]
+pub enum Exposure {
+    /// Every host of the group is in sight, and none is public or listens on the port.
+    None,
+    Unknown,
+    Reached(ResourceId, HostKind),
+}
+
+pub struct Exposures<'n, 'c> {
+    config: &'c Configuration<'c>,
+    network: &'n Network,
+    /// A public network balancer may pass its clients on to private hosts.
+    has_public_network_balancer: bool,
+    ports: FxHashMap<ResourceId, ServicePorts>,
+    answers: FxHashMap<(ResourceId, IpNet, Listener), Exposure>,
+}
+
+/// Those of the managed services that carry a group.
+struct ServicePorts {
+    all: Vec<Port>,
+    of_databases: Vec<Port>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Listener {
+    /// A managed service, which answers only on its own ports.
+    Service(Port),
+    /// Any other host, on the one port of a rule.
+    Any(Port),
+    /// The same, on one of a rule's many ports.
+    Sample(Port),
+}
+
+impl Exposure {
+    fn or(self, other: Exposure) -> Exposure {
+        match (self, other) {
+            (Exposure::Reached(..), _) | (_, Exposure::None) => self,
+            _ => other,
+        }
+    }
+}
+
+impl<'n, 'c> Exposures<'n, 'c> {
+    pub fn new(config: &'c Configuration<'c>, network: &'n Network) -> Self {
+        let mut balancers = network
+            .hosts
+            .of_kinds(&[HostKind::Balancer(BalancerKind::Network)]);
+        Exposures {
+            config,
+            network,
+            has_public_network_balancer: balancers.any(Host::is_internet_facing_balancer),
+            ports: FxHashMap::default(),
+            answers: FxHashMap::default(),
+        }
+    }
+
+    fn service_ports(&mut self, group: ResourceId) -> &ServicePorts {
+        let hosts = || self.network.hosts.carrying(group);
+        let ports = |host: &Host| host.ports.clone();
+        let is_database = |host: &&Host| matches!(host.kind, HostKind::Database | HostKind::Cache);
+        self.ports.entry(group).or_insert_with(|| ServicePorts {
+            all: hosts().flat_map(ports).unique().collect(),
+            of_databases: hosts()
+                .filter(is_database)
+                .flat_map(ports)
+                .unique()
+                .collect(),
+        })
+    }
+
+    pub fn database_ports(&mut self, group: &Link) -> &[Port] {
+        match group.id() {
+            Some(group) => &self.service_ports(group).of_databases,
+            None => &[],
+        }
+    }
+
+    pub fn exposure(&mut self, group: &Link, rule: &Rule, source: IpNet, probe: Port) -> Exposure {
+        let Some(group) = group.id() else {
+            return Exposure::Unknown;
+        };
+        let ports = self.service_ports(group).all.iter().copied();
+        let mut listeners: Vec<Listener> = ports
+            .filter(|port| rule.traffic.covers(*port).is_yes())
+            .map(Listener::Service)
+            .collect();
+        listeners.push(
+            rule.only_port()
+                .map_or(Listener::Sample(probe), Listener::Any),
+        );
+        let mut exposure = if self.sees_all_hosts(group) {
+            Exposure::None
+        } else {
+            Exposure::Unknown
+        };
+        for listener in listeners {
+            let key = (group, source, listener);
+            let answer = self.answers.get(&key).copied().unwrap_or_else(|| {
+                let hosts = self.network.hosts.carrying(group);
+                hosts
+                    .map(|host| self.ask(host, source, listener))
+                    .fold(Exposure::None, Exposure::or)
+            });
+            self.answers.insert(key, answer);
+            exposure = exposure.or(answer);
+        }
+        exposure
+    }
+
+    /// A group that nothing carries yet is meant for something.
+    fn sees_all_hosts(&self, group: ResourceId) -> bool {
+        self.network.hosts.carrying(group).next().is_some()
+            && !self.has_public_network_balancer
+            && !self.network.has_members_out_of_sight(self.config, group)
+    }
+
+    fn ask(&self, host: &Host, source: IpNet, listener: Listener) -> Exposure {
+        let (port, is_sure_to_listen) = match listener {
+            Listener::Service(port) if host.ports.contains(&port) => (port, true),
+            Listener::Any(port) | Listener::Sample(port) if host.ports.is_empty() => (
+                port,
+                matches!(
+                    host.kind,
+                    HostKind::Instance
+                        | HostKind::ScalingGroup
+                        | HostKind::Interface
+                        | HostKind::Tasks
+                ),
+            ),
+            _ => return Exposure::None,
+        };
+        let from = if source.prefix_len() == 0 {
+            End::Internet
+        } else {
+            End::Range(source)
+        };
+        let question = Question::new(from, End::Host(host.id), port).over(Family::of(source));
+        let answer = self.network.reach(self.config, question);
+        // An ACL that drops one of a rule's many ports says nothing of the others.
+        let closes = |gate| {
+            gate != Gate::Ingress
+                && !(matches!(listener, Listener::Sample(_))
+                    && matches!(gate, Gate::Acl | Gate::ReplyAcl))
+        };
+        let is_closed = answer.paths.iter().all(|path| {
+            path.hops.iter().any(|hop| {
+                closes(hop.gate) && matches!(hop.outcome, Outcome::Stops | Outcome::SeemsToStop(_))
+            })
+        });
+        match answer.verdict() {
+            Verdict::Reachable if is_sure_to_listen => Exposure::Reached(host.id, host.kind),
+            _ if is_closed => Exposure::None,
+            _ => Exposure::Unknown,
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! What one root adds to the groups, tables, ACLs and VPCs of another, and what that one lacks.
+
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smol_str::{SmolStr, format_smolstr};
+
+use super::layout::may_lead_outside;
+use super::{Direction, Link, Network, Port, Protocol, Subnet};
+use crate::eval::{Configuration, Resource};
+use crate::load::Mode;
+use crate::value::{ResourceId, Text, Unknown, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Rule(Direction),
+    AclEntry,
+    /// Any route, or the association of a table.
+    Route,
+    /// The same, towards the internet.
+    WayOut,
+    /// A VPC's secondary range.
+    Block,
+}
+
+/// A part that a root adds to something that it does not create.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Addition {
+    pub part: Part,
+    /// `None` for any.
+    ports: Option<RangeInclusive<i64>>,
+    /// The names and tags by which it looks that up. Empty if it is handed the id.
+    found_by: Vec<SmolStr>,
+}
+
+/// A part that a resource would need.
+#[derive(Clone, Debug)]
+pub struct Lack {
+    pub part: Part,
+    port: Option<Port>,
+    names: Vec<SmolStr>,
+    is_shared: bool,
+}
+
+impl Lack {
+    pub fn new(resource: Resource, part: Part, port: Option<Port>) -> Lack {
+        let prefix = resource
+            .get("name_prefix")
+            .and_then(|prefix| pattern(&prefix));
+        let mut names = names(resource);
+        names.extend(prefix.map(|prefix| format_smolstr!("{prefix}*")));
+        Lack {
+            part,
+            port: port.filter(|port| port.is_known()),
+            names,
+            is_shared: resource.shared_outside().is_some(),
+        }
+    }
+}
+
+impl Addition {
+    /// Whether it looks up what has the lack, by name or by tags.
+    pub fn supplies(&self, lack: &Lack) -> bool {
+        let is_found = |term: &SmolStr| lack.names.iter().any(|name| may_match(term, name));
+        self.fits(lack) && !self.found_by.is_empty() && self.found_by.iter().all(is_found)
+    }
+
+    /// Whether it is handed an id, and what has the lack hands its own out.
+    pub fn may_supply(&self, lack: &Lack) -> bool {
+        self.fits(lack) && self.found_by.is_empty() && lack.is_shared
+    }
+
+    fn fits(&self, lack: &Lack) -> bool {
+        let ports = self.ports.as_ref().zip(lack.port);
+        self.part == lack.part
+            && ports.is_none_or(|(ports, port)| ports.contains(&port.number.into()))
+    }
+}
+
+impl Network {
+    pub fn additions<'c>(&self, config: &'c Configuration<'c>) -> Vec<Addition> {
+        let mut all = Vec::new();
+        let mut add = |part, owner: &Link, ports| {
+            if owner.id().is_none() {
+                let found_by = search_terms(config, &owner.value);
+                all.push(Addition {
+                    part,
+                    ports,
+                    found_by,
+                });
+            }
+        };
+        for (group, rule) in self.groups.rules_elsewhere() {
+            let has_ports = matches!(rule.traffic.protocol, Protocol::Ported(_));
+            add(
+                Part::Rule(rule.direction),
+                group,
+                rule.traffic.ports().filter(|_| has_ports),
+            );
+        }
+        for (acl, _) in self.acls.entries.iter() {
+            add(Part::AclEntry, acl, None);
+        }
+        for (table, route) in self.routing.routes.iter() {
+            add(Part::Route, table, None);
+            if may_lead_outside(route) {
+                add(Part::WayOut, table, None);
+            }
+        }
+        for (subnet, table) in self.routing.associations.iter() {
+            for (part, owner) in
+                itertools::iproduct!([Part::Route, Part::WayOut], [subnet, &table.link])
+            {
+                add(part, owner, None);
+            }
+        }
+        for vpc in config.arguments("aws_vpc_ipv4_cidr_block_association", "vpc_id") {
+            add(Part::Block, &vpc.link(), None);
+        }
+        all.into_iter().unique().collect()
+    }
+
+    /// Another root finds a subnet's table by the table, by the subnet or by the VPC.
+    pub fn lacks_route<'c>(
+        &self,
+        config: &'c Configuration<'c>,
+        subnet: &Subnet,
+        part: Part,
+    ) -> Vec<Lack> {
+        let tables = self.routing.tables_of(subnet);
+        let tables = tables
+            .iter()
+            .filter_map(|table| Some(self.table(&table.link)?.resource));
+        let all = tables.chain([subnet.id]).chain(subnet.vpc.id());
+        all.map(|id| Lack::new(config.resource(id), part, None))
+            .collect()
+    }
+}
+
+/// The resources whose ids are stored where other roots can read them.
+struct Published(FxHashMap<ResourceId, Unknown>);
+
+impl Resource<'_> {
+    /// Why something outside this root may add to it.
+    pub fn shared_outside(self) -> Option<Unknown> {
+        let published = self.config().model(|config| {
+            let stores = config.arguments_where(|facts| facts.publishes);
+            let stored = stores.flat_map(|store| {
+                let why = Unknown::because(
+                    format!("it is published in {}", store.owner.shown()),
+                    store.span,
+                );
+                store
+                    .value
+                    .mentions()
+                    .into_iter()
+                    .map(move |id| (id, why.clone()))
+            });
+            Published(stored.collect())
+        });
+        self.exposure()
+            .or_else(|| published.0.get(&self.id()).cloned())
+    }
+}
+
+/// A name with `*` for each part that is not known. `None` if none is.
+fn pattern(name: &Value) -> Option<SmolStr> {
+    let pattern = name.text()?.skeleton().replace(Text::GAP, "*");
+    pattern
+        .contains(char::is_alphanumeric)
+        .then(|| pattern.into())
+}
+
+/// The name and the values of the tags.
+fn names(resource: Resource) -> Vec<SmolStr> {
+    let mut names = Vec::new();
+    for value in ["name", "tags"]
+        .iter()
+        .filter_map(|name| resource.get(name))
+    {
+        value.each_leaf(&mut |leaf| names.extend(pattern(leaf)));
+    }
+    names
+}
+
+/// What the data sources behind an id search by: failing that, those that they are given, such as a VPC's.
+fn search_terms<'c>(config: &'c Configuration<'c>, id: &Value) -> Vec<SmolStr> {
+    let lookups = |value: &Value| {
+        let sources = value.mentions().into_iter().map(|id| config.resource(id));
+        sources.filter(|source| {
+            source.mode() == Mode::Data && !source.facts().sites().any(|site| site.facts.publishes)
+        })
+    };
+    let own: Vec<SmolStr> = lookups(id).flat_map(criteria).collect();
+    if !own.is_empty() {
+        return own;
+    }
+    let arguments = lookups(id).flat_map(|lookup| {
+        lookup
+            .argument_names()
+            .filter_map(move |name| lookup.get(name))
+    });
+    arguments
+        .flat_map(|argument| lookups(&argument))
+        .flat_map(criteria)
+        .collect()
+}
+
+fn criteria(lookup: Resource) -> Vec<SmolStr> {
+    let by_name = |filter: Value| {
+        let name = filter.get("name")?;
+        let is_name = name.as_str()?.starts_with("tag:") || name.as_str()? == "group-name";
+        let values = filter.each("values");
+        pattern(values.all().exactly_one().ok().filter(|_| is_name)?)
+    };
+    let mut terms = names(lookup);
+    terms.extend(lookup.values_at("filter[]").filter_map(by_name));
+    terms
+}
+
+/// Compares what stands before the first `*` and after the last.
+fn may_match(one: &str, other: &str) -> bool {
+    fn ends(pattern: &str) -> Option<(&str, &str)> {
+        Some((pattern.split_once('*')?.0, pattern.rsplit_once('*')?.1))
+    }
+    let fits =
+        |(start, end): (&str, &str), name: &str| name.starts_with(start) && name.ends_with(end);
+    match (ends(one), ends(other)) {
+        (None, None) => one == other,
+        (Some(ends), None) => fits(ends, other),
+        (None, Some(ends)) => fits(ends, one),
+        (Some((start, end)), Some((other_start, other_end))) => {
+            (start.starts_with(other_start) || other_start.starts_with(start))
+                && (end.ends_with(other_end) || other_end.ends_with(end))
+        }
+    }
+}
