@@ -156,6 +156,27 @@ fn a_public_address_is_reached_from_a_public_address() {
 }
 
 #[test]
+fn ranges_add_up_and_block_public_access_overrides_them() {
+    for (folder, word) in [
+        (
+            "tests/cases/network/ssh-open-in-two-halves/bad",
+            "reachable",
+        ),
+        (
+            "checks/net_open_to_internet/fixtures/fail_advice_blocked_public_access.tf",
+            "depends",
+        ),
+        (
+            "checks/net_open_to_internet/fixtures/fail_excluded_from_block.tf",
+            "reachable",
+        ),
+    ] {
+        let project = Project::copy_of(&in_repository(folder));
+        assert_answer(&project, &["internet", "aws_instance.bastion", "22"], word);
+    }
+}
+
+#[test]
 fn wrong_usage_is_named() {
     let project = three_tier();
     for (args, cause) in [
