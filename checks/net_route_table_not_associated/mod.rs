@@ -110,11 +110,10 @@ fn check_table<'c>(
     let finding = Finding::new(kind.assumed(), resource, resource.span(), message)
         .unless(Some(elsewhere))
         .lacks([Lack::new(resource, Part::Route, None)])
-        .blames(resource)
         .label("is used by no subnet")
         .help(HELP);
     Some(match subnet {
-        Some(subnet) => finding.related(
+        Some(subnet) => finding.blames(resource).related(
             config.resource(subnet.id).span(),
             "has no association, and so uses the VPC's main table",
         ),

@@ -51,6 +51,10 @@ def shared_group(size: int) -> Files:
     return {"main.tf": root(1, repeated("tenant", size))}
 
 
+def rules_and_hosts(size: int) -> Files:
+    return {"main.tf": root(1, repeated("member", size))}
+
+
 def statements(size: int) -> Files:
     document = Template((PARTS / "document.tftpl").read_text())
     return {
@@ -103,7 +107,7 @@ def main() -> None:
     args = parser.parse_args()
     print("| ten times the | CPU, s | memory, MB |\n| --- | --- | --- |")
     shapes = (roots, resources, instances, rules, shared_group, statements)
-    for shape in (*shapes, findings_on_one_line, secrets_and_findings):
+    for shape in (*shapes, rules_and_hosts, findings_on_one_line, secrets_and_findings):
         print(compare(shape, args.size, args.tfscan), flush=True)
 
 

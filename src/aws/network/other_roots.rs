@@ -219,20 +219,17 @@ fn criteria(lookup: Resource) -> Vec<SmolStr> {
     terms
 }
 
-/// Compares what stands before the first `*` and after the last.
+/// Any two names with unknown parts could be one, so they count only if they are written alike.
 fn may_match(one: &str, other: &str) -> bool {
-    fn ends(pattern: &str) -> Option<(&str, &str)> {
-        Some((pattern.split_once('*')?.0, pattern.rsplit_once('*')?.1))
-    }
-    let fits =
-        |(start, end): (&str, &str), name: &str| name.starts_with(start) && name.ends_with(end);
-    match (ends(one), ends(other)) {
-        (None, None) => one == other,
-        (Some(ends), None) => fits(ends, other),
-        (None, Some(ends)) => fits(ends, one),
-        (Some((start, end)), Some((other_start, other_end))) => {
-            (start.starts_with(other_start) || other_start.starts_with(start))
-                && (end.ends_with(other_end) || other_end.ends_with(end))
-        }
-    }
+    one == other || is_filled_in(one, other) || is_filled_in(other, one)
+}
+
+/// Whether `name` is known, and at least half of it is what `pattern` starts and ends with.
+fn is_filled_in(pattern: &str, name: &str) -> bool {
+    let (Some((start, _)), Some((_, end))) = (pattern.split_once('*'), pattern.rsplit_once('*'))
+    else {
+        return false;
+    };
+    let is_telling = 2 * (start.len() + end.len()) >= name.len();
+    is_telling && !name.contains('*') && name.starts_with(start) && name.ends_with(end)
 }
