@@ -70,7 +70,7 @@ impl Vpc {
     fn name<'c>(self, config: &'c Configuration<'c>) -> String {
         match self {
             Vpc::Default => "the default VPC".to_owned(),
-            Vpc::Own(id) => config.resource(id).shown(),
+            Vpc::Own(id) => config.resource(id).to_string(),
             Vpc::Existing | Vpc::Chosen => "a VPC that is made elsewhere".to_owned(),
         }
     }

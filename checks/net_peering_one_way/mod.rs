@@ -86,8 +86,7 @@ impl Peerings<'_, '_> {
             .or_else(|| resource.shared_outside());
 
         let message = format!(
-            "connections over this peering will time out: no subnet of {} has a route back",
-            vpc.shown()
+            "connections over this peering will time out: no subnet of {vpc} has a route back"
         );
         let is_proven = doubt.is_none();
         let finding = Finding::broken(resource, resource.span(), message)

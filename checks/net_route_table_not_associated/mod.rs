@@ -157,7 +157,7 @@ fn check_subnets<'c>(
             Finding::broken(resource, resource.span(), message)
                 .unless(Some("that is done elsewhere"))
                 .lacks([Lack::new(resource, Part::WayOut, None)])
-                .label(format!("{} has a table", sibling.shown()))
+                .label(format!("{sibling} has a table"))
                 .help(HELP)
         })
     };

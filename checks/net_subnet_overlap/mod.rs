@@ -64,7 +64,7 @@ fn finding<'c>(config: &'c Configuration<'c>, block: &Block, outer: &Block) -> O
             .in_branch(&block.range.value, block.written)
             .related(
                 other.span_of(outer.argument),
-                format!("{} has {}", other.shown(), outer.range),
+                format!("{other} has {}", outer.range),
             )
             .trace_value(&block.range.value)
             .help(

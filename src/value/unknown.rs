@@ -89,6 +89,7 @@ impl Unknown {
             cause,
             mentions: Rc::new([attribute.resource()]),
             derived: true,
+            branches: None,
         }))
     }
 

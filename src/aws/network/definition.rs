@@ -91,11 +91,6 @@ impl Definition {
 }
 
 impl Resource<'_> {
-    /// Its address for a message, without the stand-in for instances that are not known.
-    pub fn shown(self) -> String {
-        self.address().replace("[*]", "")
-    }
-
     /// Whether the argument at `path` is this string.
     pub(super) fn says(self, path: &'static str, text: &str) -> Truth {
         self.any_at(path, |value| {

@@ -147,10 +147,8 @@ impl Resource<'_> {
         let published = self.config().model(|config| {
             let stores = config.arguments_where(|facts| facts.publishes);
             let stored = stores.flat_map(|store| {
-                let why = Unknown::because(
-                    format!("it is published in {}", store.owner.shown()),
-                    store.span,
-                );
+                let why =
+                    Unknown::because(format!("it is published in {}", store.owner), store.span);
                 store
                     .value
                     .mentions()

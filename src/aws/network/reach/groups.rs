@@ -174,7 +174,7 @@ impl<'n> Analysis<'n, '_> {
             PeerKind::Range(range) => range.to_string(),
             PeerKind::Group(_) if peer.argument == "self" => "its own members".to_owned(),
             PeerKind::Group(group) => match self.network.group(group) {
-                Some(own) => format!("members of {}", self.config.resource(own.resource).shown()),
+                Some(own) => format!("members of {}", self.config.resource(own.resource)),
                 None => "members of a group made elsewhere".to_owned(),
             },
         }
