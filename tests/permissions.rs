@@ -361,3 +361,132 @@ fn sensitive_names_are_withheld() {
     assert!(answer.contains(":jobs-(sensitive)"), "{answer}");
     assert!(!policy.to_lowercase().contains("hush"), "{policy}");
 }
+
+const BACKEND: &str = r#"
+terraform {
+  backend "s3" {
+    bucket = "state"
+    key    = "app.tfstate"
+    region = "eu-west-1"
+  }
+}
+"#;
+
+#[test]
+fn a_workspace_has_its_own_state() {
+    let named = permissions(BACKEND, &["--workspace", "prod", "--needed-only"]);
+    assert_eq!(
+        allowed_on(&named, "s3:PutObject"),
+        ["arn:aws:s3:::state/env:/prod/app.tfstate"]
+    );
+    let default = permissions(BACKEND, &["--workspace", "default"]);
+    assert_eq!(
+        allowed_on(&default, "s3:PutObject"),
+        ["arn:aws:s3:::state/app.tfstate"]
+    );
+    let remote = r#"
+data "terraform_remote_state" "network" {
+  backend   = "s3"
+  workspace = "prod"
+  config    = { bucket = "state", key = "network.tfstate", workspace_key_prefix = "envs" }
+}"#;
+    assert_eq!(
+        allowed_on(&permissions(remote, &["--needed-only"]), "s3:GetObject"),
+        ["arn:aws:s3:::state/envs/prod/network.tfstate"]
+    );
+}
+
+#[test]
+fn a_package_and_its_layers_are_named() {
+    let source = r#"
+resource "aws_lambda_function" "app" {
+  function_name = "app"
+  s3_bucket     = "packages"
+  s3_key        = "app/1.zip"
+  layers        = ["arn:aws:lambda:eu-west-1:111122223333:layer:tools:3"]
+}"#;
+    let run = permissions(source, &[]);
+    assert_eq!(
+        allowed_on(&run, "s3:GetObject"),
+        ["arn:aws:s3:::packages/app/1.zip"]
+    );
+    assert_eq!(
+        allowed_on(&run, "lambda:GetLayerVersion"),
+        ["arn:aws:lambda:eu-west-1:111122223333:layer:tools:3"]
+    );
+}
+
+#[test]
+fn actions_removals_and_checks_need_permissions_too() {
+    let source = r#"
+action "aws_lambda_invoke" "migrate" {
+  config {
+    function_name = "migrate"
+    payload       = "{}"
+  }
+}
+
+removed {
+  from = module.old.aws_sqs_queue.jobs
+}
+
+removed {
+  from = aws_sns_topic.kept
+  lifecycle {
+    destroy = false
+  }
+}
+
+check "health" {
+  data "aws_dynamodb_table" "orders" {
+    name = "orders"
+  }
+  assert {
+    condition     = data.aws_dynamodb_table.orders.deletion_protection_enabled
+    error_message = "Unprotected."
+  }
+}"#;
+    let run = permissions(source, &["--needed-only"]);
+    assert!(
+        allowed_on(&run, "lambda:InvokeFunction")
+            .contains(&"arn:aws:lambda:*:*:function:migrate".to_owned())
+    );
+    assert_eq!(
+        allowed_on(&run, "dynamodb:DescribeTable"),
+        ["arn:aws:dynamodb:*:*:table/orders"]
+    );
+    let actions = actions(&run);
+    assert!(actions.contains(&"sqs:DeleteQueue".to_owned()));
+    assert!(
+        actions
+            .iter()
+            .all(|action| action != "sqs:CreateQueue" && !action.starts_with("sns:"))
+    );
+}
+
+#[test]
+fn whatever_the_policy_may_lack_is_said() {
+    for (source, warning) in [
+        ("removed {\n from = module.old\n}", "module.old is removed"),
+        (
+            "resource \"aws_glue_trigger\" \"a\" {}",
+            "aws_glue_trigger were not recorded",
+        ),
+        (
+            "resource \"aws_sqs_queue\" \"a\" {\n count = [1][2]\n}",
+            "could not be evaluated",
+        ),
+        (
+            "resource \"terraform_data\" \"a\" {\n provisioner \"local-exec\" {\n command = \"x\"\n}\n}",
+            "runs commands",
+        ),
+        (
+            "resource \"aws_sqs_queue\" \"a\" {\n name = terraform.workspace\n}",
+            "--workspace",
+        ),
+    ] {
+        let run = permissions(&format!("{BACKEND}{source}\n"), &["--needed-only"]);
+        assert!(run.stderr.contains(warning), "{source}: {}", run.stderr);
+    }
+    assert_eq!(permissions(BACKEND, &["--needed-only"]).stderr, "");
+}

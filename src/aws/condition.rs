@@ -57,6 +57,10 @@ impl Condition {
         )
     }
 
+    pub fn is_always(&self) -> bool {
+        self.alternatives.iter().any(Vec::is_empty)
+    }
+
     pub fn is_about_tags(&self) -> bool {
         self.alternatives
             .iter()

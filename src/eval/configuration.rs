@@ -194,6 +194,14 @@ impl<'c> Configuration<'c> {
         Ok(self.open_modules(&Scope::new(self, self.root).eval(expr)?))
     }
 
+    /// `None` unless the user has named one.
+    pub fn workspace(&self) -> Option<&'c str> {
+        match self.setup.inputs {
+            Inputs::Given { workspace, .. } => workspace,
+            Inputs::Hidden => None,
+        }
+    }
+
     /// The backend's type and its arguments.
     pub fn backend(&'c self) -> Option<(&'c str, Value)> {
         let block = self.setup.root.backend.as_ref()?;

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::module::ModuleInstance;
 use super::scope::Scope;
 use super::{Configuration, Resource};
-use crate::load::Mode;
+use crate::load::{Mode, Operation};
 use crate::source::Span;
 use crate::syntax::Block;
 use crate::value::{Kind, ModuleId, ResourceId, Unknown, Value};
@@ -90,6 +90,22 @@ impl<'c> Configuration<'c> {
     /// Every resource and data source instance, in an order that is the same on every run.
     pub fn instances(&'c self) -> impl Iterator<Item = Resource<'c>> {
         self.listing().all.iter().map(|id| self.resource(*id))
+    }
+
+    /// The instances of every action, removal and check. No other question lists them.
+    pub fn operations(&'c self) -> Vec<(Operation, Resource<'c>)> {
+        let mut all = Vec::new();
+        for module in self.listing().modules.iter().map(|id| self.module(*id)) {
+            for (operation, declaration) in &module.source.operations {
+                let expanded = instances(&Scope::new(self, module).resources(declaration));
+                all.extend(
+                    expanded
+                        .iter()
+                        .filter_map(|each| Some((*operation, self.referent(each)?))),
+                );
+            }
+        }
+        all
     }
 
     /// The managed resources of one type.

@@ -49,6 +49,7 @@ pub fn assemble(
             calls: BTreeMap::new(),
             resources: Vec::new(),
             resource_index: BTreeMap::new(),
+            operations: Vec::new(),
             providers: Vec::new(),
             backend: None,
             other_blocks: Vec::new(),
@@ -142,6 +143,9 @@ impl Assembly<'_> {
     fn add_block(&mut self, block: Block) {
         let overriding = self.is_overriding();
         let module = &mut self.module;
+        module
+            .operations
+            .extend(super::operations::declared_by(&block));
         let repeat = match (block.kind.as_str(), &*block.labels) {
             ("resource", [_, _]) => self.add_resource(Mode::Managed, block),
             ("data", [_, _]) => self.add_resource(Mode::Data, block),

@@ -10,6 +10,7 @@ mod editable;
 mod file_set;
 mod limits;
 mod module;
+mod operations;
 mod overrides;
 mod read;
 mod surroundings;
@@ -28,6 +29,7 @@ pub use calls::NoModule;
 pub use directory::{is_configuration, notation_of};
 pub use discover::{Discovery, configures_provider};
 pub use module::{Declaration, Dialect, Mode, Module, Repeat};
+pub use operations::Operation;
 pub use read::{ReadError, why_not_text};
 pub use surroundings::{Reuse, Tool};
 pub use variables::{

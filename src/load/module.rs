@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use smol_str::SmolStr;
 
+use super::Operation;
 use crate::source::{FileId, Span};
 use crate::syntax::{Attribute, Block};
 
@@ -31,6 +32,7 @@ pub struct Module {
     pub resources: Vec<Declaration>,
     /// Indexes into `resources`, by mode, type and name.
     pub resource_index: BTreeMap<(Mode, SmolStr, SmolStr), usize>,
+    pub operations: Vec<(Operation, Declaration)>,
     pub providers: Vec<Block>,
     /// The `backend` block inside `terraform`.
     pub backend: Option<Block>,

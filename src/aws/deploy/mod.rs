@@ -17,11 +17,11 @@ pub mod wording;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 pub use access::{Deployer, DeployerAccess, MissingPermission, Refusal};
 pub use resources::ActionResource;
@@ -29,11 +29,11 @@ pub use secrets::Secrets;
 
 use crate::aws::arn::Shape;
 use crate::eval::{Configuration, Resource};
-use crate::load::Mode;
+use crate::load::{Mode, Operation};
 use crate::source::Span;
-use crate::value::{ResourceId, Truth};
+use crate::value::{ResourceId, Truth, Unknown};
 use credentials::Credentials;
-use rules::{ActsOn, Rule};
+use rules::{ActsOn, Rule, TypeRules};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Phase {
@@ -84,11 +84,22 @@ pub struct Deployed {
     pub requirements: Vec<Requirement>,
 }
 
+/// Why deploying may need more than is listed.
+pub enum Gap {
+    /// No table describes this type.
+    Undescribed(String),
+    /// Of this type's calls, none is known to be needed.
+    OnlyDerived(String),
+    /// What this removed module held is only in the state.
+    RemovedModule(String),
+    /// This resource runs commands of its own.
+    Commands(String),
+}
+
 #[derive(Default)]
 pub struct Requirements {
     pub deployed: Vec<Deployed>,
-    /// The AWS types, sorted, that no table describes.
-    pub undescribed: Vec<String>,
+    pub gaps: Vec<Gap>,
     /// Whether the providers act as different roles or profiles.
     pub has_several_identities: bool,
 }
@@ -147,46 +158,72 @@ impl Requirements {
     }
 
     fn build<'c>(config: &'c Configuration<'c>) -> Requirements {
-        let mut needs = Requirements::default();
-        let mut rules_by_type = FxHashMap::default();
-        for resource in config.instances() {
-            let mut requirements = if resource.is_data("terraform_remote_state") {
-                state::of_remote_state(resource)
-            } else if matches!(resource.provider(), "aws" | "awscc") {
-                let of_type = rules_by_type
-                    .entry(table_name(resource))
-                    .or_insert_with_key(|name| rules::for_type(name));
-                of_type
-                    .rules
-                    .iter()
-                    .flat_map(|rule| requirements(rule, resource))
-                    .collect()
-            } else {
-                continue;
-            };
-            withhold_secrets(&mut requirements, resource);
-            needs.deployed.push(Deployed {
-                resource: Some(resource.id()),
-                address: resource.address().to_owned(),
-                span: resource.span(),
-                region: resource.region_shape(),
-                requirements,
-            });
+        let mut all = Requirements::default();
+        let mut tables = Tables::default();
+        let declared = config.instances().map(|resource| (None, resource));
+        let operations = config
+            .operations()
+            .into_iter()
+            .map(|(operation, resource)| (Some(operation), resource));
+        for (operation, resource) in declared.chain(operations) {
+            all.add(operation, resource, &mut tables);
         }
         let in_aws = config.instances().filter(|resource| resource.is_aws());
-        needs.has_several_identities = !in_aws
+        all.has_several_identities = !in_aws
             .map(|resource| Credentials::of(resource).identity())
             .all_equal();
-        needs.deployed.extend(state::of_backend(config));
-        needs.undescribed = rules_by_type
-            .into_iter()
-            .filter(|(_, of_type)| !of_type.is_described)
-            .map(|(name, _)| name)
-            .sorted()
-            .collect();
-        needs
+        all.deployed.extend(state::of_backend(config));
+        for (name, of_type) in tables {
+            if !of_type.is_described {
+                all.gaps.push(Gap::Undescribed(name));
+            } else if of_type.is_only_derived {
+                all.gaps.push(Gap::OnlyDerived(name));
+            }
+        }
+        all
+    }
+
+    fn add(&mut self, operation: Option<Operation>, resource: Resource, tables: &mut Tables) {
+        if resource
+            .provisioners()
+            .iter()
+            .any(|provisioner| provisioner.kind == "local-exec")
+        {
+            self.gaps.push(Gap::Commands(resource.to_string()));
+        }
+        let mut requirements = match operation {
+            Some(Operation::ModuleRemoval) => {
+                return self.gaps.push(Gap::RemovedModule(resource.to_string()));
+            }
+            _ if resource.is_data("terraform_remote_state") => state::of_remote_state(resource),
+            _ if matches!(resource.provider(), "aws" | "awscc") => {
+                let of_type = tables
+                    .entry(table_name(operation, resource))
+                    .or_insert_with_key(|name| rules::for_type(name));
+                let of_rule = |rule| match operation {
+                    Some(Operation::Removal) => to_remove(rule, resource),
+                    _ => requirements(rule, rule.condition.holds(resource), resource),
+                };
+                of_type.rules.iter().flat_map(of_rule).collect()
+            }
+            _ => return,
+        };
+        withhold_secrets(&mut requirements, resource);
+        let address = match operation {
+            Some(Operation::Action) => resource.address().replacen("ephemeral.", "action.", 1),
+            _ => resource.to_string(),
+        };
+        self.deployed.push(Deployed {
+            resource: Some(resource.id()),
+            address,
+            span: resource.span(),
+            region: resource.region_shape(),
+            requirements,
+        });
     }
 }
+
+type Tables = BTreeMap<String, TypeRules>;
 
 fn withhold_secrets(requirements: &mut [Requirement], resource: Resource) {
     let secrets = LazyCell::new(|| Secrets::around(resource));
@@ -198,19 +235,31 @@ fn withhold_secrets(requirements: &mut [Requirement], resource: Resource) {
 }
 
 /// An ephemeral resource makes the calls of the data source of its name.
-fn table_name(resource: Resource) -> String {
+fn table_name(operation: Option<Operation>, resource: Resource) -> String {
     let name = resource.type_name();
     match resource.mode() {
+        _ if operation == Some(Operation::Action) => format!("action.{name}"),
         Mode::Managed => name.to_owned(),
         Mode::Data | Mode::Ephemeral => format!("data.{name}"),
     }
 }
 
-fn requirements(rule: &Rule, resource: Resource) -> Vec<Requirement> {
-    let applies = rule
-        .condition
-        .holds(resource)
-        .and(phase_happens(rule.phase, resource));
+/// A removed resource is read and destroyed. How it was set up is only in the state.
+fn to_remove(rule: &Rule, resource: Resource) -> Vec<Requirement> {
+    let applies = match rule.phase {
+        Phase::Plan | Phase::Destroy if rule.condition.is_always() => {
+            Unknown::because("it may be gone already", resource.span())
+        }
+        Phase::Plan | Phase::Destroy => {
+            Unknown::because("its settings are only in the state", resource.span())
+        }
+        Phase::Create | Phase::Update => return Vec::new(),
+    };
+    requirements(rule, Truth::Depends(applies), resource)
+}
+
+fn requirements(rule: &Rule, applies: Truth, resource: Resource) -> Vec<Requirement> {
+    let applies = applies.and(phase_happens(rule.phase, resource));
     if applies.is_no() {
         return Vec::new();
     }

@@ -43,20 +43,25 @@ pub fn of(rule: &Rule, resource: Resource) -> Vec<ActionResource> {
             vec![ActionResource::LinkedRole(service, arn)]
         }
         ActsOn::Argument(path) => {
-            let arn = |value: Value| {
-                if action.prefix() == "kms" {
-                    key_arn(&value, resource)
-                } else {
-                    arn_of(services::facts(ROLE), &value, resource)
-                }
+            let named = |value: Value| match action.prefix() {
+                "kms" => Some(key_arn(&value, resource)),
+                "iam" => Some(arn_of(services::facts(ROLE), &value, resource)),
+                _ => Some(Shape::of_value(&value, resource.config()))
+                    .filter(|arn| arn.arn().is_some()),
             };
             resource
                 .follow(path)
                 .into_iter()
-                .map(|value| ActionResource::Only(vec![arn(value)]))
+                .map(named)
+                .map(only)
                 .collect()
         }
+        ActsOn::Arn(template) => vec![only(resource.fill(template))],
     }
+}
+
+fn only(arn: Option<Shape>) -> ActionResource {
+    arn.map_or(ActionResource::Any, |arn| ActionResource::Only(vec![arn]))
 }
 
 /// The role that a policy or an attachment is for.

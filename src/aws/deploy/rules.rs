@@ -41,8 +41,10 @@ pub enum ActsOn {
     Own,
     /// Something else, of which nothing is known.
     Elsewhere,
-    /// The roles or keys at a path of arguments.
+    /// The roles, keys or ARNs at a path of arguments.
     Argument(&'static str),
+    /// The ARN that a template of `data/services` gives.
+    Arn(&'static str),
     /// The service-linked role of this service.
     LinkedRole(&'static str),
 }
@@ -51,6 +53,8 @@ pub struct TypeRules {
     pub rules: Vec<Rule>,
     /// False if the rules are a guess, or if there are none for want of data.
     pub is_described: bool,
+    /// Whether all that is known is which calls are somewhere in the provider's code.
+    pub is_only_derived: bool,
 }
 
 /// The rules of a type such as `aws_vpc` or `data.aws_vpc`. Where several tables speak of one
@@ -64,7 +68,13 @@ pub fn for_type(name: &str) -> TypeRules {
     let is_described = [&CURATED, &RECORDED, &DERIVED]
         .iter()
         .any(|table| table.contains_key(name));
+    let is_only_derived = !own[2].is_empty()
+        && own[..2]
+            .iter()
+            .flatten()
+            .all(|rule| rule.necessity == Necessity::May || !rule.condition.is_always());
     let general = match name.strip_prefix("data.") {
+        None if name.starts_with("action.") => Vec::new(),
         None => read(Table::Curated, EVERY_TYPE),
         Some(_) if is_described => Vec::new(),
         // A data source mostly reads what the resource of its name reads.
@@ -90,6 +100,7 @@ pub fn for_type(name: &str) -> TypeRules {
     TypeRules {
         rules,
         is_described,
+        is_only_derived,
     }
 }
 
@@ -184,6 +195,7 @@ fn parse(table: Table, row: &'static str) -> Option<Vec<Rule>> {
     let acts_on = match columns.next().unwrap_or_default() {
         "" => ActsOn::Own,
         "*" => ActsOn::Elsewhere,
+        template if template.starts_with("arn:") => ActsOn::Arn(template),
         other => other
             .strip_prefix('@')
             .map(ActsOn::Argument)

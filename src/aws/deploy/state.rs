@@ -22,7 +22,15 @@ const WRITING: [Phase; 3] = [Phase::Create, Phase::Update, Phase::Destroy];
 
 pub fn of_backend<'c>(config: &'c Configuration<'c>) -> Option<Deployed> {
     let (_, settings) = config.backend().filter(|(kind, _)| *kind == "s3")?;
-    let store = Store { settings, config };
+    let workspace = match config.workspace() {
+        Some(name) => Workspace::named(Shape::literal(name)),
+        None => Workspace::Any,
+    };
+    let store = Store {
+        settings,
+        workspace,
+        config,
+    };
     let mut requirements = store.reading();
     requirements.extend(store.writing());
     requirements.extend(store.locking());
@@ -45,10 +53,14 @@ pub fn of_remote_state(resource: Resource) -> Vec<Requirement> {
         .next()
         .cloned()
         .filter(|_| is_in_s3);
+    let workspace = resource
+        .first_at("workspace")
+        .map_or(Workspace::Default, |name| Workspace::named(name.shape()));
     settings
         .map(|settings| {
             Store {
                 settings,
+                workspace,
                 config: resource.config(),
             }
             .reading()
@@ -56,19 +68,33 @@ pub fn of_remote_state(resource: Resource) -> Vec<Requirement> {
         .unwrap_or_default()
 }
 
+enum Workspace {
+    Default,
+    Named(Shape),
+    /// Not known, and most often the default one.
+    Any,
+}
+
+impl Workspace {
+    fn named(name: Shape) -> Workspace {
+        match name.as_str() {
+            Some("default") => Workspace::Default,
+            Some(_) => Workspace::Named(name),
+            None => Workspace::Any,
+        }
+    }
+}
+
 struct Store<'c> {
     settings: Value,
+    workspace: Workspace,
     config: &'c Configuration<'c>,
 }
 
 impl Store<'_> {
     fn reading(&self) -> Vec<Requirement> {
-        let [state, of_workspaces] = self.states("");
-        let mut needs = vec![
-            self.need(Phase::Plan, "s3:ListBucket", self.bucket()),
-            self.need(Phase::Plan, "s3:GetObject", state),
-            for_workspaces(self.need(Phase::Plan, "s3:GetObject", of_workspaces)),
-        ];
+        let mut needs = vec![self.need(Phase::Plan, "s3:ListBucket", self.bucket())];
+        needs.extend(self.on_state(Phase::Plan, "s3:GetObject", ""));
         needs.extend(
             self.key()
                 .map(|key| self.need(Phase::Plan, "kms:Decrypt", key)),
@@ -78,13 +104,10 @@ impl Store<'_> {
 
     fn writing(&self) -> Vec<Requirement> {
         let in_phase = |phase| {
-            let [state, of_workspaces] = self
-                .states("")
-                .map(|arn| self.need(phase, "s3:PutObject", arn));
             let encrypting = self
                 .key()
                 .map(|key| self.need(phase, "kms:GenerateDataKey", key));
-            [state, for_workspaces(of_workspaces)]
+            self.on_state(phase, "s3:PutObject", "")
                 .into_iter()
                 .chain(encrypting)
         };
@@ -100,10 +123,7 @@ impl Store<'_> {
             .is_some_and(|flag| !flag.truth().is_no())
         {
             for action in ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"] {
-                let [lock, of_workspaces] = self
-                    .states(".tflock")
-                    .map(|arn| self.need(Phase::Plan, action, arn));
-                needs.extend([lock, for_workspaces(of_workspaces)]);
+                needs.extend(self.on_state(Phase::Plan, action, ".tflock"));
             }
         }
         if self.settings.get("dynamodb_table").is_some() {
@@ -143,29 +163,36 @@ impl Store<'_> {
         }
     }
 
-    /// The ARNs of the default workspace's state and of the others', with `suffix`.
-    fn states(&self, suffix: &str) -> [Shape; 2] {
+    /// On the workspace's state, or on the object beside it that has `suffix`.
+    fn on_state(&self, phase: Phase, action: &'static str, suffix: &str) -> Vec<Requirement> {
+        let within = |folder| {
+            let parts = [
+                self.bucket(),
+                Shape::literal("/"),
+                folder,
+                self.setting("key"),
+                Shape::literal(suffix),
+            ];
+            self.need(phase, action, Shape::from_iter(parts))
+        };
+        match &self.workspace {
+            Workspace::Default => vec![within(Shape::default())],
+            Workspace::Named(name) => vec![within(self.folder_of(name.clone()))],
+            Workspace::Any => {
+                let of_others = within(self.folder_of(self.open("workspace")));
+                vec![within(Shape::default()), for_workspaces(of_others)]
+            }
+        }
+    }
+
+    fn folder_of(&self, workspace: Shape) -> Shape {
         let prefix = self
             .settings
             .get("workspace_key_prefix")
             .map_or(Shape::literal("env:"), |_| {
                 self.setting("workspace_key_prefix")
             });
-        let workspace = Shape::from_iter([
-            prefix,
-            Shape::literal("/"),
-            self.open("workspace"),
-            Shape::literal("/"),
-        ]);
-        [Shape::default(), workspace].map(|folder| {
-            Shape::from_iter([
-                self.bucket(),
-                Shape::literal("/"),
-                folder,
-                self.setting("key"),
-                Shape::literal(suffix),
-            ])
-        })
+        Shape::from_iter([prefix, Shape::literal("/"), workspace, Shape::literal("/")])
     }
 
     fn bucket(&self) -> Shape {

@@ -8,11 +8,12 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use crate::aws::deploy::document::{Document, Part, QUOTA};
-use crate::aws::deploy::{Phase, Requirement, Requirements};
+use crate::aws::deploy::{Gap, Phase, Requirement, Requirements};
 use crate::cli::inputs::InputArgs;
 use crate::cli::{Error, Outcome, Status, output};
 use crate::eval::Configuration;
 use crate::report::View;
+use crate::value::Reason;
 
 /// Print the IAM policy that deploying a configuration needs
 #[derive(clap::Args)]
@@ -94,7 +95,7 @@ pub fn run(args: Args) -> Outcome {
             Format::Json if args.split => write_json(out, &document.split()),
             Format::Json => write_json(out, &document),
         })?;
-        let mut warnings = gaps(&needs, config);
+        let mut warnings = gaps(&needs, config, &args);
         if needs.has_several_identities {
             warnings.push("the providers act as several roles or profiles, and this one policy covers them all".into());
         }
@@ -124,15 +125,52 @@ fn warn(warnings: &[String], view: &View) {
 }
 
 /// What the policy may lack.
-fn gaps<'c>(needs: &Requirements, config: &'c Configuration<'c>) -> Vec<String> {
-    let types = needs
-        .undescribed
-        .iter()
-        .map(|name| format!("there is no data for {name}, so the policy may lack what it needs"));
+fn gaps<'c>(needs: &Requirements, config: &'c Configuration<'c>, args: &Args) -> Vec<String> {
+    let own = needs.gaps.iter().filter_map(|gap| {
+        Some(match gap {
+            Gap::Undescribed(name) => {
+                format!("there is no data for {name}, so the policy may lack what it needs")
+            }
+            Gap::OnlyDerived(_) if !args.needed_only => return None,
+            Gap::OnlyDerived(name) => format!(
+                "the calls of {name} were not recorded, so --needed-only leaves out what it needs"
+            ),
+            Gap::RemovedModule(name) => {
+                format!("{name} is removed, and the policy lacks what destroying it needs")
+            }
+            Gap::Commands(name) => {
+                format!("{name} runs commands, and the policy lacks what they need")
+            }
+        })
+    });
     let modules = config
         .unread_modules()
         .map(|why| format!("{why}, so the policy lacks what that module needs"));
-    types.chain(modules).unique().collect()
+    let unlisted = config
+        .gap()
+        .map(|why| format!("{why}, so the policy may lack whole resources"));
+    let unresolved = config.unresolved();
+    let failed = unresolved
+        .iter()
+        .filter(|why| matches!(why.reason(), Reason::Error | Reason::Limit));
+    let failed = failed
+        .map(|why| {
+            format!("an expression could not be evaluated, so the policy may be wrong: {why}")
+        })
+        .take(1);
+    let uses_workspaces = unresolved
+        .iter()
+        .any(|why| why.reason() == Reason::Workspace)
+        && config.backend().is_some();
+    let workspace = (uses_workspaces && args.needed_only).then(|| {
+        "only the default workspace's state is covered; name another with --workspace".to_owned()
+    });
+    own.chain(modules)
+        .chain(unlisted)
+        .chain(failed)
+        .chain(workspace)
+        .unique()
+        .collect()
 }
 
 fn excess(document: &Document) -> Option<String> {
