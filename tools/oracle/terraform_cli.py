@@ -17,6 +17,16 @@ def leave_network() -> None:
     os.execvpe(command[0], command, {**os.environ, RESTARTED: "1"})
 
 
+def environment(home: Path) -> dict[str, str]:
+    return {
+        "PATH": os.environ["PATH"],
+        "HOME": str(home),
+        "CHECKPOINT_DISABLE": "1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "TF_CLI_ARGS": "-no-color",
+    }
+
+
 def run(
     program: str,
     directory: Path,
@@ -25,17 +35,10 @@ def run(
     settings: dict[str, str] | None = None,
 ) -> str:
     """Returns what Terraform prints. If it fails, exits with its message."""
-    environment = {
-        "PATH": os.environ["PATH"],
-        "HOME": str(directory),
-        "CHECKPOINT_DISABLE": "1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "TF_CLI_ARGS": "-no-color",
-    }
     done = subprocess.run(
         [program, *arguments],
         cwd=directory,
-        env=environment | (settings or {}),
+        env=environment(directory) | (settings or {}),
         input=stdin,
         capture_output=True,
         text=True,
