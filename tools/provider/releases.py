@@ -14,6 +14,10 @@ SAMPLED = [
     "6.46.0",
 ]
 NEWEST = SAMPLED[-1]
+# The last release of each major that has ended, whether or not it is sampled.
+FINAL = ["3.76.1", "4.67.0", "5.100.0"]
+# Those whose validators are probed.
+PROBED = ["5.100.0", NEWEST]
 
 
 def mask(versions: set[str]) -> str:

@@ -25,8 +25,8 @@ class Workspace:
         self.directory = work / "roots" / version
         self.directory.mkdir(parents=True, exist_ok=True)
         self.write("terraform.tf.json", {"terraform": REQUIREMENT})
-        binary = next((work / version).glob("**/terraform-provider-aws_v*"))
-        settings = SETTINGS % json.dumps(str(binary.parent))
+        self.binary = next((work / version).glob("**/terraform-provider-aws_v*"))
+        settings = SETTINGS % json.dumps(str(self.binary.parent))
         (self.directory / ".terraformrc").write_text(settings)
 
     def write(self, name: str, content: Any) -> None:
