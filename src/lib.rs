@@ -14,11 +14,13 @@ pub mod fuzz;
 mod language;
 mod load;
 mod number;
+mod provider;
 mod report;
 mod scan;
 mod source;
 mod spelling;
 mod syntax;
+mod table;
 mod value;
 
 #[cfg(not(fuzzing))]

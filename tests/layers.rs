@@ -174,7 +174,7 @@ fn violations(file: &Path, code: &str, rows: &[Vec<String>]) -> Vec<String> {
         found.push("reaches the disk without `FileSystem`".to_owned());
     }
     let names_aws = mentions.literals.iter().any(|text| text.contains("\"aws_"));
-    if ["syntax", "load", "value", "eval", "language"].contains(&layer) && names_aws {
+    if ["syntax", "load", "value", "eval", "language", "provider"].contains(&layer) && names_aws {
         found.push("names an AWS type".to_owned());
     }
     let reads_source = code.contains(".snippet(") || mentions.layers().any(|used| used == "syntax");

@@ -37,6 +37,9 @@ pub struct Finding {
     pub unlike: Vec<&'static str>,
     /// If another root of the scan supplies one of these, the finding is dropped.
     pub lacks: Vec<Lack>,
+    /// For a finding that knows only that a value is refused: the places at which any other check's
+    /// finding says more, and is shown instead.
+    pub yields_at: Vec<Span>,
     /// The address of the instance.
     pub instance: String,
     /// The header of the instance's block.
@@ -84,6 +87,7 @@ impl Finding {
             cause: None,
             unlike: Vec::new(),
             lacks: Vec::new(),
+            yields_at: Vec::new(),
             instance: instance.to_owned(),
             block: span,
             callers: Vec::new(),

@@ -45,6 +45,20 @@ impl Fix {
         (config.sources().snippet(span) == old).then(|| Fix::replace(span, new))
     }
 
+    /// Replaces a name within `span`. `None` unless it stands there exactly once, as a whole word.
+    pub fn replace_word(config: &Configuration, span: Span, old: &str, new: &str) -> Option<Fix> {
+        let text = config.sources().snippet(span);
+        let continues = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
+        let mut words = text
+            .match_indices(old)
+            .map(|(start, _)| start..start + old.len());
+        let is_whole = |word: &std::ops::Range<usize>| {
+            !text[..word.start].ends_with(continues) && !text[word.end..].starts_with(continues)
+        };
+        let word = words.find(is_whole)?;
+        (!words.any(|other| is_whole(&other))).then(|| Fix::replace(span.part(word), new))
+    }
+
     /// Whether what is written at `value` is all that the argument whose name is at `name` is given.
     pub fn is_assigned_directly(config: &Configuration, name: Span, value: Span) -> bool {
         let between = config

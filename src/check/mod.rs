@@ -11,6 +11,7 @@ mod network;
 mod plan;
 pub mod policy;
 mod registry;
+mod schema;
 
 use std::borrow::Cow;
 
@@ -25,6 +26,7 @@ pub use registry::{DuplicateId, Registry};
 pub use crate::aws::deploy::Deployer;
 use crate::eval::Configuration;
 use crate::language::Verdict;
+use crate::provider::Schemas;
 
 type Run = dyn Fn(&Deployment, &mut Vec<Finding>) + Send + Sync;
 
@@ -143,4 +145,5 @@ pub struct Deployment<'c, 'd> {
     pub deployer: &'d Deployer,
     /// What Terraform refuses in its modules, whatever their inputs.
     pub verdicts: &'d [Verdict],
+    pub schemas: &'d Schemas,
 }

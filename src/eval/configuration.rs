@@ -140,6 +140,25 @@ impl<'c> Configuration<'c> {
         self.setup.loader.sources()
     }
 
+    /// Lends the same configuration, but with the root's defaults unknown, to tell what rests on them.
+    pub fn without_defaults<T>(
+        &self,
+        inspect: impl for<'d> FnOnce(&'d Configuration<'d>) -> T,
+    ) -> T {
+        let storage = Storage::default();
+        let mut config = Configuration::new(self.pass, self.setup, &storage);
+        config.defaults_apply = false;
+        inspect(&config)
+    }
+
+    pub fn loader(&self) -> &'c Loader {
+        self.setup.loader
+    }
+
+    pub fn root_module(&self) -> &'c Module {
+        self.setup.root
+    }
+
     pub fn is_one_line(&self, span: Span) -> bool {
         !self.sources().snippet(span).contains('\n')
     }

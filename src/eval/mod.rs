@@ -25,9 +25,13 @@ mod types;
 mod variables;
 
 pub use argument::{Argument, outermost};
+pub use body::{argument_names, block_name};
 pub use configuration::{Configuration, Inputs, Provider, Setup, evaluate};
 pub use failure::Mistake;
+pub use functions::from_go_pattern;
 pub use functions::{function_arity, function_names};
 pub use plan::PlanError;
+pub use providers::provider_key;
+pub use resource::META as META_ARGUMENTS;
 pub use resource::{Provisioner, Resource};
 pub use secrets::Secrets;

@@ -167,7 +167,7 @@ fn passed_as<'c>(call: &'c Block, key: &str) -> Option<&'c Expr> {
 }
 
 /// `aws` or `aws.alias`.
-fn provider_key(expr: &Expr) -> Option<SmolStr> {
+pub fn provider_key(expr: &Expr) -> Option<SmolStr> {
     match &expr.kind {
         ExprKind::Variable(name) => Some(name.clone()),
         ExprKind::String(key) => Some(key.text.clone()),

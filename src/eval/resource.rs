@@ -21,7 +21,7 @@ use crate::value::{
 };
 
 /// What Terraform itself reads in a resource block, and never passes to the provider.
-pub(super) const META: [&str; 7] = [
+pub const META: [&str; 7] = [
     "count",
     "for_each",
     "provider",
@@ -50,11 +50,7 @@ impl<'c> ResourceInstance<'c> {
         instance: Instance<'c>,
         provider: &dyn Provider,
     ) -> Self {
-        let mode = match declaration.mode {
-            Mode::Managed => "",
-            Mode::Data => "data.",
-            Mode::Ephemeral => "ephemeral.",
-        };
+        let mode = declaration.mode.prefix();
         let address = format_smolstr!(
             "{}{mode}{}.{}{}",
             module.prefix,

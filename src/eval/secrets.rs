@@ -89,7 +89,7 @@ fn has_call(expr: &Expr) -> bool {
 
 impl<'c> Configuration<'c> {
     /// Marks a value that the configuration calls sensitive.
-    pub(super) fn conceal(&self, value: Value) -> Value {
+    pub fn conceal(&self, value: Value) -> Value {
         let mut has_text = false;
         let mut spans = Vec::new();
         value.each_leaf(&mut |leaf| {

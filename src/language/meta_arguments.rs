@@ -2,11 +2,12 @@
 
 use super::grammar::Role;
 use super::mistake::{Condition, Mistake, Owner, Topic};
-use super::outline::{Site, is_json, top_level_blocks};
+use super::outline::{Site, top_level_blocks};
 use super::references::{incomplete, instance_key, undeclared};
 use super::review::Review;
 use super::uses::{Reference, Target, name_in};
 use crate::load::Mode;
+use crate::load::is_json;
 use crate::syntax::{Block, Expr, ExprKind};
 
 pub fn judge_argument(review: &Review, site: &Site) {

@@ -21,7 +21,7 @@ mod suggestion;
 mod templates;
 mod tree;
 mod types;
-mod uses;
+pub mod uses;
 mod versions;
 
 pub use mistake::Topic;

@@ -6,10 +6,10 @@ use super::grammar::{FILE, Others, Role, Shape};
 use super::mistake::{Condition, Mistake, Owner, Topic};
 use super::suggestion::Suggestion;
 use super::uses::Reference;
-use crate::load::{Module, notation_of};
-use crate::source::{Sources, Span};
+use crate::load::{Module, is_json};
+use crate::source::Sources;
 use crate::spelling::typo_of;
-use crate::syntax::{Attribute, Block, Notation};
+use crate::syntax::{Attribute, Block};
 
 /// The part of a top-level block that an argument is in.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -56,11 +56,6 @@ pub fn top_level_blocks(module: &Module) -> impl Iterator<Item = &Block> {
         .chain(&module.other_blocks)
 }
 
-/// JSON does not tell blocks from arguments, so their shapes are not judged there.
-pub fn is_json(span: Span, sources: &Sources) -> bool {
-    notation_of(sources.file(span.file).path()) == Notation::Json
-}
-
 impl<'m> Outline<'m> {
     pub fn of(module: &'m Module, sources: &'m Sources) -> Outline<'m> {
         let mut outline = Outline {
@@ -98,6 +93,7 @@ impl<'m> Outline<'m> {
     }
 
     fn refuse(&mut self, mistake: Mistake) {
+        // JSON does not tell blocks from arguments, so their shapes are not judged there.
         if !is_json(mistake.span, self.sources) {
             self.mistakes.push(mistake);
         }

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::mistake::{Condition, Mistake};
@@ -13,9 +12,9 @@ use crate::load::{Cache, Constraint, Dialect, Loader, Module, Tool, Version};
 use crate::source::{Provenance, Span};
 
 /// This version dropped what was left of the old language.
-const FIRST_STRICT_VERSION: Version = [0, 15, 0];
+const FIRST_STRICT_VERSION: Version = Version([0, 15, 0]);
 /// The first version whose additions the grammar lacks.
-const FIRST_UNKNOWN_VERSION: Version = [1, 16, 0];
+const FIRST_UNKNOWN_VERSION: Version = Version([1, 16, 0]);
 
 /// Judges each directory once, however many roots call it. Threads share one.
 pub struct Language<'l> {
@@ -46,8 +45,7 @@ struct Runner<'a> {
     loader: &'a Loader,
     /// `None` for a called module that is looked at by itself.
     root: Option<&'a Module>,
-    lowest: Version,
-    below: Version,
+    allowed: Constraint,
 }
 
 impl<'l> Language<'l> {
@@ -117,26 +115,14 @@ impl<'l> Language<'l> {
 
 impl<'a> Runner<'a> {
     fn new(loader: &'a Loader, root: Option<&'a Module>, members: &[Member]) -> Runner<'a> {
-        let settings = members
+        let required = members
             .iter()
-            .flat_map(|member| member.module.other_blocks_of("terraform"));
-        let required = settings.filter_map(|block| block.body.attribute("required_version"));
-        let ranges = required
-            .filter_map(|each| Constraint::parse(&each.value.written_text()?))
-            .collect_vec();
-        let ranges = ranges.iter();
+            .flat_map(|member| &member.module.requirements.terraform);
+        let allowed = required.fold(Constraint::any(), |all, each| all.and(&each.constraint));
         Runner {
             loader,
             root,
-            lowest: ranges
-                .clone()
-                .map(|range| range.lowest)
-                .max()
-                .unwrap_or_default(),
-            below: ranges
-                .map(|range| range.below)
-                .min()
-                .unwrap_or([u64::MAX; 3]),
+            allowed,
         }
     }
 
@@ -147,10 +133,12 @@ impl<'a> Runner<'a> {
             Condition::Unless(clause) => Some(clause),
             Condition::InRoot if is_root => None,
             Condition::InRootUnless(clause) if is_root => Some(clause),
-            Condition::InKnownVersions if self.lowest < FIRST_UNKNOWN_VERSION => None,
-            Condition::InCurrentVersions if self.lowest >= FIRST_STRICT_VERSION => None,
+            Condition::InKnownVersions if self.allowed.allows_any(..FIRST_UNKNOWN_VERSION) => None,
+            Condition::InCurrentVersions if !self.allowed.allows_any(..FIRST_STRICT_VERSION) => {
+                None
+            }
             Condition::InCurrentVersions
-                if self.root.is_some() && self.below > FIRST_STRICT_VERSION =>
+                if self.root.is_some() && self.allowed.allows_any(FIRST_STRICT_VERSION..) =>
             {
                 Some("a version before 0.15 runs it")
             }

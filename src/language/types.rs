@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::mistake::{Condition, Mistake, Topic};
-use super::outline::{Site, is_json};
+use super::outline::Site;
 use super::references::judge_constant;
 use super::review::Review;
+use crate::load::is_json;
 use crate::syntax::{Call, Expr, ExprKind};
 
 const KEYWORDS: [&str; 4] = ["any", "bool", "number", "string"];

@@ -9,12 +9,13 @@ use smol_str::SmolStr;
 use super::directory::ModuleFile;
 use super::limits::MAX_OVERRIDE_BLOCKS;
 use super::overrides::{BrokenOverrides, merge};
+use super::requirements::Requirements;
 use super::version::{Constraint, Version};
 use super::{Declaration, Dialect, Mode, Module, Repeat};
 use crate::source::{Problem, Sources, Span};
 use crate::syntax::{self, Block, Notation};
 
-const FIRST_CURRENT_VERSION: Version = [0, 12, 0];
+const FIRST_CURRENT_VERSION: Version = Version([0, 12, 0]);
 
 pub fn assemble(
     dir: &Path,
@@ -51,6 +52,7 @@ pub fn assemble(
             resource_index: BTreeMap::new(),
             operations: Vec::new(),
             providers: Vec::new(),
+            requirements: Requirements::default(),
             backend: None,
             other_blocks: Vec::new(),
             stray_arguments: Vec::new(),
@@ -79,12 +81,12 @@ fn dialect_of(files: &[ModuleFile]) -> Dialect {
     let is_current = hints().any(|hints| hints.current_syntax)
         || constraints
             .iter()
-            .any(|range| range.lowest >= FIRST_CURRENT_VERSION);
+            .any(|range| !range.allows_any(..FIRST_CURRENT_VERSION));
     let is_legacy = hints().any(|each| {
         each.legacy_syntax.is_some() || each.legacy_idiom || !each.repeated_arguments.is_empty()
     }) || constraints
         .iter()
-        .any(|range| range.below <= FIRST_CURRENT_VERSION);
+        .any(|range| !range.allows_any(FIRST_CURRENT_VERSION..));
     if is_legacy && !is_current {
         Dialect::Legacy
     } else {
@@ -166,6 +168,7 @@ impl Assembly<'_> {
             }
             ("locals", _) => return self.add_locals(block),
             ("terraform", _) => {
+                module.requirements.add(&block, overriding);
                 if let Some(backend) = block.body.blocks_of("backend").next() {
                     module.backend = Some(backend.clone());
                 }

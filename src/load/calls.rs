@@ -8,7 +8,8 @@ use serde::Deserialize;
 use smol_str::SmolStr;
 
 use super::boundary::cleaned;
-use super::version::{Constraint, parse_version};
+use super::requirements::DEFAULT_REGISTRIES;
+use super::version::{Constraint, Version};
 use super::{Dialect, Loader, Module};
 use crate::files::FileSystem;
 use crate::syntax::{Access, Block, Expr, ExprKind, TemplatePart};
@@ -17,7 +18,6 @@ const MANIFEST: &str = ".terraform/modules/modules.json";
 const MAX_SOURCE_DEPTH: usize = 4;
 const MAX_SOURCE_PARTS: usize = 8;
 const MAX_SOURCE_BYTES: usize = 4096;
-const DEFAULT_REGISTRIES: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoModule {
@@ -72,8 +72,8 @@ impl Installed {
     fn satisfies(&self, source: &str, call: &Block) -> bool {
         let constraint = argument(call, "version").and_then(|text| Constraint::parse(&text));
         let version_fits = constraint
-            .zip(parse_version(&self.version))
-            .is_none_or(|(constraint, (version, _))| constraint.allows(version));
+            .zip(Version::parse(&self.version))
+            .is_none_or(|(constraint, version)| constraint.allows(version));
         version_fits && source_identity(&self.source) == source_identity(source)
     }
 }

@@ -8,7 +8,7 @@ use super::assemble::assemble;
 use super::read::why_not_text;
 use super::{Loader, Module};
 use crate::files::FileKind;
-use crate::source::{FileId, Problem};
+use crate::source::{FileId, Problem, Sources, Span};
 use crate::syntax::{self, Notation, ParsedFile};
 
 /// Each suffix, and the one that takes its place when both files exist.
@@ -50,6 +50,15 @@ pub fn notation_of(path: &Path) -> Notation {
         Some(extension) if extension == "json" => Notation::Json,
         _ => Notation::Native,
     }
+}
+
+pub fn is_json(span: Span, sources: &Sources) -> bool {
+    notation_of(sources.file(span.file).path()) == Notation::Json
+}
+
+fn is_override(path: &Path) -> bool {
+    split_name(&name_of(path))
+        .is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"))
 }
 
 impl Loader {
@@ -133,12 +142,10 @@ impl Loader {
         } else {
             self.linked_files.get(&id, parse).clone()
         };
-        let is_override = split_name(&name_of(path))
-            .is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"));
         Some(ModuleFile {
             id,
             notation: notation_of(path),
-            is_override,
+            is_override: is_override(path),
             parsed: parsed?,
         })
     }

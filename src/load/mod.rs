@@ -13,9 +13,11 @@ mod module;
 mod operations;
 mod overrides;
 mod read;
+mod requirements;
 mod surroundings;
 #[cfg(test)]
 mod tests;
+mod tree;
 mod variables;
 mod version;
 mod walk;
@@ -26,12 +28,14 @@ use itertools::Itertools;
 
 pub use cache::Cache;
 pub use calls::NoModule;
-pub use directory::{is_configuration, notation_of};
+pub use directory::{is_configuration, is_json};
 pub use discover::{Discovery, configures_provider};
 pub use module::{Declaration, Dialect, Mode, Module, Repeat};
 pub use operations::Operation;
 pub use read::{ReadError, why_not_text};
+pub use requirements::{Locked, ProviderSource, Requirement};
 pub use surroundings::{Reuse, Tool};
+pub use tree::CalledModule;
 pub use variables::{
     Assignment, AssignmentSource, VariableArgument, VariableSources, is_automatic,
 };
@@ -64,6 +68,7 @@ pub struct Loader {
     manifests: Cache<PathBuf, calls::Manifest>,
     /// The folders of the installed modules that were called, with links resolved.
     installed_dirs: Cache<PathBuf, ()>,
+    locks: Cache<PathBuf, requirements::Locks>,
 }
 
 impl Loader {
@@ -90,6 +95,7 @@ impl Loader {
             standings: Cache::default(),
             manifests: Cache::default(),
             installed_dirs: Cache::default(),
+            locks: Cache::default(),
         }
     }
 

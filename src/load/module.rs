@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use smol_str::SmolStr;
 
 use super::Operation;
+use super::requirements::Requirements;
 use crate::source::{FileId, Span};
 use crate::syntax::{Attribute, Block};
 
@@ -34,6 +35,7 @@ pub struct Module {
     pub resource_index: BTreeMap<(Mode, SmolStr, SmolStr), usize>,
     pub operations: Vec<(Operation, Declaration)>,
     pub providers: Vec<Block>,
+    pub requirements: Requirements,
     /// The `backend` block inside `terraform`.
     pub backend: Option<Block>,
     /// The top-level blocks that have no place above, such as `moved` or a misspelt one.
@@ -71,6 +73,17 @@ pub enum Mode {
     Managed,
     Data,
     Ephemeral,
+}
+
+impl Mode {
+    /// What an address starts with.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Mode::Managed => "",
+            Mode::Data => "data.",
+            Mode::Ephemeral => "ephemeral.",
+        }
+    }
 }
 
 /// A `resource`, `data` or `ephemeral` block.

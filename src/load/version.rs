@@ -1,61 +1,163 @@
 //! Terraform's version constraints, such as `>= 1.2, < 2` and `~> 0.11.0`.
 
-/// Major, minor and patch.
-pub type Version = [u64; 3];
+use std::fmt;
+use std::ops::RangeBounds;
 
-/// The range that a constraint allows. Single versions that it leaves out are not kept.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Constraint {
-    pub lowest: Version,
-    pub below: Version,
+use version_ranges::Ranges;
+
+/// Major, minor and patch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub [u64; 3]);
+
+/// The versions that a constraint allows. Every range ends just before a version, so one that is not
+/// empty holds a version.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Constraint(Ranges<Version>);
+
+impl Version {
+    /// A pre-release counts as its release.
+    pub fn parse(text: &str) -> Option<Version> {
+        Some(Version::with_length(text)?.0)
+    }
+
+    /// Also tells how many parts were written.
+    fn with_length(text: &str) -> Option<(Version, usize)> {
+        let text = text.trim().trim_start_matches('v');
+        let mut parts = [0; 3];
+        let mut written = 0;
+        for part in text.split(['-', '+']).next()?.split('.') {
+            *parts.get_mut(written)? = u64::from(part.parse::<u32>().ok()?);
+            written += 1;
+        }
+        Some((Version(parts), written))
+    }
+
+    pub fn major(self) -> u64 {
+        self.0[0]
+    }
+
+    pub fn next_major(self) -> Version {
+        Version([self.major() + 1, 0, 0])
+    }
+
+    fn next_minor(self) -> Version {
+        let [major, minor, _] = self.0;
+        Version([major, minor + 1, 0])
+    }
+
+    pub fn next_patch(self) -> Version {
+        let [major, minor, patch] = self.0;
+        Version([major, minor, patch + 1])
+    }
 }
 
-/// The version and how many parts of it were written. A pre-release counts as its release.
-pub fn parse_version(text: &str) -> Option<(Version, usize)> {
-    let numbers = text
-        .trim()
-        .trim_start_matches('v')
-        .split(['-', '+'])
-        .next()?;
-    let mut version = Version::default();
-    let mut written = 0;
-    for part in numbers.split('.') {
-        *version.get_mut(written)? = u64::from(part.parse::<u32>().ok()?);
-        written += 1;
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [major, minor, patch] = self.0;
+        write!(f, "{major}.{minor}.{patch}")
     }
-    Some((version, written))
 }
 
 impl Constraint {
+    pub fn any() -> Constraint {
+        Constraint(Ranges::higher_than(Version::default()))
+    }
+
+    pub fn exactly(version: Version) -> Constraint {
+        Constraint(Ranges::between(version, version.next_patch()))
+    }
+
+    /// Any version but those from `first` to just before `end`.
+    pub fn outside(first: Version, end: Version) -> Constraint {
+        Constraint::any().and(&Constraint(
+            Ranges::from_range_bounds(first..end).complement(),
+        ))
+    }
+
     pub fn parse(text: &str) -> Option<Constraint> {
-        let (first, last) = (Version::default(), [u64::MAX; 3]);
-        let mut range = Constraint {
-            lowest: first,
-            below: last,
-        };
-        for term in text.split(',') {
-            let (operator, number) = term.split_at(term.find(char::is_alphanumeric)?);
-            let (version @ [major, minor, patch], written) = parse_version(number)?;
-            let next = [major, minor, patch + 1];
-            let (lowest, below) = match operator.trim() {
-                "" | "=" => (version, next),
-                "!=" => (first, last),
-                ">" => (next, last),
-                ">=" => (version, last),
-                "<" => (first, version),
-                "<=" => (first, next),
-                "~>" if written == 3 => (version, [major, minor + 1, 0]),
-                "~>" if written == 2 => (version, [major + 1, 0, 0]),
-                "~>" => (version, last),
-                _ => return None,
-            };
-            range.lowest = range.lowest.max(lowest);
-            range.below = range.below.min(below);
-        }
-        Some(range)
+        let narrow = |all: Constraint, term| Some(all.and(&Constraint::term(term)?));
+        text.split(',').try_fold(Constraint::any(), narrow)
+    }
+
+    fn term(text: &str) -> Option<Constraint> {
+        let (operator, number) = text.split_at(text.find(char::is_alphanumeric)?);
+        let (version, written) = Version::with_length(number)?;
+        let next = version.next_patch();
+        // A pre-release stands in the place of its release, so leaving it out must leave that in.
+        let is_prerelease = number.contains('-');
+        Some(Constraint(match operator.trim() {
+            "" | "=" => return Some(Constraint::exactly(version)),
+            "!=" if is_prerelease => Ranges::full(),
+            "!=" => return Some(Constraint::outside(version, next)),
+            ">" if is_prerelease => Ranges::higher_than(version),
+            ">" => Ranges::higher_than(next),
+            ">=" => Ranges::higher_than(version),
+            "<" if is_prerelease => Ranges::strictly_lower_than(next),
+            "<" => Ranges::strictly_lower_than(version),
+            "<=" => Ranges::strictly_lower_than(next),
+            "~>" if written == 3 => Ranges::between(version, version.next_minor()),
+            "~>" if written == 2 => Ranges::between(version, version.next_major()),
+            "~>" => Ranges::higher_than(version),
+            _ => return None,
+        }))
+    }
+
+    pub fn and(&self, other: &Constraint) -> Constraint {
+        Constraint(self.0.intersection(&other.0))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn allows(&self, version: Version) -> bool {
-        (self.lowest..self.below).contains(&version)
+        self.0.contains(&version)
+    }
+
+    pub fn allows_any(&self, versions: impl RangeBounds<Version>) -> bool {
+        !self.0.is_disjoint(&Ranges::from_range_bounds(versions))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn allows(constraint: &str, version: &str) -> bool {
+        let constraint = Constraint::parse(constraint).unwrap();
+        constraint.allows(Version::parse(version).unwrap())
+    }
+
+    #[test]
+    fn each_operator_has_its_meaning() {
+        for (constraint, inside, outside) in [
+            ("5.1", "5.1.0", "5.1.1"),
+            ("~> 5.1", "5.100.0", "6.0.0"),
+            ("~>5.1.2", "5.1.9", "5.2.0"),
+            ("> 5.1.0, <= 5.2", "5.2.0", "5.1.0"),
+            ("~> 5.0, != 5.86.0", "5.86.1", "5.86.0"),
+            ("> 6.0.0-beta1", "6.0.0-beta2", "5.100.0"),
+        ] {
+            assert!(allows(constraint, inside), "{constraint}");
+            assert!(!allows(constraint, outside), "{constraint}");
+        }
+        assert_eq!(Constraint::parse("=> 5"), None);
+    }
+
+    #[test]
+    fn a_constraint_is_empty_only_if_it_allows_no_version() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let operators = ["=", "!=", ">", ">=", "<", "<=", "~>"];
+        let versions = || itertools::iproduct!(0..6, 0..6, 0..6).map(|parts| Version(parts.into()));
+        for _ in 0..500 {
+            let terms = [(); 3].map(|()| {
+                let [major, minor, patch] = [(); 3].map(|()| random.u8(0..2));
+                let operator = random.choice(operators).unwrap();
+                format!("{operator} {major}.{minor}.{patch}")
+            });
+            let constraint = Constraint::parse(&terms.join(",")).unwrap();
+            let allows_one = versions().any(|version| constraint.allows(version));
+            assert_eq!(constraint.is_empty(), !allows_one, "{terms:?}");
+        }
     }
 }

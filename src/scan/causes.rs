@@ -1,9 +1,12 @@
 //! Of the findings that several checks make on one cause, decides which is shown.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::run::Occurrence;
-use crate::check::Element;
+use crate::check::{Element, Kind};
+use crate::source::Span;
 
 /// Drops each occurrence of `selected` that another check explains better, be that selected or not.
 /// All are from one evaluation.
@@ -30,6 +33,35 @@ pub fn keep_best(selected: &mut Vec<Occurrence>, unselected: &[Occurrence]) {
     };
     let mut is_kept = selected.iter().map(is_best).collect_vec().into_iter();
     selected.retain(|_| is_kept.next().unwrap_or(true));
+}
+
+/// Drops each finding that yields at a place where one of `rivals`, in the same block, finds a failure.
+pub fn keep_specific(occurrences: &mut Vec<Occurrence>, rivals: &Rivals) {
+    let overlaps = |one: Span, other: Span| one.contains(other) || other.contains(one);
+    occurrences.retain(|Occurrence { finding, .. }| {
+        let mut places = rivals.0.get(&finding.block).into_iter().flatten();
+        finding.yields_at.is_empty()
+            || !places.any(|theirs| finding.yields_at.iter().any(|own| overlaps(*own, *theirs)))
+    });
+}
+
+/// By block, the places that the findings which yield to none blame or trace.
+pub struct Rivals(HashMap<Span, Vec<Span>>);
+
+impl<'a> FromIterator<&'a Occurrence> for Rivals {
+    fn from_iter<I: IntoIterator<Item = &'a Occurrence>>(occurrences: I) -> Rivals {
+        let findings = occurrences.into_iter().map(|each| &each.finding);
+        let failures =
+            findings.filter(|each| each.yields_at.is_empty() && each.claim.kind >= Kind::Broken);
+        let places = failures.flat_map(|finding| {
+            let labels = std::iter::once(&finding.primary).chain(&finding.trace);
+            // Many findings point at the header. Only a sure refusal can stand for another there.
+            let is_refusal = finding.claim.is_proven() && finding.claim.kind >= Kind::Refused;
+            let telling = labels.filter(move |label| is_refusal || label.span != finding.block);
+            telling.map(|label| (finding.block, label.span))
+        });
+        Rivals(places.unique().into_group_map())
+    }
 }
 
 /// An element that names no resource is one of the finding's own instance.

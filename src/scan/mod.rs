@@ -141,6 +141,9 @@ impl Outcome {
             merge::count(&hidden)
         };
         let mut occurrences = merge::prefer_callers(occurrences);
+        // Of a block that no root switches on, most checks see only the module by itself.
+        let rivals = occurrences.iter().filter(|each| each.standalone).collect();
+        causes::keep_specific(&mut occurrences, &rivals);
 
         let mut comments = Suppressions::new(sources, request.registry, request.today);
         for occurrence in &mut occurrences {

@@ -1,6 +1,7 @@
 //! What to scan and with which inputs, and the evaluations that this comes to.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use jiff::civil::Date;
@@ -9,6 +10,7 @@ use super::run::Job;
 use super::{Baseline, Exclusions, Selection};
 use crate::check::{Deployer, Registry};
 use crate::load::{Discovery, Module, VariableArgument, VariableSources};
+use crate::provider::Schemas;
 use crate::source::Problem;
 use crate::spelling::nearest;
 
@@ -37,6 +39,7 @@ pub struct RootInputs {
     pub variables: VariableSources,
     pub workspace: Option<String>,
     pub deployer: Deployer,
+    pub schemas: Arc<Schemas>,
 }
 
 /// One of the ways in which a root is applied, such as `prod`.

@@ -117,12 +117,17 @@ impl Job<'_> {
             .map(Unresolved::from)
             .collect();
         // Leaving a check out must not bring back its findings under another check's name.
-        if occurrences.iter().any(|each| each.finding.cause.is_some()) {
+        let has_rivals =
+            |finding: &Finding| finding.cause.is_some() || !finding.yields_at.is_empty();
+        if occurrences.iter().any(|each| has_rivals(&each.finding)) {
             let others = request
                 .registry
                 .checks()
                 .filter(|check| !request.selection.has(check));
-            causes::keep_best(&mut occurrences, &others.flat_map(run).collect::<Vec<_>>());
+            let others: Vec<_> = others.flat_map(run).collect();
+            let rivals = occurrences.iter().chain(&others).collect();
+            causes::keep_specific(&mut occurrences, &rivals);
+            causes::keep_best(&mut occurrences, &others);
         }
         self.withhold_secrets(&mut occurrences, config, verdicts, request);
         let additions = if config.is_root() {
@@ -173,12 +178,13 @@ impl Job<'_> {
     ) -> Vec<Occurrence> {
         let mut findings = Vec::new();
         if config.is_root() || check.evidence == Evidence::Written {
-            let deployer = &self.inputs.deployer;
+            let (deployer, schemas) = (&self.inputs.deployer, &*self.inputs.schemas);
             (check.run)(
                 &Deployment {
                     config,
                     deployer,
                     verdicts,
+                    schemas,
                 },
                 &mut findings,
             );

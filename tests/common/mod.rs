@@ -8,8 +8,21 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+const COMMANDS: [&str; 8] = [
+    "can",
+    "completions",
+    "eval",
+    "explain",
+    "graph",
+    "help",
+    "permissions",
+    "reach",
+];
+
 pub struct Project {
     dir: TempDir,
+    /// Its blocks have only the arguments that a test is about, so a scan does not ask for the rest.
+    is_abridged: bool,
 }
 
 #[derive(Debug)]
@@ -23,6 +36,7 @@ impl Project {
     pub fn new(files: &[(&str, &str)]) -> Project {
         let project = Project {
             dir: TempDir::new().unwrap(),
+            is_abridged: true,
         };
         files
             .iter()
@@ -32,7 +46,7 @@ impl Project {
 
     /// A copy of a folder, or a folder that holds a copy of one file.
     pub fn copy_of(source: &Path) -> Project {
-        let project = Project::new(&[]);
+        let project = Project::new(&[]).unabridged();
         let base = if source.is_file() {
             source.parent().unwrap()
         } else {
@@ -50,6 +64,13 @@ impl Project {
             }
         }
         project
+    }
+
+    pub fn unabridged(self) -> Project {
+        Project {
+            is_abridged: false,
+            ..self
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -73,7 +94,11 @@ impl Project {
     }
 
     pub fn run(&self, args: &[&str]) -> Run {
-        Run::of(self.command().args(args))
+        let mut command = self.command();
+        if self.is_abridged && args.first().is_none_or(|first| !COMMANDS.contains(first)) {
+            command.arg("--ignore=tf-missing-argument");
+        }
+        Run::of(command.args(args))
     }
 }
 

@@ -84,6 +84,9 @@ pub struct ScanArgs {
     /// Scan only these environments of tfscan.toml
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = CONFIGURATION)]
     pub environment: Vec<String>,
+    /// Check other providers than AWS against the output of `terraform providers schema -json`
+    #[arg(long, value_name = "FILE", help_heading = CONFIGURATION)]
+    pub provider_schema: Vec<PathBuf>,
 
     #[command(flatten)]
     pub inputs: InputArgs,

@@ -36,6 +36,7 @@ pub struct Keys {
     pub min_level: Option<MinLevel>,
     pub fail_on: Option<FailOn>,
     pub baseline: Option<WrittenPath>,
+    pub provider_schemas: Vec<WrittenPath>,
     pub levels: BTreeMap<Spanned<String>, Level>,
     pub deployer: DeployerKeys,
     pub environments: BTreeMap<String, EnvironmentKeys>,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -13,6 +14,7 @@ use crate::cli::deployer::DeployerArgs;
 use crate::cli::{Error, Outcome, built_in_checks, damage};
 use crate::files::{Disk, FileSystem};
 use crate::load::{Loader, VariableArgument};
+use crate::provider::Schemas;
 use crate::scan::{
     Baseline, BaselineUse, Environment, Exclusions, RootInputs, Selection, Selector,
 };
@@ -31,6 +33,7 @@ pub struct Settings<'a> {
     pub fail_on: Option<Level>,
     pub exclusions: Exclusions,
     baseline: Option<Baseline>,
+    schemas: Arc<Schemas>,
     pub warnings: Vec<Problem>,
 }
 
@@ -67,6 +70,7 @@ impl<'a> Settings<'a> {
             fail_on: fail_on.level(),
             exclusions: exclusions(args, config.as_ref())?,
             baseline: baseline(args, config.as_ref())?,
+            schemas: Arc::new(schemas(args, config.as_ref())?),
             config,
             warnings,
         })
@@ -120,6 +124,7 @@ impl<'a> Settings<'a> {
             variables,
             workspace,
             deployer,
+            schemas: self.schemas.clone(),
         })
     }
 
@@ -248,6 +253,18 @@ fn exclusions(args: &ScanArgs, config: Option<&Config>) -> Outcome<Exclusions> {
         added.map_err(|error| config.error(place, error.to_string()))?;
     }
     Ok(exclusions)
+}
+
+/// Of two files that describe one provider, the later counts.
+fn schemas(args: &ScanArgs, config: Option<&Config>) -> Outcome<Schemas> {
+    let configured = config.map(|config| config.files(&config.keys.provider_schemas));
+    let configured = configured.transpose()?.unwrap_or_default();
+    let mut schemas = Schemas::default();
+    for path in configured.iter().chain(&args.provider_schema) {
+        let read = schemas.read(&Disk, path);
+        read.map_err(|why| Error(format!("{}: not read: {why}", path.display())))?;
+    }
+    Ok(schemas)
 }
 
 /// The baseline to compare with, or else the one to be replaced.

@@ -18,6 +18,7 @@ mod templates;
 mod time;
 mod yaml;
 
+pub use patterns::re2::translate as from_go_pattern;
 use std::path::Path;
 
 use super::failure::{Evaluated, Failure};

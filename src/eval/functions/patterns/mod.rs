@@ -1,6 +1,6 @@
 //! Functions that search a string.
 
-mod re2;
+pub mod re2;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};

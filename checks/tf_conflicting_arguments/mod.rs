@@ -1,0 +1,12 @@
+use crate::check::{Check, Deployment, Finding};
+use crate::provider::Fault;
+
+pub fn define() -> Check {
+    Check::new("tf-conflicting-arguments", include_str!("README.md"), run)
+}
+
+fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
+    findings.extend(deployment.refused_by_provider(|fault| {
+        matches!(fault, Fault::Conflict(..) | Fault::TooManyBlocks(..))
+    }));
+}

@@ -1,0 +1,293 @@
+//! Puts what a provider refuses into words, for the checks that report it today and after an upgrade.
+
+use itertools::Itertools;
+
+use super::{Deployment, Finding, Fix, Kind};
+use crate::eval::Configuration;
+use crate::load::Mode;
+use crate::provider::{Defect, Defects, Doubt, Fault, Format, Hint, Limit, Subject, Verdict};
+use crate::value::Value;
+
+const MAX_SHOWN_CHARACTERS: usize = 60;
+const MAX_LISTED_VALUES: usize = 12;
+
+impl Deployment<'_, '_> {
+    /// The faults of some kinds that the provider's selected version refuses.
+    pub fn refused_by_provider(&self, is_wanted: fn(&Fault) -> bool) -> Vec<Finding> {
+        let defects = Defects::of(self.config, self.schemas);
+        let wanted = defects.0.iter().filter(|defect| is_wanted(&defect.fault));
+        wanted
+            .filter_map(|defect| refusal(self.config, defect))
+            .collect()
+    }
+}
+
+fn refusal(config: &Configuration, defect: &Defect) -> Option<Finding> {
+    let message = format!("the plan will fail: {}", defect.reason());
+    let older = match defect.verdict {
+        Verdict::Refused => None,
+        Verdict::RefusedBySelected(version) => Some(format!(
+            "a provider older than {version} is installed and accepts it"
+        )),
+        Verdict::RefusedAfterUpgrade(_) => return None,
+    };
+    let finding = Finding::of_defect(config, Kind::Invalid, defect, message)
+        .unless(defect.doubt.map(exception).or(older))
+        .only_if(&defect.present);
+    let fix = fix(config, defect).filter(|_| finding.claim.is_proven());
+    Some(finding.fix(fix))
+}
+
+impl Finding {
+    pub fn of_defect(
+        config: &Configuration,
+        kind: Kind,
+        defect: &Defect,
+        message: String,
+    ) -> Finding {
+        // A value that stands beside its name needs no trace.
+        let beside = defect.value.as_ref().map(Value::span).filter(|value| {
+            let follows =
+                value.file == defect.span.file && value.range().start >= defect.span.range().end;
+            follows && config.is_one_line(defect.span.to(*value))
+        });
+        let span = beside.map_or(defect.span, |value| defect.span.to(value));
+        let mut finding = Finding {
+            block: defect.site.header,
+            callers: defect.site.callers.clone(),
+            help: help(&defect.fault),
+            ..Finding::outside_resources(kind.proven(), &defect.site.address, span, message)
+        };
+        if let Fault::Conflict(_, other, span) = &defect.fault {
+            finding = finding.related(*span, format!("`{other}` is set here"));
+            finding.yields_at.push(*span);
+        }
+        if matches!(defect.fault, Fault::MissingChoice(..)) {
+            finding.yields_at.push(span);
+        }
+        if let Some(value) = &defect.value {
+            finding.yields_at.extend([span, value.span()]);
+        }
+        match &defect.value {
+            Some(value) => finding.trace_value(value),
+            None => finding,
+        }
+    }
+}
+
+fn exception(doubt: Doubt) -> String {
+    match doubt {
+        Doubt::NewerThan(version) => {
+            format!("a provider newer than {version}, the last that tfscan knows, has added it")
+        }
+        Doubt::OlderThan(version) => {
+            format!("a provider older than {version}, the first that tfscan knows, has it")
+        }
+        Doubt::ProbedOnlyIn(version) => {
+            format!(
+                "the provider accepted it before {version}, the first whose validators tfscan knows"
+            )
+        }
+        Doubt::RootDefault => "a variable's default is overridden".to_owned(),
+        Doubt::UnusedProvider => "nothing uses this provider configuration".to_owned(),
+        Doubt::NotComputed => "this is never computed for an instance".to_owned(),
+    }
+}
+
+fn fix(config: &Configuration, defect: &Defect) -> Option<Fix> {
+    let Hint::Typo {
+        meant,
+        is_only: true,
+    } = defect.fault.hint()?
+    else {
+        return None;
+    };
+    let written = match &defect.fault {
+        Fault::InvalidValue { .. } => {
+            return Fix::replace_literal(defect.value.as_ref()?.origin(), meant.as_str());
+        }
+        // References, and a dynamic block's iterator, would have to change too.
+        Fault::UnknownType {
+            name,
+            is_referred_to: false,
+            ..
+        } => name,
+        Fault::UnknownBlock {
+            subject,
+            is_dynamic: false,
+            ..
+        }
+        | Fault::UnknownArgument(subject, _)
+        | Fault::UnknownAttribute(subject, _) => &subject.name,
+        _ => return None,
+    };
+    Fix::replace_word(config, defect.span, written, meant)
+}
+
+impl Defect {
+    /// A clause that says what is wrong.
+    pub fn reason(&self) -> String {
+        match &self.fault {
+            Fault::UnknownType { mode, name, .. } => {
+                format!("the provider has no {} `{name}`", noun(*mode))
+            }
+            Fault::UnknownArgument(Subject { owner, name }, _) => {
+                format!("`{owner}` takes no argument `{name}`")
+            }
+            Fault::UnknownBlock {
+                subject: Subject { owner, name },
+                ..
+            } => {
+                format!("`{owner}` takes no `{name}` block")
+            }
+            Fault::BlockAsArgument(subject) => format!("{subject} is a block, not an argument"),
+            Fault::ArgumentAsBlock(subject) => format!("{subject} is an argument, not a block"),
+            Fault::LabelledBlock(subject) => format!("{subject} takes no label"),
+            Fault::ReadOnly(subject) => format!("{subject} is read-only"),
+            Fault::MissingArgument(Subject { owner, name }) => {
+                format!("`{owner}` needs the argument `{name}`")
+            }
+            Fault::NullArgument(subject) => format!("{subject} is required, and is null"),
+            Fault::TooFewBlocks(Subject { owner, name }, min) => {
+                format!("`{owner}` needs at least {}", blocks(*min, name))
+            }
+            Fault::TooManyBlocks(Subject { owner, name }, max) => {
+                format!("`{owner}` takes at most {}", blocks(*max, name))
+            }
+            Fault::MissingAttributes(owner, names) => {
+                format!("an object in `{owner}` leaves out {}", listed(names, "and"))
+            }
+            Fault::MissingCompanion(subject, other) => {
+                format!("{subject} needs `{other}` beside it")
+            }
+            Fault::MissingChoice(owner, names) => {
+                format!("`{owner}` needs one of {}", listed(names, "or"))
+            }
+            Fault::Conflict(name, other, _) => {
+                format!("`{name}` cannot be set together with `{other}`")
+            }
+            Fault::WrongType {
+                subject,
+                expected,
+                found,
+                is_inside,
+            } => {
+                let part = if *is_inside { "each member of " } else { "" };
+                let found = self.shown().unwrap_or((*found).to_owned());
+                format!("{part}{subject} must be {expected}, not {found}")
+            }
+            Fault::InvalidValue { subject, limit, .. } => {
+                let shown = self.shown().unwrap_or("a sensitive value".to_owned());
+                format!("{subject} {}", demand(limit, &shown))
+            }
+            Fault::UnknownAttribute(Subject { owner, name }, _) => {
+                format!("`{owner}` has no attribute `{name}`")
+            }
+            Fault::NoSuchPart(subject, found) => {
+                format!("{subject} is {found}, which has no such attribute or item")
+            }
+            Fault::IndexedSet(subject) => format!("{subject} is a set, which cannot be indexed"),
+        }
+    }
+
+    /// The value at fault, if it is a known string, number or bool that may be shown.
+    fn shown(&self) -> Option<String> {
+        let value = self
+            .value
+            .as_ref()
+            .filter(|value| !value.size().sensitive)?;
+        let text = value.to_known_string()?;
+        let mut start: String = text.chars().take(MAX_SHOWN_CHARACTERS).collect();
+        if start.len() < text.len() {
+            start.push('…');
+        }
+        Some(if value.is_string() {
+            format!("{start:?}")
+        } else {
+            start
+        })
+    }
+}
+
+fn demand(limit: &Limit, shown: &str) -> String {
+    match limit {
+        Limit::OneOf { .. } | Limit::NotEmpty => format!("does not take {shown}"),
+        Limit::Min(min) => format!("must be at least {min}, not {shown}"),
+        Limit::Max(max) => format!("must be at most {max}, not {shown}"),
+        Limit::MinLength(min) => format!("takes at least {min} characters, and {shown} is shorter"),
+        Limit::MaxLength(max) => format!("takes at most {max} characters, and {shown} is longer"),
+        Limit::Pattern(pattern, _) => format!("must match `{pattern}`, and {shown} does not"),
+        Limit::Format(format) => {
+            let wanted = match format {
+                Format::Arn => "an ARN",
+                Format::Json => "valid JSON",
+                Format::Cidr => "a CIDR block",
+                Format::Ip => "an IP address",
+                Format::Timestamp => "a time in the form 2030-01-02T03:04:05Z",
+                Format::AccountId => "an account id of 12 digits",
+            };
+            format!("must be {wanted}, and {shown} is not")
+        }
+    }
+}
+
+fn help(fault: &Fault) -> Option<String> {
+    let advice = match fault {
+        Fault::UnknownType {
+            other_mode: Some(mode),
+            hint: Hint::Similar(_) | Hint::None,
+            ..
+        } => {
+            return Some(format!("it has a {} of that name", noun(*mode)));
+        }
+        Fault::InvalidValue {
+            limit,
+            hint: Hint::None | Hint::Similar(_),
+            ..
+        } => match &**limit {
+            Limit::OneOf { values, .. } if values.len() <= MAX_LISTED_VALUES => {
+                return Some(format!("it takes {}", listed(values, "or")));
+            }
+            _ => None,
+        },
+        Fault::BlockAsArgument(_) => {
+            Some("remove the `=`, or use a `dynamic` block for a computed list")
+        }
+        Fault::ArgumentAsBlock(_) => Some("write `=` after the name"),
+        Fault::ReadOnly(_) => Some("remove it: the provider sets it"),
+        Fault::MissingAttributes(..) => Some("set them, to null if need be"),
+        Fault::Conflict(..) => Some("remove one, or make it null: an empty value counts as set"),
+        Fault::IndexedSet(_) => Some("use `one()`, `tolist()` or a `for` expression"),
+        _ => None,
+    };
+    advice.map(str::to_owned).or_else(|| match fault.hint()? {
+        Hint::Typo { meant, .. } | Hint::Similar(meant) => Some(format!("did you mean `{meant}`?")),
+        Hint::RemovedAfter(version) => Some(format!("it was removed after version {version}")),
+        Hint::AddedAfter(version) => Some(format!("it was added after version {version}")),
+        Hint::None => None,
+    })
+}
+
+fn noun(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Managed => "resource type",
+        Mode::Data => "data source",
+        Mode::Ephemeral => "type of ephemeral resource",
+    }
+}
+
+fn blocks(count: usize, name: &str) -> String {
+    match count {
+        1 => format!("one `{name}` block"),
+        _ => format!("{count} `{name}` blocks"),
+    }
+}
+
+fn listed(names: &[impl std::fmt::Display], conjunction: &str) -> String {
+    let mut quoted = names.iter().map(|name| format!("`{name}`"));
+    let last = quoted.next_back().unwrap_or_default();
+    match quoted.join(", ") {
+        others if others.is_empty() => last,
+        others => format!("{others} {conjunction} {last}"),
+    }
+}

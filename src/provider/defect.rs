@@ -1,0 +1,114 @@
+//! A flaw that has been weighed, with the block that it is in.
+
+use super::fault::Fault;
+use super::flaws::{Flaw, Flaws, Place};
+use super::releases::{Releases, Verdict};
+use crate::eval::Resource;
+use crate::load::{CalledModule, Version};
+use crate::source::Span;
+use crate::value::{Truth, Value};
+
+pub struct Defect {
+    pub fault: Fault,
+    /// The name at fault, or the header of the block that lacks something.
+    pub span: Span,
+    pub value: Option<Value>,
+    pub site: Site,
+    pub verdict: Verdict,
+    pub present: Truth,
+    /// What else may save it, even in the versions of the verdict.
+    pub doubt: Option<Doubt>,
+}
+
+/// A top-level block, or one instance of it.
+#[derive(Clone)]
+pub struct Site {
+    pub address: String,
+    pub header: Span,
+    /// The headers of the module calls that lead to it, innermost first.
+    pub callers: Vec<Span>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    /// The root allows releases after this one, the newest that is known.
+    NewerThan(Version),
+    OlderThan(Version),
+    /// The root allows only releases before the oldest whose validators are known.
+    ProbedOnlyIn(Version),
+    RootDefault,
+    /// Terraform does not validate a provider configuration that nothing uses.
+    UnusedProvider,
+    /// The expression may never be computed.
+    NotComputed,
+}
+
+/// Tells the same defect in two readings of a configuration.
+pub type Identity = (Place, std::mem::Discriminant<Fault>);
+
+impl Site {
+    pub fn of_instance(resource: Resource) -> Site {
+        Site {
+            address: resource.address().to_owned(),
+            header: resource.span(),
+            callers: resource.callers().map(|call| call.header).collect(),
+        }
+    }
+
+    pub fn in_module(called: &CalledModule, address: &str, header: Span) -> Site {
+        Site {
+            address: called.prefix() + address,
+            header,
+            callers: called.calls.iter().rev().map(|call| call.header).collect(),
+        }
+    }
+}
+
+impl Defect {
+    pub fn all(flaws: Flaws, site: impl Fn() -> Site) -> Vec<Defect> {
+        let releases = flaws.releases;
+        let defect = |(flaw, verdict): (Flaw, Verdict)| Defect {
+            doubt: doubt_in_versions(&flaw.fault, verdict, releases),
+            fault: flaw.fault,
+            span: flaw.span,
+            value: flaw.value,
+            site: site(),
+            verdict,
+            present: flaw.present,
+        };
+        flaws.judged().map(defect).collect()
+    }
+
+    pub fn doubted(self, doubt: Option<Doubt>) -> Defect {
+        Defect {
+            doubt: doubt.or(self.doubt),
+            ..self
+        }
+    }
+
+    pub fn identity(&self) -> Identity {
+        let place = (self.span, self.value.as_ref().map(Value::span));
+        (place, std::mem::discriminant(&self.fault))
+    }
+
+    /// Whether it only shows that something is left null or empty, as it is for what is switched off.
+    pub fn is_blank(&self) -> bool {
+        let is_empty = |value: &Value| {
+            let has_no_items = value.list().is_some_and(|list| list.certain().len() == 0);
+            let has_no_keys = value.object().is_some_and(|map| map.known().len() == 0);
+            !value.is_set() || has_no_items || has_no_keys || value.to_i64() == Some(0)
+        };
+        self.fault.is_absence() || self.value.as_ref().is_some_and(is_empty)
+    }
+}
+
+fn doubt_in_versions(fault: &Fault, verdict: Verdict, releases: &Releases) -> Option<Doubt> {
+    if matches!(verdict, Verdict::RefusedAfterUpgrade(_)) {
+        return None;
+    }
+    let probed = releases.probed_only_later().filter(|_| fault.is_probed());
+    let newer = releases.allows_after.map(Doubt::NewerThan);
+    let unsampled = newer.or(releases.allows_before.map(Doubt::OlderThan));
+    let unsampled = unsampled.filter(|_| fault.may_be_unsampled());
+    probed.map(Doubt::ProbedOnlyIn).or(unsampled)
+}

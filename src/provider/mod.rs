@@ -1,0 +1,31 @@
+//! What a provider accepts, and where a configuration departs from it. The AWS provider's schema is
+//! embedded; the user may give those of others.
+//!
+//! `names` and `references` read the syntax of each block once. `values` reads each instance. All three
+//! note a flaw with the versions that refuse it, and `releases` weighs those against what the root allows.
+
+mod defect;
+mod embedded;
+mod fault;
+mod flaws;
+mod hint;
+mod instances;
+mod limit;
+mod literal;
+mod names;
+mod printed;
+mod references;
+mod relations;
+mod releases;
+mod schema;
+mod selection;
+mod survey;
+mod values;
+
+pub use defect::{Defect, Doubt};
+pub use fault::{Fault, Subject};
+pub use hint::Hint;
+pub use limit::{Format, Limit};
+pub use printed::Schemas;
+pub use releases::Verdict;
+pub use survey::Defects;
