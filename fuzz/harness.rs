@@ -134,6 +134,10 @@ impl Provider for NoProvider {
         None
     }
 
+    fn start_of(&self, _: Resource<'_>, _: &str) -> &'static str {
+        ""
+    }
+
     fn unaliased<'t>(&self, type_name: &'t str) -> &'t str {
         type_name
     }
