@@ -71,7 +71,9 @@ pub fn judge(review: &Review) {
             continue;
         };
         // Only `required_version` refuses an empty constraint in every version.
-        if !text.split(',').all(is_term) && !(text.is_empty() && block.kind != "terraform") {
+        let may_be_empty = block.kind != "terraform";
+        let is_valid = text.split(',').all(is_term) || (text.is_empty() && may_be_empty);
+        if !is_valid {
             let message = format!("`{text}` is not a version constraint");
             let help = "write terms such as `>= 1.2` or `~> 5.0`, with commas between them";
             review.report(
