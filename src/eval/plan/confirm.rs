@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::journal::{Key, Suspect};
+use super::sweep::Focus;
 use super::{Pass, PlanError};
 use crate::eval::configuration::evaluate_in;
 use crate::eval::failure::Mistake;
@@ -36,9 +37,9 @@ const PLACEHOLDERS: [&str; 12] = [
 ];
 
 pub fn errors<'c>(config: &'c Configuration<'c>) -> Vec<PlanError> {
-    config.sweep();
+    config.sweep(&Focus::Everything);
     let suspects = config.journal.suspects.take();
-    let mut plans = Plans::new(config);
+    let mut plans = Plans::new(config, focus_on(config, &suspects));
     let mut validated: BTreeMap<&Path, FxHashSet<(Mistake, Span)>> = BTreeMap::new();
     let mut errors = Vec::new();
     for (key, suspect) in &suspects {
@@ -56,6 +57,27 @@ pub fn errors<'c>(config: &'c Configuration<'c>) -> Vec<PlanError> {
     }
     errors.sort_by_cached_key(|error| (config.sources().order(error.span), error.address.clone()));
     errors
+}
+
+/// A second look need evaluate only what the mistakes were met in, and what that depends on.
+fn focus_on(config: &Configuration, suspects: &IndexMap<Key, Suspect>) -> Focus {
+    let (mut blocks, mut modules) = (FxHashSet::default(), FxHashSet::default());
+    for suspect in suspects
+        .values()
+        .filter(|suspect| suspect.is_reached && can_judge(config, suspect))
+    {
+        let header = suspect.error.block;
+        blocks.insert(header);
+        if suspect
+            .module
+            .resources
+            .iter()
+            .all(|resource| resource.block.header != header)
+        {
+            modules.insert(suspect.error.callers.clone());
+        }
+    }
+    Focus::On { blocks, modules }
 }
 
 /// A path starts from the root, which is not known for a module on its own.
@@ -83,6 +105,7 @@ fn validate(setup: Setup, module: &Module) -> FxHashSet<(Mistake, Span)> {
 /// Strict evaluations of one root, each of which hides the first so many of its defaults.
 struct Plans<'c> {
     setup: Setup<'c>,
+    focus: Focus,
     /// Each variable that takes its default, and where that is written. Placeholders come first.
     defaults: Vec<(SmolStr, Span)>,
     /// How many of them nobody would apply.
@@ -91,7 +114,7 @@ struct Plans<'c> {
 }
 
 impl<'c> Plans<'c> {
-    fn new(config: &'c Configuration<'c>) -> Plans<'c> {
+    fn new(config: &'c Configuration<'c>, focus: Focus) -> Plans<'c> {
         let variables = config.setup.root.variables.iter();
         let (placeholders, others): (Vec<_>, Vec<_>) = variables
             .filter(|(name, _)| config.defaults_apply && !config.assignments.contains_key(*name))
@@ -100,6 +123,7 @@ impl<'c> Plans<'c> {
         let all = placeholders.iter().chain(&others);
         Plans {
             setup: config.setup,
+            focus,
             defaults: all.map(|(name, it)| ((*name).clone(), it.span)).collect(),
             placeholders: placeholders.len(),
             by_hidden: FxHashMap::default(),
@@ -112,7 +136,7 @@ impl<'c> Plans<'c> {
             let hidden = self.defaults.iter().take(count);
             let hidden = hidden.map(|(name, _)| name.clone()).collect();
             let errors = evaluate_in(&Pass::Plan { hidden }, self.setup, |config| {
-                config.sweep();
+                config.sweep(&self.focus);
                 let suspects = config.journal.suspects.take().into_iter();
                 let reached = suspects.filter(|(_, suspect)| suspect.is_reached);
                 reached.map(|(key, it)| (key, it.error)).collect()

@@ -180,9 +180,7 @@ impl<'c> Configuration<'c> {
                 default: None,
                 address,
                 block,
-                callers: (module.ancestry())
-                    .filter_map(|outer| Some(outer.caller?.call.header))
-                    .collect(),
+                callers: module.call_headers(),
             },
             module: (sources.find(|source| source.files.contains(&span.file)))
                 .unwrap_or(module.source),

@@ -25,14 +25,42 @@ const CALL_META: [&str; 6] = [
     "depends_on",
 ];
 
+/// What a sweep evaluates, beyond every `count` and `for_each`, the providers and the root's outputs.
+pub(super) enum Focus {
+    Everything,
+    /// The blocks with these headers, and the variables, locals and outputs of the modules that these
+    /// chains of calls lead to.
+    On {
+        blocks: FxHashSet<Span>,
+        modules: FxHashSet<Vec<Span>>,
+    },
+}
+
+impl Focus {
+    fn has_block(&self, header: Span) -> bool {
+        match self {
+            Focus::Everything => true,
+            Focus::On { blocks, .. } => blocks.contains(&header),
+        }
+    }
+
+    fn has_module<'c>(&self, module: &'c ModuleInstance<'c>) -> bool {
+        match self {
+            Focus::Everything => true,
+            Focus::On { modules, .. } => modules.contains(&module.call_headers()),
+        }
+    }
+}
+
 impl<'c> Configuration<'c> {
     /// As `terraform plan` does.
-    pub(super) fn sweep(&'c self) {
+    pub(super) fn sweep(&'c self, focus: &Focus) {
         let listing = self.listing();
         if self.budget.has_too_many_instances() {
             return;
         }
-        for module in listing.modules.iter().map(|id| self.module(*id)) {
+        let modules = listing.modules.iter().map(|id| self.module(*id));
+        for module in modules.filter(|module| focus.has_module(module)) {
             let scope = Scope::new(self, module);
             if module.is_sure_to_be_planned() && (self.is_root() || module.ancestry().count() <= 2)
             {
@@ -45,7 +73,7 @@ impl<'c> Configuration<'c> {
         for call in &listing.unread {
             let caller = self.module(call.caller);
             if self.sweeps(caller) {
-                Scope::new(self, caller).sweep_unread_call(&call.name);
+                Scope::new(self, caller).sweep_unread_call(&call.name, focus);
             }
         }
         let mut providers = FxHashSet::default();
@@ -56,7 +84,9 @@ impl<'c> Configuration<'c> {
         {
             // An instance that may not exist only shows what `terraform validate` might refuse.
             let is_in_root = resource.instance.module.caller.is_none();
-            if resource.exists().is_yes() || (is_in_root && blocks.insert(resource.span())) {
+            let is_telling =
+                resource.exists().is_yes() || (is_in_root && blocks.insert(resource.span()));
+            if is_telling && focus.has_block(resource.span()) {
                 resource.sweep();
             }
             // The plan leaves out a provider that nothing uses.
@@ -102,6 +132,13 @@ impl<'c> Configuration<'c> {
 }
 
 impl<'c> ModuleInstance<'c> {
+    /// Of the calls that lead here, innermost first.
+    pub(super) fn call_headers(&'c self) -> Vec<Span> {
+        self.ancestry()
+            .filter_map(|outer| Some(outer.caller?.call.header))
+            .collect()
+    }
+
     fn is_sure_to_be_planned(&'c self) -> bool {
         self.instance.guards.is_empty() && self.ancestry().all(Self::is_wholly_understood)
     }
@@ -145,14 +182,14 @@ impl<'c> Scope<'c, '_> {
         }
     }
 
-    fn sweep_unread_call(self, name: &str) {
+    fn sweep_unread_call(self, name: &str, focus: &Focus) {
         let Some(call) = self.module.source.calls.get(name) else {
             return;
         };
         let expanded = self.evaluating(Subject::Block(call), || {
             self.expand(call, |instance| {
                 let repetition = &instance.repetition;
-                if instance.guards.is_empty() {
+                if instance.guards.is_empty() && focus.has_block(call.header) {
                     let scope = Scope { repetition, ..self };
                     scope.read_except(&call.body, call.header, &CALL_META, &["lifecycle"]);
                 }
