@@ -329,8 +329,10 @@ impl Members {
 }
 
 /// Whether an error cannot come from a member that may be absent, or from a gap in a text.
+/// With an unknown argument Terraform does not run the function, and so the plan goes through.
 fn is_settled(argument: &Value) -> bool {
-    argument.has_known_members() && (argument.is_known() || !argument.is_string())
+    argument.has_known_members()
+        && (argument.is_known() || !(argument.is_string() || argument.is_opaque()))
 }
 
 /// Whether the value is an `id` or an `arn`, and so one string that is not empty.
