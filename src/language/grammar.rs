@@ -10,6 +10,10 @@ pub enum Role {
     Condition,
     /// No references and no calls.
     Constant,
+    /// A constant string.
+    Text,
+    /// A constant bool.
+    Switch,
     /// A constant in Terraform. OpenTofu allows variables and locals.
     EarlyValue,
     Type,
@@ -95,11 +99,11 @@ static VARIABLE: Shape = Shape {
     arguments: &[
         ("const", Role::Constant),
         ("default", Role::Constant),
-        ("deprecated", Role::Constant),
-        ("description", Role::Constant),
-        ("ephemeral", Role::Constant),
-        ("nullable", Role::Constant),
-        ("sensitive", Role::Constant),
+        ("deprecated", Role::Text),
+        ("description", Role::Text),
+        ("ephemeral", Role::Switch),
+        ("nullable", Role::Switch),
+        ("sensitive", Role::Switch),
         ("type", Role::Type),
     ],
     blocks: &[("validation", &ASSERTION)],
@@ -110,10 +114,10 @@ static OUTPUT: Shape = Shape {
     labels: NAME,
     arguments: &[
         ("depends_on", Role::DependsOn),
-        ("deprecated", Role::Constant),
-        ("description", Role::Constant),
-        ("ephemeral", Role::Constant),
-        ("sensitive", Role::Constant),
+        ("deprecated", Role::Text),
+        ("description", Role::Text),
+        ("ephemeral", Role::Switch),
+        ("sensitive", Role::Switch),
         ("type", Role::Type),
         ("value", Role::Value),
     ],

@@ -19,6 +19,7 @@ pub fn judge_argument(review: &Review, site: &Site) {
             let message = format!("`{name}` must be `{}`", allowed.join("` or `"));
             return review.report(refusal(site.owner, value, message));
         }
+        Role::Text | Role::Switch => return judge_literal(review, site),
         Role::IgnoredChanges if keyword == Some("all") => return,
         Role::IgnoredChanges => ignored_change,
         Role::DependsOn => dependency,
@@ -33,6 +34,30 @@ pub fn judge_argument(review: &Review, site: &Site) {
         .iter()
         .filter_map(|item| judge_item(review, site.owner, item));
     mistakes.for_each(|mistake| review.report(mistake));
+}
+
+fn judge_literal(review: &Review, site: &Site) {
+    let (name, value) = (&site.argument.name, &site.argument.value);
+    let is_switch = site.role == Role::Switch;
+    let fits = match &value.kind {
+        ExprKind::Null | ExprKind::Tuple(_) | ExprKind::Object(_) => false,
+        ExprKind::Number(_) => !is_switch,
+        ExprKind::String(word) => {
+            !is_switch || matches!(word.text.as_str(), "true" | "false" | "1" | "0")
+        }
+        _ => true,
+    };
+    if !fits {
+        let message = format!(
+            "`{name}` must be {}",
+            if is_switch {
+                "true or false"
+            } else {
+                "a string"
+            }
+        );
+        review.report(site.owner.mistake(Topic::Block, value.span, message));
+    }
 }
 
 fn refusal(owner: Owner, expr: &Expr, message: impl Into<String>) -> Mistake {

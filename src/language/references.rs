@@ -20,7 +20,9 @@ pub fn judge<'m>(review: &Review<'m>, site: &Site<'m>) {
             judge_value(review, site);
             judge_subject(review, site);
         }
-        Role::Constant => judge_constant(review, site, value, Condition::Always),
+        Role::Constant | Role::Text | Role::Switch => {
+            judge_constant(review, site, value, Condition::Always)
+        }
         Role::EarlyValue => judge_constant(review, site, value, Condition::InTerraform),
         Role::Type => types::judge(review, site),
         _ => {}

@@ -52,13 +52,16 @@ pub fn mistakes_in(module: &Module, loader: &Loader) -> Vec<Mistake> {
     let mut mistakes = outline.mistakes;
     mistakes.extend(review.mistakes.take());
     mistakes.truncate(MAX_MISTAKES);
+    let all = mistakes.len();
     mistakes.retain(|mistake| {
         let absent = mistake.absent.as_ref();
         absent.is_none_or(|name| is_whole && !loader.may_gain(module, name))
     });
+    // Files that lean on names from elsewhere may be alternatives, of which a module takes one.
+    let holds_fragments = is_whole && mistakes.len() < all;
     let mistakes = mistakes.into_iter();
     mistakes
-        .filter_map(|mistake| review.as_used(mistake))
+        .filter_map(|mistake| review.as_used(mistake, holds_fragments))
         .collect()
 }
 
@@ -105,18 +108,21 @@ impl<'m> Review<'m> {
     }
 
     /// Allows for the module's files being used in other folders too.
-    fn as_used(&self, mut mistake: Mistake) -> Option<Mistake> {
+    fn as_used(&self, mut mistake: Mistake, holds_fragments: bool) -> Option<Mistake> {
         let folder = self.sources().file(mistake.span.file).path().parent();
         let reuse = self.loader.reuse_of(self.module);
         if reuse.is_some() || folder != Some(&self.module.dir) {
             // The name may be right for another folder that has this file.
             mistake.fix = None;
         }
+        let mut places = mistake.related.iter();
+        let spans_files = places.any(|(earlier, _)| earlier.file != mistake.span.file);
+        let may_be_apart = reuse.is_some() || (holds_fragments && spans_files);
         match reuse {
-            None => Some(mistake),
-            Some(_) if mistake.topic == Topic::Duplicate => {
+            _ if may_be_apart && mistake.topic == Topic::Duplicate => {
                 Some(mistake.only(Condition::Unless("this folder is never applied as a whole")))
             }
+            None => Some(mistake),
             Some(Reuse::Linked) => mistake.absent.is_none().then_some(mistake),
             Some(Reuse::Copied) => None,
         }

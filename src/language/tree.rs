@@ -13,6 +13,7 @@ use crate::source::{Provenance, Span};
 
 /// This version dropped what was left of the old language.
 const FIRST_STRICT_VERSION: Version = Version([0, 15, 0]);
+const OLD_VERSION: &str = "a version before 0.15 runs it";
 /// The first version whose additions the grammar lacks.
 const FIRST_UNKNOWN_VERSION: Version = Version([1, 16, 0]);
 
@@ -66,11 +67,15 @@ impl<'l> Language<'l> {
             let mistakes = self
                 .mistakes
                 .get(&module.dir, || mistakes_in(module, self.loader));
-            verdicts.extend(
-                mistakes
-                    .iter()
-                    .filter_map(|mistake| runner.weigh(member, mistake)),
-            );
+            let weighed = mistakes
+                .iter()
+                .filter_map(|mistake| runner.weigh(member, mistake));
+            // A module that was written for an older version needs one decision, not one for each use.
+            let mut old_forms = FxHashSet::default();
+            verdicts.extend(weighed.filter(|verdict| {
+                verdict.exception != Some(OLD_VERSION)
+                    || old_forms.insert(verdict.mistake.message.clone())
+            }));
         }
         verdicts
     }
@@ -140,7 +145,7 @@ impl<'a> Runner<'a> {
             Condition::InCurrentVersions
                 if self.root.is_some() && self.allowed.allows_any(FIRST_STRICT_VERSION..) =>
             {
-                Some("a version before 0.15 runs it")
+                Some(OLD_VERSION)
             }
             Condition::InTerraform => match self.loader.tool_of(self.root?) {
                 Some(Tool::Terraform) => None,
