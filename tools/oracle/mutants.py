@@ -26,13 +26,17 @@ Record = dict[str, Any]
 
 BATCH = 270
 MAX_LINES = 150
-SETTINGS = re.compile(r"^(?:terraform|provider [^\n]*) \{\n(?:(?:[ \t][^\n]*)?\n)*\}\n", re.M)
-VARIABLE = re.compile(r'^variable "([\w-]+)" \{(\}|\n(?:(?:[ \t][^\n]*)?\n)*\})', re.M)
+SETTINGS = re.compile(
+    r"^(?:terraform|provider [^\n]*) \{\n(?:(?:[ \t][^\n]*)?\n)*\}\n", re.MULTILINE
+)
+VARIABLE = re.compile(
+    r'^variable "([\w-]+)" \{(\}|\n(?:(?:[ \t][^\n]*)?\n)*\})', re.MULTILINE
+)
 # These need other providers, other files, or an answer from AWS.
 NOT_OFFLINE = re.compile(
     r'^module |^resource "(?!aws_)|^data "(?!aws_(?:iam_policy_document|partition|region)")'
     r"|\b(?:template)?file\w*\(|aws_(?:dynamodb|wafv2|quicksight|sfn)|provider *=",
-    re.M,
+    re.MULTILINE,
 )
 PLACEHOLDERS = {"bool": "true", "number": "1", "list": "[]", "set": "[]", "map": "{}"}
 
@@ -41,18 +45,24 @@ def module_in(folder: Path) -> Module | None:
     """The folder's files as one child module, if that is small and may be planned offline."""
     texts = [file.read_text(errors="replace") for file in sorted(folder.glob("*.tf"))]
     text = SETTINGS.sub("", "\n".join(texts) + "\n")
-    if NOT_OFFLINE.search(text) or 'resource "' not in text or text.count("\n") > MAX_LINES:
+    if (
+        NOT_OFFLINE.search(text)
+        or 'resource "' not in text
+        or text.count("\n") > MAX_LINES
+    ):
         return None
     arguments = ""
     for name, body in VARIABLE.findall(text):
-        if not re.search(r"^  default\b", body, re.M):
+        if not re.search(r"^  default\b", body, re.MULTILINE):
             kind = re.search(r"type *= *(\w+)", body)
             value = PLACEHOLDERS.get(kind[1] if kind else "", '"example"')
             arguments += f"  {name} = {value}\n"
     return Module(text, arguments)
 
 
-def mutants(originals: list[Module], chance: random.Random) -> Iterator[tuple[str, Module]]:
+def mutants(
+    originals: list[Module], chance: random.Random
+) -> Iterator[tuple[str, Module]]:
     """Without end, taking each kind in turn."""
     for mutation in itertools.cycle(MUTATIONS):
         for original in chance.sample(originals, len(originals)):
@@ -67,17 +77,23 @@ def record(options: argparse.Namespace) -> int:
     folders = {file.parent for top in options.folders for file in top.rglob("*.tf")}
     candidates = list(dict.fromkeys(filter(None, map(module_in, sorted(folders)))))
     with tempfile.TemporaryDirectory() as scratch, options.mutants.open("w") as out:
-        terraform = Terraform(options.terraform, options.plugins, options.version, Path(scratch))
+        terraform = Terraform(
+            options.terraform, options.plugins, options.version, Path(scratch)
+        )
         verdicts = zip(candidates, terraform.refusals(candidates), strict=True)
         originals = [module for module, refusals in verdicts if not refusals]
         print(f"{len(originals)} of {len(candidates)} modules plan offline", flush=True)
-        drawn = itertools.islice(mutants(originals, random.Random(options.seed)), options.count)
+        drawn = itertools.islice(
+            mutants(originals, random.Random(options.seed)), options.count
+        )
         while batch := list(itertools.islice(drawn, BATCH)):
             judged = terraform.refusals([module for _, module in batch])
             for (name, module), refusals in zip(batch, judged, strict=True):
                 root = PROVIDER.replace("VERSION", options.version) + module.call("m")
                 entry = {"mutation": name, "root": root, "module": module.text}
-                entry_with_verdict = entry | {"refusals": [asdict(each) for each in refusals]}
+                entry_with_verdict = entry | {
+                    "refusals": [asdict(each) for each in refusals]
+                }
                 print(json.dumps(entry_with_verdict), file=out, flush=True)
     return 0
 
@@ -95,8 +111,12 @@ def scan(tfscan: str, mutant: Record) -> Record:
 
 def outcome(mutant: Record, report: Record) -> str:
     """Input that tfscan refuses to read counts as reported, at the place that it names."""
-    invalid = [finding for finding in report["findings"] if finding["kind"] == "invalid"]
-    errors = [finding for finding in invalid if finding["level"] == "error"] + report["problems"]
+    invalid = [
+        finding for finding in report["findings"] if finding["kind"] == "invalid"
+    ]
+    errors = [finding for finding in invalid if finding["level"] == "error"] + report[
+        "problems"
+    ]
     if not mutant["refusals"]:
         return "FALSE ERROR" if errors else "accepted by both"
     if not errors:
@@ -111,7 +131,11 @@ def outcome(mutant: Record, report: Record) -> str:
 
 
 def places_of(error: Record) -> list[Record]:
-    return [error.get("location") or error, *error.get("related", []), *error.get("trace", [])]
+    return [
+        error.get("location") or error,
+        *error.get("related", []),
+        *error.get("trace", []),
+    ]
 
 
 def compare(options: argparse.Namespace) -> int:
@@ -122,7 +146,9 @@ def compare(options: argparse.Namespace) -> int:
         tally[verdict] += 1
         if verdict.isupper():
             summaries = [each["summary"] for each in mutant["refusals"][:1]]
-            print(f"{verdict}: line {number}, {mutant['mutation']}", *summaries, sep=": ")
+            print(
+                f"{verdict}: line {number}, {mutant['mutation']}", *summaries, sep=": "
+            )
     for verdict, count in tally.most_common():
         print(f"{count:5} {verdict.lower()}")
     return 1 if tally["FALSE ERROR"] else 0
@@ -135,7 +161,9 @@ def main() -> int:
     recording.add_argument("mutants", type=Path, help="the file to write")
     recording.add_argument("folders", type=Path, nargs="+", help="searched for modules")
     recording.add_argument("--terraform", default="terraform")
-    recording.add_argument("--plugins", type=Path, required=True, help="holds the AWS provider")
+    recording.add_argument(
+        "--plugins", type=Path, required=True, help="holds the AWS provider"
+    )
     recording.add_argument("--version", required=True, help="of that provider")
     recording.add_argument("--count", type=int, default=1000)
     recording.add_argument("--seed", type=int, default=1)

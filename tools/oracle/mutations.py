@@ -51,7 +51,9 @@ def misspell(name: str, pattern: str, group: int = 1) -> Mutation:
 
 
 def replace(name: str, pattern: str, *templates: str) -> Mutation:
-    return Mutation(name, pattern, lambda match, chance: match.expand(chance.choice(templates)))
+    return Mutation(
+        name, pattern, lambda match, chance: match.expand(chance.choice(templates))
+    )
 
 
 def set_value(name: str, old: str, *values: str) -> Mutation:
@@ -79,25 +81,43 @@ MUTATIONS = [
     replace("no-argument", ARGUMENT + ONE_LINE_VALUE + r"\n", ""),
     replace("no-nested-block", r"^  \w+ \{\n(?:(?:   [^\n]*)?\n)*  \}\n", ""),
     replace("no-declaration", TOP_BLOCK.format(kind="(?:variable|resource|data)"), ""),
-    replace("declared-twice", TOP_BLOCK.format(kind="(?:variable|resource|output)"), r"\g<0>\g<0>"),
-    replace("nested-block-twice", r"^  \w+ \{\n(?:(?:   [^\n]*)?\n)*  \}\n", r"\g<0>\g<0>"),
+    replace(
+        "declared-twice",
+        TOP_BLOCK.format(kind="(?:variable|resource|output)"),
+        r"\g<0>\g<0>",
+    ),
+    replace(
+        "nested-block-twice", r"^  \w+ \{\n(?:(?:   [^\n]*)?\n)*  \}\n", r"\g<0>\g<0>"
+    ),
     replace("block-as-argument", r"^( +\w+) \{$", r"\1 = {"),
     replace("argument-as-block", r"^(  \w+) += \{$", r"\1 {"),
     replace("extra-function-argument", r"\b([a-z0-9]+\()", r'\1"x", '),
     replace("index-on-reference", REFERENCE, r"\1.\2[0].\3", r"\g<0>[3]"),
     replace("whole-resource", REFERENCE, r"\1.\2"),
-    replace("index-on-variable", r"\b(?:var|local)\.\w+", r"\g<0>[7]", r"\g<0>.missing"),
+    replace(
+        "index-on-variable", r"\b(?:var|local)\.\w+", r"\g<0>[7]", r"\g<0>.missing"
+    ),
     replace("invalid-name", RESOURCE_HEADER, r'resource "\1" "1\2" {\n'),
-    replace("variable-type", r"^(  type *= *)[^\n{(]+$", r"\1number", r"\1list(bool)", r"\1text"),
+    replace(
+        "variable-type",
+        r"^(  type *= *)[^\n{(]+$",
+        r"\1number",
+        r"\1list(bool)",
+        r"\1text",
+    ),
     set_value("long-string", r'"[^\n]*"$', f'"{"x" * 300}"'),
     set_value("odd-string", r'"[^\n]*"$', '"not valid!"', '""'),
     # Terraform would spend hours planning such a count.
-    replace("number-out-of-range", r"^( +(?!count )\w+ *= *)\d+$", r"\1-5", r"\g<1>99999999"),
+    replace(
+        "number-out-of-range", r"^( +(?!count )\w+ *= *)\d+$", r"\1-5", r"\g<1>99999999"
+    ),
     set_value("word-for-scalar", r"(?:\d+|true|false)$", '"many"'),
     set_value("list-for-string", r'"[^\n]*"$', '["a", "b"]', '{ a = "b" }'),
     set_value("string-for-list", r"\[[^\n]*\]$", '"a"'),
     set_value("null", ONE_LINE_VALUE, "null"),
-    set_value("repetition-out-of-place", ONE_LINE_VALUE, "each.key", "count.index", "self.id"),
+    set_value(
+        "repetition-out-of-place", ONE_LINE_VALUE, "each.key", "count.index", "self.id"
+    ),
     set_value(
         "failing-expression",
         r'"[^\n]*"$',
@@ -108,10 +128,14 @@ MUTATIONS = [
         'tonumber("a")',
     ),
     add_to_resource("count", "count = 1", "count = -1", 'count = "a"'),
-    add_to_resource("for-each", 'for_each = ["a"]', 'for_each = toset(["a"])', "for_each = null"),
+    add_to_resource(
+        "for-each", 'for_each = ["a"]', 'for_each = toset(["a"])', "for_each = null"
+    ),
     add_to_resource("count-and-for-each", r"count = 1\n  for_each = {}"),
     add_to_resource("read-only-argument", 'arn = "a"', 'id = "a"'),
-    add_to_resource("depends-on", r"depends_on = [\1.\2]", "depends_on = [aws_vpc.none]"),
+    add_to_resource(
+        "depends-on", r"depends_on = [\1.\2]", "depends_on = [aws_vpc.none]"
+    ),
     add_to_resource("provider", "provider = aws.none"),
     add_to_resource(
         "lifecycle",

@@ -60,7 +60,9 @@ class Terraform:
         # An override spares each run the checksum of a provider of almost a gigabyte.
         [folder] = (plugins / "registry.terraform.io/hashicorp/aws" / version).iterdir()
         override = f'dev_overrides {{ "hashicorp/aws" = "{folder.resolve()}" }}'
-        (root / ".terraformrc").write_text(f"provider_installation {{\n  {override}\n}}\n")
+        (root / ".terraformrc").write_text(
+            f"provider_installation {{\n  {override}\n}}\n"
+        )
 
     def refusals(self, modules: list[Module]) -> list[list[Refusal]]:
         """Terraform stops at the first step with errors, so each round drops what it refused."""
@@ -80,38 +82,62 @@ class Terraform:
         for name, module in modules.items():
             module.write(self.root / name)
             (self.root / f"{name}.tf").write_text(module.call(name))
-        entries = [{"Key": name, "Source": f"./{name}", "Dir": name} for name in modules]
+        entries = [
+            {"Key": name, "Source": f"./{name}", "Dir": name} for name in modules
+        ]
         manifest = self.root / ".terraform/modules/modules.json"
         manifest.parent.mkdir(parents=True, exist_ok=True)
         manifest.write_text(json.dumps({"Modules": entries}))
 
-    def errors(self, stage: str, modules: dict[str, Module]) -> list[tuple[str, Refusal]]:
+    def errors(
+        self, stage: str, modules: dict[str, Module]
+    ) -> list[tuple[str, Refusal]]:
         self.call(modules)
         command = [self.program, *STAGES[stage], "-json"]
         done = subprocess.run(
-            command, cwd=self.root, env=environment(self.root), capture_output=True, check=False
+            command,
+            cwd=self.root,
+            env=environment(self.root),
+            capture_output=True,
+            check=False,
         )
         if stage == "validate":
-            diagnostics = json.loads(done.stdout[done.stdout.find(b"{") :])["diagnostics"]
+            diagnostics = json.loads(done.stdout[done.stdout.find(b"{") :])[
+                "diagnostics"
+            ]
         else:
-            events = [json.loads(line) for line in done.stdout.splitlines() if line[:1] == b"{"]
-            diagnostics = [event["diagnostic"] for event in events if "diagnostic" in event]
+            events = [
+                json.loads(line)
+                for line in done.stdout.splitlines()
+                if line[:1] == b"{"
+            ]
+            diagnostics = [
+                event["diagnostic"] for event in events if "diagnostic" in event
+            ]
         found = []
         for diagnostic in (each for each in diagnostics if each["severity"] == "error"):
             place = diagnostic.get("range", {})
             words = place.get("filename") or json.dumps(diagnostic)
             is_inside = "/" in place.get("filename", "")
-            lines = (place["start"]["line"], place["end"]["line"]) if is_inside else None
+            lines = (
+                (place["start"]["line"], place["end"]["line"]) if is_inside else None
+            )
             refusal = Refusal(stage, diagnostic["summary"][:200], lines)
-            found += [(name, refusal) for name in set(NAME.findall(words)) & set(modules)]
+            found += [
+                (name, refusal) for name in set(NAME.findall(words)) & set(modules)
+            ]
         if done.returncode and not found:
             return self.errors_by_halves(stage, modules)
         return found
 
-    def errors_by_halves(self, stage: str, modules: dict[str, Module]) -> list[tuple[str, Refusal]]:
+    def errors_by_halves(
+        self, stage: str, modules: dict[str, Module]
+    ) -> list[tuple[str, Refusal]]:
         """For an error that names no module."""
         entries = list(modules.items())
         if len(entries) == 1:
             return [(entries[0][0], Refusal(stage, "an error without a place", None))]
         half = len(entries) // 2
-        return self.errors(stage, dict(entries[:half])) + self.errors(stage, dict(entries[half:]))
+        return self.errors(stage, dict(entries[:half])) + self.errors(
+            stage, dict(entries[half:])
+        )
