@@ -107,14 +107,14 @@ pub enum Owner<'m> {
     Block(&'m Block),
     Local(&'m Attribute),
     /// An argument outside any block.
-    Stray(&'m Attribute),
+    TopLevelArgument(&'m Attribute),
 }
 
 impl Owner<'_> {
     pub fn address(self) -> String {
         let block = match self {
             Owner::Local(local) => return format!("local.{}", local.name),
-            Owner::Stray(argument) => return argument.name.to_string(),
+            Owner::TopLevelArgument(argument) => return argument.name.to_string(),
             Owner::Block(block) => block,
         };
         let labels = block.labels.join(".");
@@ -129,7 +129,7 @@ impl Owner<'_> {
     pub fn header(self) -> Span {
         match self {
             Owner::Block(block) => block.header,
-            Owner::Local(argument) | Owner::Stray(argument) => argument.name_span,
+            Owner::Local(argument) | Owner::TopLevelArgument(argument) => argument.name_span,
         }
     }
 

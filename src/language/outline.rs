@@ -82,11 +82,15 @@ impl<'m> Outline<'m> {
                 None => outline.unknown_block(owner, block, "a file", &FILE),
             }
         }
-        for argument in &module.stray_arguments {
+        for argument in &module.top_level_arguments {
             // A `check` in JSON is not read, and may hold a data source.
             outline.has_unread_blocks |= argument.name == "check";
             let message = format!("`{}` is set outside any block", argument.name);
-            let mistake = Owner::Stray(argument).mistake(Topic::Block, argument.name_span, message);
+            let mistake = Owner::TopLevelArgument(argument).mistake(
+                Topic::Block,
+                argument.name_span,
+                message,
+            );
             outline.refuse(mistake.help("values for variables belong in a `.tfvars` file"));
         }
         outline

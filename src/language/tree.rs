@@ -1,6 +1,5 @@
 //! Gathers the mistakes of a module and of those that it calls, and weighs them by what runs it.
 
-use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
@@ -8,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::mistake::{Condition, Mistake};
 use super::review::mistakes_in;
 use super::uses::Reach;
-use crate::load::{Cache, Constraint, Dialect, Loader, Module, Tool, Version};
+use crate::load::{Cache, CalledModule, Constraint, Dialect, Loader, Module, Tool, Version};
 use crate::source::{Provenance, Span};
 
 /// This version dropped what was left of the old language.
@@ -34,13 +33,6 @@ pub struct Verdict {
     pub exception: Option<&'static str>,
 }
 
-/// A module, and the first of the shortest ways in which the root calls it.
-struct Member<'m> {
-    module: &'m Module,
-    names: Vec<&'m str>,
-    callers: Vec<Span>,
-}
-
 /// What is known of the program that runs a root.
 struct Runner<'a> {
     loader: &'a Loader,
@@ -59,7 +51,7 @@ impl<'l> Language<'l> {
         if top.dialect == Dialect::Legacy {
             return Vec::new();
         }
-        let members = self.members(top);
+        let members = self.loader.module_tree(top);
         let runner = Runner::new(self.loader, is_root.then_some(top), &members);
         let mut verdicts = Vec::new();
         for member in members.iter().filter(|member| self.is_own(member.module)) {
@@ -87,39 +79,10 @@ impl<'l> Language<'l> {
             .map(|id| self.loader.sources().file(*id));
         files.any(|file| file.provenance() == Provenance::Own)
     }
-
-    fn members<'m>(&'m self, top: &'m Module) -> Vec<Member<'m>> {
-        let mut members = Vec::new();
-        let mut seen = FxHashSet::from_iter([&top.dir]);
-        let mut pending = VecDeque::from([Member {
-            module: top,
-            names: Vec::new(),
-            callers: Vec::new(),
-        }]);
-        while let Some(member) = pending.pop_front() {
-            for (name, call) in &member.module.calls {
-                let names = [&member.names[..], &[name.as_str()]].concat();
-                if let Some(module) =
-                    self.loader
-                        .written_callee(top, member.module, &names.join("."), call)
-                    && seen.insert(&module.dir)
-                {
-                    let callers = [&[call.header], &member.callers[..]].concat();
-                    pending.push_back(Member {
-                        module,
-                        names,
-                        callers,
-                    });
-                }
-            }
-            members.push(member);
-        }
-        members
-    }
 }
 
 impl<'a> Runner<'a> {
-    fn new(loader: &'a Loader, root: Option<&'a Module>, members: &[Member]) -> Runner<'a> {
+    fn new(loader: &'a Loader, root: Option<&'a Module>, members: &[CalledModule]) -> Runner<'a> {
         let required = members
             .iter()
             .flat_map(|member| &member.module.requirements.terraform);
@@ -131,8 +94,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn weigh(&self, member: &Member, mistake: &Mistake) -> Option<Verdict> {
-        let is_root = self.root.is_some() && member.names.is_empty();
+    fn weigh(&self, member: &CalledModule, mistake: &Mistake) -> Option<Verdict> {
+        let is_root = self.root.is_some() && member.calls.is_empty();
         let exception = match mistake.condition {
             Condition::Always => None,
             Condition::Unless(clause) => Some(clause),
@@ -160,11 +123,11 @@ impl<'a> Runner<'a> {
             }
         };
         let unreached = (mistake.reach != Reach::Always).then_some("this part is never evaluated");
-        let calls = member.names.iter().map(|name| format!("module.{name}."));
+
         Some(Verdict {
             mistake: mistake.clone(),
-            address: calls.chain([mistake.address.clone()]).collect(),
-            callers: member.callers.clone(),
+            address: member.prefix() + &mistake.address,
+            callers: member.calls.iter().rev().map(|call| call.header).collect(),
             exception: exception.or(unreached),
         })
     }

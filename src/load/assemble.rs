@@ -55,7 +55,7 @@ pub fn assemble(
             requirements: Requirements::default(),
             backend: None,
             other_blocks: Vec::new(),
-            stray_arguments: Vec::new(),
+            top_level_arguments: Vec::new(),
             repeats: Vec::new(),
         },
         problems,
@@ -128,7 +128,7 @@ impl Assembly<'_> {
         self.module
             .skipped
             .extend(self.broken_overrides.remove_from(&mut body));
-        self.module.stray_arguments.append(&mut body.attributes);
+        self.module.top_level_arguments.append(&mut body.attributes);
         for block in body.blocks {
             self.overrides += usize::from(file.is_override);
             if self.overrides > MAX_OVERRIDE_BLOCKS {

@@ -63,7 +63,7 @@ pub struct Loader {
     /// The text of flags and environment variables, by caption and text.
     arguments: Cache<(String, String), FileId>,
     /// By the top of each repository.
-    surveys: Cache<PathBuf, surroundings::Survey>,
+    repositories: Cache<PathBuf, surroundings::Repository>,
     standings: Cache<PathBuf, surroundings::Standing>,
     manifests: Cache<PathBuf, calls::Manifest>,
     /// The folders of the installed modules that were called, with links resolved.
@@ -91,7 +91,7 @@ impl Loader {
             templates: Cache::default(),
             variable_files: Cache::default(),
             arguments: Cache::default(),
-            surveys: Cache::default(),
+            repositories: Cache::default(),
             standings: Cache::default(),
             manifests: Cache::default(),
             installed_dirs: Cache::default(),

@@ -41,7 +41,7 @@ pub struct Module {
     /// The top-level blocks that have no place above, such as `moved` or a misspelt one.
     pub other_blocks: Vec<Block>,
     /// Arguments outside any block.
-    pub stray_arguments: Vec<Attribute>,
+    pub top_level_arguments: Vec<Attribute>,
     pub repeats: Vec<Repeat>,
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::defect::{Defect, Doubt, Identity, Site};
 use super::flaws::Flaws;
-use super::survey::{Typed, Types};
+use super::modules::{Typed, Types};
 use super::values::{Frame, Values};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;

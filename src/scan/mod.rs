@@ -5,7 +5,6 @@ mod causes;
 mod coverage;
 mod exclude;
 pub mod fix;
-mod grants;
 mod merge;
 mod other_roots;
 mod place;
@@ -104,7 +103,7 @@ pub fn scan(loader: &Loader, request: &Request) -> Outcome {
     if !outcome.problems.is_empty() {
         coverage.doubt();
     }
-    grants::drop_granted(&mut occurrences, grantees);
+    other_roots::drop_granted(&mut occurrences, grantees);
     let limits = outcome.summary.unresolved_for(Reason::Limit);
     let limits = limits.map(|limit| Problem::at(limit.span, &limit.message));
     outcome.warnings.extend(limits);

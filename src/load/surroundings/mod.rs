@@ -2,15 +2,15 @@
 //!
 //! Finding them takes a walk over the whole repository, so ask only when something seems wrong.
 
+mod repository;
 mod scripts;
-mod survey;
 mod terragrunt;
 
 use std::path::Path;
 
 use super::walk::Ignores;
 use super::{Loader, Module};
-pub use survey::Survey;
+pub use repository::Repository;
 
 /// Endings, after `.tf.`, of the files from which a tool or a person makes Terraform.
 const TEMPLATE_ENDINGS: [&str; 16] = [
@@ -46,7 +46,7 @@ impl Loader {
     pub fn may_gain(&self, module: &Module, name: &str) -> bool {
         self.standing(module).gains_files
             || self
-                .survey(&module.dir)
+                .repository(&module.dir)
                 .scripts
                 .may_supply(self, &module.dir, name)
     }
@@ -70,24 +70,27 @@ impl Loader {
         }
     }
 
-    fn survey(&self, dir: &Path) -> &Survey {
+    fn repository(&self, dir: &Path) -> &Repository {
         let top = self.boundary.top_around(dir);
-        self.surveys.get(top, || Survey::of(self, top))
+        self.repositories.get(top, || Repository::of(self, top))
     }
 
     fn standing(&self, module: &Module) -> &Standing {
         let dir = &module.dir;
-        let survey = self.survey(dir);
+        let repository = self.repository(dir);
         self.standings.get(dir, || {
             // A root says where its state is. A backend that is left empty is filled in by a wrapper.
             let has_state = module
                 .backend
                 .as_ref()
                 .is_some_and(|backend| !backend.body.attributes.is_empty());
-            let reuse = if survey.scripts.copy_from(dir) {
+            let reuse = if repository.scripts.copy_from(dir) {
                 Some(Reuse::Copied)
             } else {
-                survey.linked_dirs.contains(dir).then_some(Reuse::Linked)
+                repository
+                    .linked_dirs
+                    .contains(dir)
+                    .then_some(Reuse::Linked)
             };
             let entries = self.files.list(dir).unwrap_or_default();
             Standing {
@@ -95,22 +98,22 @@ impl Loader {
                 gains_files: entries
                     .iter()
                     .any(|(path, _)| yields_terraform(name_of(path)))
-                    || survey.terragrunt.uses(dir)
-                    || (!has_state && survey.terragrunt.may_use(self.files(), dir))
-                    || survey.scripts.write_into(self, dir)
-                    || self.lacks_ignored_file(survey, dir),
+                    || repository.terragrunt.uses(dir)
+                    || (!has_state && repository.terragrunt.may_use(self.files(), dir))
+                    || repository.scripts.write_into(self, dir)
+                    || self.lacks_ignored_file(repository, dir),
             }
         })
     }
 
     /// Whether git ignores a Terraform file here that a fresh checkout does not have.
-    fn lacks_ignored_file(&self, survey: &Survey, dir: &Path) -> bool {
-        if survey.ignored_names.is_empty() {
+    fn lacks_ignored_file(&self, repository: &Repository, dir: &Path) -> bool {
+        if repository.ignored_names.is_empty() {
             return false;
         }
         let mut ignores = Ignores::from_top(self.files(), dir, self.boundary.top_around(dir));
         ignores.enter(self.files(), dir);
-        let mut paths = survey.ignored_names.iter().map(|name| dir.join(name));
+        let mut paths = repository.ignored_names.iter().map(|name| dir.join(name));
         paths.any(|path| ignores.ignores(&path, false) && self.files.kind(&path).is_err())
     }
 }

@@ -33,7 +33,7 @@ pub struct Typed<'a> {
 /// By the header of each block.
 pub type Types<'a> = FxHashMap<Span, Typed<'a>>;
 
-struct Survey<'a, 'c> {
+struct ModuleCheck<'a, 'c> {
     config: &'c Configuration<'c>,
     selection: &'a Selection<'a>,
     instances: &'a Instances<'a>,
@@ -41,11 +41,11 @@ struct Survey<'a, 'c> {
 }
 
 impl Defects {
-    /// A called module is surveyed as part of each root, which decides the provider's version.
+    /// A called module is checked as part of each root, which decides the provider's version.
     pub fn of<'c>(config: &'c Configuration<'c>, schemas: &Schemas) -> std::rc::Rc<Defects> {
         config.model(
             |config| match config.is_root() && is_readable(config.root_module()) {
-                true => Defects(survey(config, schemas)),
+                true => Defects(defects_in(config, schemas)),
                 false => Defects(Vec::new()),
             },
         )
@@ -57,7 +57,7 @@ fn is_readable(module: &Module) -> bool {
     module.complete && module.dialect == Dialect::Current
 }
 
-fn survey<'c>(config: &'c Configuration<'c>, schemas: &Schemas) -> Vec<Defect> {
+fn defects_in<'c>(config: &'c Configuration<'c>, schemas: &Schemas) -> Vec<Defect> {
     let (loader, root) = (config.loader(), config.root_module());
     let mut tree = loader.module_tree(root);
     let selection = Selection::new(schemas, loader, root, &tree);
@@ -71,14 +71,14 @@ fn survey<'c>(config: &'c Configuration<'c>, schemas: &Schemas) -> Vec<Defect> {
     let instances = Instances::check(config, &types);
     let (mut of_names, mut of_literals) = (Vec::new(), Vec::new());
     for called in &tree {
-        let survey = Survey {
+        let check = ModuleCheck {
             config,
             selection: &selection,
             instances: &instances,
             called,
         };
-        of_names.extend(survey.names());
-        of_literals.extend(survey.literals());
+        of_names.extend(check.names());
+        of_literals.extend(check.literals());
     }
     let of_values = instances.weigh(config, of_literals);
     let all = of_names.into_iter().chain(of_values);
@@ -121,7 +121,7 @@ fn for_callers(mut defect: Defect, root: &Module) -> Defect {
     defect
 }
 
-impl<'a, 'c> Survey<'a, 'c> {
+impl<'a, 'c> ModuleCheck<'a, 'c> {
     fn module(&self) -> &'c Module {
         self.called.module
     }

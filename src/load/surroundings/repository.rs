@@ -16,7 +16,7 @@ use crate::load::walk::Ignores;
 const PASSED_OVER: [&str; 4] = [".git", ".terraform", ".terragrunt-cache", "node_modules"];
 
 #[derive(Default)]
-pub struct Survey {
+pub struct Repository {
     /// The folders that hold a Terraform file to which another folder links.
     pub(super) linked_dirs: BTreeSet<PathBuf>,
     /// For each pattern for Terraform files in any `.gitignore`, a name that it matches.
@@ -25,10 +25,10 @@ pub struct Survey {
     pub(super) scripts: Scripts,
 }
 
-impl Survey {
-    pub(super) fn of(loader: &Loader, top: &Path) -> Survey {
+impl Repository {
+    pub(super) fn of(loader: &Loader, top: &Path) -> Repository {
         let files = loader.files();
-        let mut survey = Survey::default();
+        let mut repository = Repository::default();
         let mut ignores = Ignores::from_top(files, top, top);
         ignores.enter(files, top);
         let mut pending = VecDeque::from([top.to_owned()]);
@@ -43,15 +43,15 @@ impl Survey {
                     FileKind::Directory if PASSED_OVER.contains(&name_of(&path)) => {}
                     FileKind::Directory if ignores.ignores(&path, true) => {}
                     FileKind::Directory => pending.push_back(path),
-                    FileKind::Link if is_configuration(&path) => survey.add_link(loader, &path),
+                    FileKind::Link if is_configuration(&path) => repository.add_link(loader, &path),
                     FileKind::File if is_configuration(&path) => configurations.push(path),
-                    FileKind::File => survey.add_file(loader, &path),
+                    FileKind::File => repository.add_file(loader, &path),
                     FileKind::Link | FileKind::Special => {}
                 }
             }
         }
-        survey.scripts.find_copied(loader, configurations);
-        survey
+        repository.scripts.find_copied(loader, configurations);
+        repository
     }
 
     fn add_link(&mut self, loader: &Loader, link: &Path) {
