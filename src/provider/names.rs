@@ -297,23 +297,7 @@ pub fn generated_body(dynamic: &Block) -> Option<&Body> {
 
 /// The blocks that a JSON object, or an array of objects, stands for. `None` for any other value.
 fn json_bodies(expr: &Expr) -> Option<Vec<(Span, Body)>> {
-    let body = |expr: &Expr| {
-        let ExprKind::Object(entries) = &expr.kind else {
-            return None;
-        };
-        let attributes = entries.iter().filter_map(|(key, value)| {
-            Some(Attribute {
-                name: key.written_text()?,
-                name_span: key.span,
-                value: value.clone(),
-            })
-        });
-        let body = Body {
-            attributes: attributes.collect(),
-            blocks: Vec::new(),
-        };
-        Some((expr.span.part(0..1), body))
-    };
+    let body = |expr: &Expr| Body::of_object(expr).map(|body| (expr.span.part(0..1), body));
     match &expr.kind {
         ExprKind::Null => Some(Vec::new()),
         ExprKind::Tuple(items) => items.iter().map(body).collect(),

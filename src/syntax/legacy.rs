@@ -105,7 +105,7 @@ fn attributes_to_blocks(body: &mut Body) {
             labels: Box::default(),
             header: attribute.name_span,
             span: attribute.name_span.to(object.span),
-            body: object_to_body(object),
+            body: Body::of_object(object).unwrap_or_default(),
         }));
     }
     body.blocks.sort_by_key(|block| block.span.start);
@@ -119,23 +119,6 @@ fn objects(expr: &Expr) -> &[Expr] {
     match &expr.kind {
         ExprKind::Tuple(items) => items,
         _ => std::slice::from_ref(expr),
-    }
-}
-
-fn object_to_body(object: &Expr) -> Body {
-    let ExprKind::Object(entries) = &object.kind else {
-        return Body::default();
-    };
-    let attributes = entries.iter().filter_map(|(key, value)| {
-        Some(Attribute {
-            name: key.written_text()?,
-            name_span: key.span,
-            value: value.clone(),
-        })
-    });
-    Body {
-        attributes: attributes.collect(),
-        blocks: Vec::new(),
     }
 }
 

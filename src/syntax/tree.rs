@@ -13,6 +13,24 @@ pub struct Body {
 }
 
 impl Body {
+    /// The body that an object stands for where it is written for a block. `None` for any other value.
+    pub fn of_object(object: &Expr) -> Option<Body> {
+        let ExprKind::Object(entries) = &object.kind else {
+            return None;
+        };
+        let attributes = entries.iter().filter_map(|(key, value)| {
+            Some(Attribute {
+                name: key.written_text()?,
+                name_span: key.span,
+                value: value.clone(),
+            })
+        });
+        Some(Body {
+            attributes: attributes.collect(),
+            blocks: Vec::new(),
+        })
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes
             .iter()
