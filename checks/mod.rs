@@ -1,6 +1,6 @@
 //! The built-in checks. Each folder beside this file is the whole of one check, or holds files of rules.
 
-use crate::check::{DuplicateId, Registry, rules};
+use crate::check::{DuplicateId, Registry, Repeats, rules};
 
 mod aws_duplicate_name;
 mod aws_empty_identifier;
@@ -134,7 +134,14 @@ mod tf_wrong_type;
 
 pub fn built_in() -> Result<Registry, DuplicateId> {
     let mut registry = in_rust()?;
-    rules::built_in().try_for_each(|check| registry.add(check))?;
+    for rule in rules::built_in() {
+        // Those that are off by default ask for a decision on each resource.
+        let repeats = match rule.is_on_by_default {
+            true => Repeats::OneMisuse,
+            false => Repeats::Unrelated,
+        };
+        registry.add(rule.repeats(repeats))?;
+    }
     Ok(registry)
 }
 

@@ -3,10 +3,10 @@ use itertools::Itertools;
 use crate::aws::conflicts::collisions::Collision;
 use crate::aws::conflicts::names::NameClaim;
 use crate::aws::services::{Namespace, Second, UniqueFacts};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
-    Check::new("aws-duplicate-name", include_str!("README.md"), run)
+    Check::new("aws-duplicate-name", include_str!("README.md"), run).repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,10 +1,10 @@
 use crate::aws::wiring::blanks::{self, Blank};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::{Configuration, Resource};
 use crate::load::Mode;
 
 pub fn define() -> Check {
-    Check::new("aws-empty-identifier", include_str!("README.md"), run)
+    Check::new("aws-empty-identifier", include_str!("README.md"), run).repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,9 +1,10 @@
 use crate::aws::wiring::handler::{Absence, Handler};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::value::{Origin, StepKind, Text, Value};
 
 pub fn define() -> Check {
     Check::new("aws-handler-not-in-archive", include_str!("README.md"), run)
+        .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,6 +1,6 @@
 use crate::aws::languages::Language;
 use crate::check::written::flaws_in;
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
     Check::new(
@@ -8,6 +8,7 @@ pub fn define() -> Check {
         include_str!("README.md"),
         run,
     )
+    .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,9 +1,9 @@
 use crate::aws::languages::Language;
 use crate::check::written::flaws_in;
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
-    Check::new("aws-invalid-schedule", include_str!("README.md"), run)
+    Check::new("aws-invalid-schedule", include_str!("README.md"), run).repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

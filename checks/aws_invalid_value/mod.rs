@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::aws::limits::{self, Breach, Excess, Part};
-use crate::check::{Check, Deployment, Finding, demand, quoted_start};
+use crate::check::{Check, Deployment, Finding, Repeats, demand, quoted_start};
 use crate::eval::{Configuration, Resource};
 use crate::load::Mode;
 use crate::provider::{Defects, Limit};
@@ -9,7 +9,7 @@ use crate::source::Span;
 use crate::spelling;
 
 pub fn define() -> Check {
-    Check::new("aws-invalid-value", include_str!("README.md"), run)
+    Check::new("aws-invalid-value", include_str!("README.md"), run).repeats(Repeats::OneMisuse)
 }
 
 const MAX_LISTED_VALUES: usize = 12;

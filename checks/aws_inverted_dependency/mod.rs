@@ -1,7 +1,7 @@
 use crate::aws::conflicts::order::{Disorder, Need};
 use crate::aws::services::Purpose;
 use crate::aws::wiring::access::RequiredAccess;
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Resource;
 use crate::source::Span;
 
@@ -9,6 +9,7 @@ pub fn define() -> Check {
     Check::new("aws-inverted-dependency", include_str!("README.md"), run)
         .needs_whole_root()
         .never_proven()
+        .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,13 +1,14 @@
 use crate::aws::iam::principal::Principal;
 use crate::aws::services::Purpose;
 use crate::aws::wiring::access::RequiredAccess;
-use crate::check::{Cause, Check, Deployment, Finding, access};
+use crate::check::{Cause, Check, Deployment, Finding, Repeats, access};
 use crate::eval::Resource;
 
 pub fn define() -> Check {
     Check::new("aws-logs-not-allowed", include_str!("README.md"), run)
         .needs_whole_root()
         .never_proven()
+        .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,10 +1,11 @@
 use crate::aws::conflicts::order::{Disorder, Need};
-use crate::check::{Check, Deployment, Finding, Kind, Remedy};
+use crate::check::{Check, Deployment, Finding, Kind, Remedy, Repeats};
 
 pub fn define() -> Check {
     Check::new("aws-missing-dependency", include_str!("README.md"), run)
         .needs_whole_root()
         .never_proven()
+        .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,11 +1,12 @@
 use crate::aws::conflicts::names::NameClaim;
 use crate::aws::services::{Namespace, UniqueFacts};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 
 pub fn define() -> Check {
     Check::new("aws-name-in-other-root", include_str!("README.md"), run)
         .needs_whole_root()
         .never_proven()
+        .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,8 +1,8 @@
 use crate::aws::wiring::references::Reference;
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 
 pub fn define() -> Check {
-    Check::new("aws-other-region", include_str!("README.md"), run)
+    Check::new("aws-other-region", include_str!("README.md"), run).repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

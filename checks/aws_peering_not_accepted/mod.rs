@@ -1,8 +1,10 @@
 use crate::aws::wiring::peering::{Elsewhere, PeeringRequest};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
-    Check::new("aws-peering-not-accepted", include_str!("README.md"), run).needs_whole_root()
+    Check::new("aws-peering-not-accepted", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::OneMisuse)
 }
 
 const ADD_ACCEPTER: &str = "add an aws_vpc_peering_connection_accepter with `auto_accept = true`, under the other side's provider";

@@ -2,10 +2,12 @@ use itertools::Itertools;
 
 use crate::aws::conflicts::names::NameClaim;
 use crate::aws::services::Frequency;
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
-    Check::new("aws-replacement-name-taken", include_str!("README.md"), run).never_proven()
+    Check::new("aws-replacement-name-taken", include_str!("README.md"), run)
+        .never_proven()
+        .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

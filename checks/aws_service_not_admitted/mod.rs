@@ -1,10 +1,12 @@
 use crate::aws::iam::evaluate::Decision;
 use crate::aws::wiring::service_access::{Denial, ServiceAccess};
-use crate::check::{Check, Deployment, Finding, Kind, Remedy};
+use crate::check::{Check, Deployment, Finding, Kind, Remedy, Repeats};
 use crate::eval::Argument;
 
 pub fn define() -> Check {
-    Check::new("aws-service-not-admitted", include_str!("README.md"), run).needs_whole_root()
+    Check::new("aws-service-not-admitted", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,10 +1,11 @@
 use crate::aws::wiring::settings::Setting;
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
     Check::new("aws-setting-without-access", include_str!("README.md"), run)
         .needs_whole_root()
         .never_proven()
+        .repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

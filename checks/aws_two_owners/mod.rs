@@ -4,10 +4,10 @@ use crate::aws::conflicts::collisions::{Collision, Difference};
 use crate::aws::conflicts::names::NameClaim;
 use crate::aws::conflicts::rivals::Rivalry;
 use crate::aws::services::Change;
-use crate::check::{Check, Deployment, Finding, Remedy};
+use crate::check::{Check, Deployment, Finding, Remedy, Repeats};
 
 pub fn define() -> Check {
-    Check::new("aws-two-owners", include_str!("README.md"), run)
+    Check::new("aws-two-owners", include_str!("README.md"), run).repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

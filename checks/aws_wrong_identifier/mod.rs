@@ -1,9 +1,9 @@
 use crate::aws::wiring::references::Reference;
-use crate::check::{Check, Deployment, Finding, Fix, Kind};
+use crate::check::{Check, Deployment, Finding, Fix, Kind, Repeats};
 use crate::value::Truth;
 
 pub fn define() -> Check {
-    Check::new("aws-wrong-identifier", include_str!("README.md"), run)
+    Check::new("aws-wrong-identifier", include_str!("README.md"), run).repeats(Repeats::OneMisuse)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -7,12 +7,12 @@ use crate::aws::iam::policy::{Item, Policy, Statement};
 use crate::aws::iam::principal::Holders;
 use crate::aws::iam::validation::{ResourceScope, how_to_name};
 use crate::check::policy::{self, Site, UNDOCUMENTED};
-use crate::check::{Check, Claim, Finding, Kind};
+use crate::check::{Check, Claim, Finding, Kind, Repeats};
 use crate::value::{Origin, StepKind};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-action-resource-mismatch", page, judge)
+    Check::of_statements("iam-action-resource-mismatch", page, judge).repeats(Repeats::Pasted)
 }
 
 /// An entry of `Action` that none of the statement's resources serves, and the action that speaks for it.

@@ -9,12 +9,14 @@ use crate::aws::iam::evaluate::AttachedPolicy;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy};
 use crate::aws::iam::policy::{Policy, Statement};
 use crate::aws::iam::principal::Principal;
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Resource;
 use crate::source::Span;
 
 pub fn define() -> Check {
-    Check::new("iam-allow-cancelled", include_str!("README.md"), run).never_proven()
+    Check::new("iam-allow-cancelled", include_str!("README.md"), run)
+        .never_proven()
+        .repeats(Repeats::Pasted)
 }
 
 /// What leaves an Allow with nothing to grant.

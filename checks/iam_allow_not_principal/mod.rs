@@ -1,11 +1,13 @@
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::Statement;
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Kind, Severity};
+use crate::check::{Check, Finding, Kind, Repeats, Severity};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-allow-not-principal", page, judge).security(Severity::Critical)
+    Check::of_statements("iam-allow-not-principal", page, judge)
+        .security(Severity::Critical)
+        .repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {

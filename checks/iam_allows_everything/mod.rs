@@ -3,7 +3,7 @@ use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::principal::{Holders, PrincipalKind};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Kind, Severity};
+use crate::check::{Check, Finding, Kind, Repeats, Severity};
 
 pub fn define() -> Check {
     Check::of_statements("iam-allows-everything", include_str!("README.md"), judge)
@@ -17,6 +17,7 @@ pub fn define() -> Check {
             "AVD-AWS-0057",
             "aws-iam-no-policy-wildcards",
         ])
+        .repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {

@@ -5,11 +5,11 @@ use crate::aws::iam::evaluate::parse_range;
 use crate::aws::iam::facts;
 use crate::aws::iam::policy::{Comparison, Condition, Item, Operator, Statement};
 use crate::check::policy::{Site, UNDOCUMENTED};
-use crate::check::{Check, Finding, Kind};
+use crate::check::{Check, Finding, Kind, Repeats};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-condition-type-mismatch", page, judge)
+    Check::of_statements("iam-condition-type-mismatch", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Vec<Finding> {

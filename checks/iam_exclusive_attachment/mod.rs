@@ -1,10 +1,10 @@
 use crate::aws::iam::attachment::{Attachment, AttachmentKind, Exclusive};
 use crate::aws::iam::conflict::Conflict;
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Argument;
 
 pub fn define() -> Check {
-    Check::new("iam-exclusive-attachment", include_str!("README.md"), run)
+    Check::new("iam-exclusive-attachment", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -2,13 +2,14 @@ use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Comparison, Condition, Item, SetOperator, Statement};
 use crate::aws::iam::{facts, wildcard};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Severity};
+use crate::check::{Check, Finding, Repeats, Severity};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
     Check::of_statements("iam-for-all-values-missing-key", page, judge)
         .never_proven()
         .security(Severity::High)
+        .repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Vec<Finding> {

@@ -3,11 +3,11 @@ use crate::aws::iam::policy::{Item, PrincipalType, Statement};
 use crate::aws::iam::validation::InvalidPrincipal as Invalid;
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::check::policy::{Site, UNDOCUMENTED};
-use crate::check::{Check, Finding};
+use crate::check::{Check, Finding, Repeats};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-invalid-principal", page, judge)
+    Check::of_statements("iam-invalid-principal", page, judge).repeats(Repeats::Pasted)
 }
 
 const ROLE_EXISTS: &str = "the role exists already";

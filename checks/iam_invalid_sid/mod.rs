@@ -3,12 +3,12 @@ use rustc_hash::FxHashMap;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Fix, Kind};
+use crate::check::{Check, Finding, Fix, Kind, Repeats};
 use crate::value::Text;
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_policies("iam-invalid-sid", page, judge)
+    Check::of_policies("iam-invalid-sid", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site) -> Vec<Finding> {

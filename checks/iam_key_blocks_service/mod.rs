@@ -1,8 +1,10 @@
 use crate::aws::wiring::keys::{Blocked, Key, KeyUse};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 
 pub fn define() -> Check {
-    Check::new("iam-key-blocks-service", include_str!("README.md"), run).needs_whole_root()
+    Check::new("iam-key-blocks-service", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,12 +1,12 @@
 use crate::aws::arn::Shape;
 use crate::aws::iam::evaluate::{AttachedPolicy, Decision, Policies, Request};
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Resource;
 use crate::value::Unknown;
 
 pub fn define() -> Check {
-    Check::new("iam-key-policy-lockout", include_str!("README.md"), run)
+    Check::new("iam-key-policy-lockout", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 const ANY_KEY: &str = "arn:${Partition}:kms:${Region}:${Account}:key/${KeyId}";

@@ -3,12 +3,12 @@ use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Comparison, Condition, Defect, DefectKind, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::check::policy::{Site, UNDOCUMENTED};
-use crate::check::{Cause, Check, Finding, Fix, Kind};
+use crate::check::{Cause, Check, Finding, Fix, Kind, Repeats};
 use crate::value::{Origin, Text};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_policies("iam-malformed-policy", page, judge)
+    Check::of_policies("iam-malformed-policy", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site) -> Vec<Finding> {

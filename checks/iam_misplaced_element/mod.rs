@@ -2,11 +2,11 @@ use crate::aws::iam::facts;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::check::policy::{self, Site, UNDOCUMENTED};
-use crate::check::{Check, Finding};
+use crate::check::{Check, Finding, Repeats};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-misplaced-element", page, judge)
+    Check::of_statements("iam-misplaced-element", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {

@@ -5,14 +5,14 @@ use crate::aws::iam::POLICY_DOCUMENT;
 use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::Statement;
 use crate::check::policy::{Location, Site, UNDOCUMENTED};
-use crate::check::{Cause, Check, Finding, Kind};
+use crate::check::{Cause, Check, Finding, Kind, Repeats};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::{Entry, StepKind, Value};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-missing-element", page, judge)
+    Check::of_statements("iam-missing-element", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Vec<Finding> {

@@ -3,11 +3,13 @@ use itertools::Itertools;
 use crate::aws::iam::evaluate::Decision;
 use crate::aws::iam::principal::Principal;
 use crate::aws::wiring::pass_role::PassRole;
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::value::Truth;
 
 pub fn define() -> Check {
-    Check::new("iam-missing-pass-role", include_str!("README.md"), run).needs_whole_root()
+    Check::new("iam-missing-pass-role", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,10 +1,10 @@
 use crate::aws::services::{self, Form};
 use crate::aws::wiring::identifiers::Identifier;
-use crate::check::{Check, Deployment, Finding, Fix, Kind};
+use crate::check::{Check, Deployment, Finding, Fix, Kind, Repeats};
 use crate::value::Encoding;
 
 pub fn define() -> Check {
-    Check::new("iam-name-or-arn", include_str!("README.md"), run)
+    Check::new("iam-name-or-arn", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -2,7 +2,7 @@ use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::oidc::{self, Issuer};
 use crate::aws::iam::policy::{Comparison, Condition, Item, PrincipalType, Statement};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Severity};
+use crate::check::{Check, Finding, Repeats, Severity};
 use crate::eval::Resource;
 use crate::value::Text;
 
@@ -11,6 +11,7 @@ pub fn define() -> Check {
     Check::of_statements("iam-oidc-any-subject", page, judge)
         .security(Severity::Critical)
         .same_as(&["CKV_AWS_358", "CKV_AWS_393"])
+        .repeats(Repeats::Pasted)
 }
 
 /// How far a condition narrows the tokens that are accepted, from the least on.

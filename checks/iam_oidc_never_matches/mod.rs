@@ -7,11 +7,11 @@ use crate::aws::iam::oidc::{self, ASSUME_ROLE, Issuer};
 use crate::aws::iam::policy::Comparison::{StringEquals, StringLike};
 use crate::aws::iam::policy::{Condition, Item, PrincipalType, Statement};
 use crate::check::policy::{self, Site};
-use crate::check::{Check, Finding, Kind};
+use crate::check::{Check, Finding, Kind, Repeats};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-oidc-never-matches", page, judge)
+    Check::of_statements("iam-oidc-never-matches", page, judge).repeats(Repeats::Pasted)
 }
 
 /// What marks a provider's ARN, its name with an article, and the action that its tokens need.

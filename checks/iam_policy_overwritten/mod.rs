@@ -2,13 +2,13 @@ use std::collections::BTreeMap;
 
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::services::{self, TypeFacts};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::Argument;
 use crate::eval::Resource;
 use crate::value::Text;
 
 pub fn define() -> Check {
-    Check::new("iam-policy-overwritten", include_str!("README.md"), run)
+    Check::new("iam-policy-overwritten", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 /// Each writer is compared with this many before it, which keeps the work linear.

@@ -4,12 +4,12 @@ use crate::aws::arn::{Meaning, Shape};
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::principal::PrincipalKind;
 use crate::check::policy::Site;
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::Configuration;
 use crate::value::{Entry, Origin, Text, Value};
 
 pub fn define() -> Check {
-    Check::new("iam-policy-too-large", include_str!("README.md"), run)
+    Check::new("iam-policy-too-large", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 const SHORTEST_REGION: &str = "us-east-1";

@@ -4,7 +4,7 @@ use crate::aws::iam::facts;
 use crate::aws::iam::inventory::{Inventory, PlacedPolicy, PolicyUse};
 use crate::aws::iam::policy::{Condition, Item, Policy, Statement};
 use crate::aws::iam::wildcard::any_matches;
-use crate::check::{Check, Claim, Deployment, Finding, Kind, Severity};
+use crate::check::{Check, Claim, Deployment, Finding, Kind, Repeats, Severity};
 use crate::eval::{Configuration, Resource};
 
 pub fn define() -> Check {
@@ -23,6 +23,7 @@ pub fn define() -> Check {
             "AVD-AWS-0032",
             "aws-ecr-no-public-access",
         ])
+        .repeats(Repeats::Pasted)
 }
 
 const HELP: &str =

@@ -2,12 +2,12 @@ use itertools::Itertools;
 
 use crate::aws::iam::policy::{DefectKind, Level as Nesting, Statement};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Kind};
+use crate::check::{Check, Finding, Kind, Repeats};
 use crate::value::{Entry, Text, Value};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_policies("iam-repeated-key", page, judge)
+    Check::of_policies("iam-repeated-key", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site) -> Vec<Finding> {

@@ -7,12 +7,12 @@ use crate::aws::iam::inventory::PolicyUse;
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::validation::Unmatchable;
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Kind};
+use crate::check::{Check, Finding, Kind, Repeats};
 use crate::load::Mode;
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-resource-never-matches", page, judge)
+    Check::of_statements("iam-resource-never-matches", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {

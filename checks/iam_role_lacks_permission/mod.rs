@@ -1,9 +1,11 @@
 use crate::aws::services::Purpose;
 use crate::aws::wiring::access::RequiredAccess;
-use crate::check::{Check, Deployment, Finding, access};
+use crate::check::{Check, Deployment, Finding, Repeats, access};
 
 pub fn define() -> Check {
-    Check::new("iam-role-lacks-permission", include_str!("README.md"), run).needs_whole_root()
+    Check::new("iam-role-lacks-permission", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

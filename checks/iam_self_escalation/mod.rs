@@ -3,7 +3,7 @@ use crate::aws::iam::evaluate::{Caller, Decision, MatchedStatement, Policies, Re
 use crate::aws::iam::policy::{Item, PrincipalType};
 use crate::aws::iam::principal::{Principal, PrincipalKind};
 use crate::aws::iam::{POLICY, ROLE, wildcard};
-use crate::check::{Check, Deployment, Finding, Kind, Severity};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats, Severity};
 use crate::eval::{Configuration, Resource};
 use crate::source::Span;
 
@@ -12,6 +12,7 @@ pub fn define() -> Check {
         .never_proven()
         .security(Severity::High)
         .same_as(&["CKV_AWS_110", "CKV_AWS_286"])
+        .repeats(Repeats::Pasted)
 }
 
 /// Each service that runs its caller's code under a role, and the calls that make it do so.

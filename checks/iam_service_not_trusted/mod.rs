@@ -1,12 +1,12 @@
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{PrincipalType, Statement};
 use crate::aws::wiring::roles::Assumption;
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::Resource;
 use crate::source::Span;
 
 pub fn define() -> Check {
-    Check::new("iam-service-not-trusted", include_str!("README.md"), run)
+    Check::new("iam-service-not-trusted", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

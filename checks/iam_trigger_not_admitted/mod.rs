@@ -1,10 +1,12 @@
 use crate::aws::wiring::Service;
 use crate::aws::wiring::admission::{Mismatch, Refusal};
 use crate::aws::wiring::deliveries::{Delivery, Receiver};
-use crate::check::{Check, Deployment, Finding, Kind, Remedy};
+use crate::check::{Check, Deployment, Finding, Kind, Remedy, Repeats};
 
 pub fn define() -> Check {
-    Check::new("iam-trigger-not-admitted", include_str!("README.md"), run).needs_whole_root()
+    Check::new("iam-trigger-not-admitted", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -4,11 +4,11 @@ use crate::aws::iam::catalogue::{self, Action};
 use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::validation::UnknownAction;
 use crate::check::policy::{self, Site};
-use crate::check::{Check, Claim, Finding, Fix, Kind};
+use crate::check::{Check, Claim, Finding, Fix, Kind, Repeats};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-unknown-action", page, judge)
+    Check::of_statements("iam-unknown-action", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {

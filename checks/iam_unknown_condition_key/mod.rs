@@ -1,13 +1,13 @@
 use crate::aws::iam::policy::{Condition, Statement};
 use crate::aws::iam::{catalogue, wildcard};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Fix, Kind};
+use crate::check::{Check, Finding, Fix, Kind, Repeats};
 use crate::spelling::is_one_edit_apart;
 use crate::value::Text;
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-unknown-condition-key", page, judge)
+    Check::of_statements("iam-unknown-condition-key", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Vec<Finding> {

@@ -1,11 +1,12 @@
 use crate::aws::iam::catalogue::{self, ManagedPolicy};
 use crate::aws::wiring::identifiers::Identifier;
-use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind};
+use crate::check::{Check, Claim, Deployment, Finding, Fix, Kind, Repeats};
 use crate::eval::Argument;
 use crate::spelling::is_one_edit_apart;
 
 pub fn define() -> Check {
     Check::new("iam-unknown-managed-policy", include_str!("README.md"), run)
+        .repeats(Repeats::Pasted)
 }
 
 const BEFORE_PATH: &str = ":iam::aws:policy";

@@ -3,11 +3,13 @@ use crate::aws::iam::facts::Reference;
 use crate::aws::iam::policy::{Condition, Item, Statement};
 use crate::aws::iam::wildcard;
 use crate::check::policy::{self, Site};
-use crate::check::{Check, Finding, Kind};
+use crate::check::{Check, Finding, Kind, Repeats};
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-unsupported-condition-key", page, judge).never_proven()
+    Check::of_statements("iam-unsupported-condition-key", page, judge)
+        .never_proven()
+        .repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Option<Finding> {

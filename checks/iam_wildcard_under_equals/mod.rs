@@ -5,12 +5,12 @@ use crate::aws::iam::policy::{
 };
 use crate::aws::iam::wildcard::{any_matches, has_wildcard};
 use crate::check::policy::{self, Site};
-use crate::check::{Check, Claim, Finding, Fix, Kind};
+use crate::check::{Check, Claim, Finding, Fix, Kind, Repeats};
 use crate::value::Origin;
 
 pub fn define() -> Check {
     let page = include_str!("README.md");
-    Check::of_statements("iam-wildcard-under-equals", page, judge)
+    Check::of_statements("iam-wildcard-under-equals", page, judge).repeats(Repeats::Pasted)
 }
 
 fn judge(site: Site, statement: &Statement) -> Vec<Finding> {

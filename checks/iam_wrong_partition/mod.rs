@@ -7,12 +7,12 @@ use crate::aws::iam::policy::{Item, Statement};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::aws::region::Partition;
 use crate::check::policy::Site;
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::{Argument, Resource};
 use crate::value::Value;
 
 pub fn define() -> Check {
-    Check::new("iam-wrong-partition", include_str!("README.md"), run)
+    Check::new("iam-wrong-partition", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 const HELP: &str = "build the ARN with data.aws_partition.current.partition";

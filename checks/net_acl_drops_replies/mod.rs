@@ -4,12 +4,14 @@ use crate::aws::network::{
     AclEntry, BlockageKind, Blockages, Direction, Lack, Network, Part, Port, Protocol, Transport,
     overlap,
 };
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
 pub fn define() -> Check {
-    Check::new("net-acl-drops-replies", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-acl-drops-replies", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 /// Every kind of client may pick its own port from here on.

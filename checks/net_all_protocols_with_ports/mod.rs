@@ -1,5 +1,5 @@
 use crate::aws::network::{Definition, Form, Network, Protocol, Traffic};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::value::Value;
 
 pub fn define() -> Check {
@@ -8,6 +8,7 @@ pub fn define() -> Check {
         include_str!("README.md"),
         run,
     )
+    .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,5 +1,5 @@
 use crate::aws::network::{Exit, Host, Network, Subnet};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Configuration;
 
 pub fn define() -> Check {
@@ -9,6 +9,7 @@ pub fn define() -> Check {
         run,
     )
     .needs_whole_root()
+    .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

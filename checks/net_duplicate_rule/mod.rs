@@ -8,12 +8,12 @@ use crate::aws::network::{
     Definition, Family, Form, Link, Network, NextHop, Peer, PeerKind, Protocol, Range, Route, Rule,
     Target, Transport,
 };
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::Configuration;
 use crate::value::Value;
 
 pub fn define() -> Check {
-    Check::new("net-duplicate-rule", include_str!("README.md"), run)
+    Check::new("net-duplicate-rule", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::aws::network::{Blockages, Connections, ENDPOINT, Exit, Gate, HostKind, Network};
-use crate::check::{Check, Claim, Deployment, Finding, Kind};
+use crate::check::{Check, Claim, Deployment, Finding, Kind, Repeats};
 use crate::eval::Configuration;
 use crate::source::Span;
 use crate::value::{ResourceId, Value};
@@ -13,6 +13,7 @@ pub fn define() -> Check {
         run,
     )
     .needs_whole_root()
+    .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

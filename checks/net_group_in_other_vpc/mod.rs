@@ -1,12 +1,14 @@
 use rustc_hash::FxHashSet;
 
 use crate::aws::network::{Group, Host, Link, Network, Rule, Target, names_default_vpc};
-use crate::check::{Certainty, Check, Deployment, Finding, Kind};
+use crate::check::{Certainty, Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
 pub fn define() -> Check {
-    Check::new("net-group-in-other-vpc", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-group-in-other-vpc", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 /// The range that AWS gives every default VPC.

@@ -1,13 +1,13 @@
 use rustc_hash::FxHashMap;
 
 use crate::aws::network::{Definition, Form, Network};
-use crate::check::{Check, Deployment, Finding, Kind, Remedy};
+use crate::check::{Check, Deployment, Finding, Kind, Remedy, Repeats};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{ResourceId, Truth};
 
 pub fn define() -> Check {
-    Check::new("net-inline-and-standalone", include_str!("README.md"), run)
+    Check::new("net-inline-and-standalone", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 /// A rule, an entry or a route, with the name of the nested blocks that could hold it.

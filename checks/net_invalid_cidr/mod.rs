@@ -4,13 +4,13 @@ use ipnet::IpNet;
 
 use crate::aws::network::{Definition, Family, Network, Range};
 use crate::aws::services::CidrKind;
-use crate::check::{Check, Claim, Deployment, Finding, Kind};
+use crate::check::{Check, Claim, Deployment, Finding, Kind, Repeats};
 use crate::eval::{Configuration, Resource, outermost};
 use crate::source::Span;
 use crate::value::{Reference, Truth, Value};
 
 pub fn define() -> Check {
-    Check::new("net-invalid-cidr", include_str!("README.md"), run)
+    Check::new("net-invalid-cidr", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 struct Defect {

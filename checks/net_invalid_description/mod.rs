@@ -1,11 +1,11 @@
 use crate::aws::network::{Network, Rule};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::Value;
 
 pub fn define() -> Check {
-    Check::new("net-invalid-description", include_str!("README.md"), run)
+    Check::new("net-invalid-description", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 const PUNCTUATION: &str = " ._-:/()#,@[]+=&;{}!$*";

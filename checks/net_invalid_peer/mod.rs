@@ -1,11 +1,11 @@
 use ipnet::IpNet;
 
 use crate::aws::network::{Direction, Form, Network, Peer, Rule};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::Configuration;
 
 pub fn define() -> Check {
-    Check::new("net-invalid-peer", include_str!("README.md"), run)
+    Check::new("net-invalid-peer", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,9 +1,9 @@
 use crate::aws::network::{Definition, Filter, Network, Protocol, Traffic};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::value::Value;
 
 pub fn define() -> Check {
-    Check::new("net-invalid-ports", include_str!("README.md"), run)
+    Check::new("net-invalid-ports", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 /// Names that are mistaken for IP protocols. The real ones are too many to list.

@@ -1,8 +1,10 @@
 use crate::aws::network::{BlockageKind, Blockages};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
-    Check::new("net-listener-unreachable", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-listener-unreachable", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,9 +1,11 @@
 use crate::aws::network::{Exit, NatGateway, Network};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Configuration;
 
 pub fn define() -> Check {
-    Check::new("net-nat-in-private-subnet", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-nat-in-private-subnet", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 /// A gateway may send its traffic on through another. No real chain is longer than this.

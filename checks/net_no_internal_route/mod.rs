@@ -1,8 +1,10 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages, Purpose, Via};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
-    Check::new("net-no-internal-route", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-no-internal-route", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

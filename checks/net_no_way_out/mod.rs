@@ -1,11 +1,13 @@
 use crate::aws::network::{
     Blockage, BlockageKind, Blockages, Exit, Lack, NatGateway, Network, NextHop, Part, Purpose,
 };
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Configuration;
 
 pub fn define() -> Check {
-    Check::new("net-no-way-out", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-no-way-out", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -4,12 +4,14 @@ use crate::aws::network::{
     Lack, Link, Network, NextHop, Part, Peering, Range, Route, RouteTable, TableUse, overlap,
 };
 
-use crate::check::{Cause, Check, Deployment, Finding};
+use crate::check::{Cause, Check, Deployment, Finding, Repeats};
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
 pub fn define() -> Check {
-    Check::new("net-peering-one-way", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-peering-one-way", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 struct Peerings<'n, 'c> {

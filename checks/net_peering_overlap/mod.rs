@@ -1,11 +1,11 @@
 use itertools::{Itertools, iproduct};
 
 use crate::aws::network::{Family, Link, Network, Range, overlap};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Configuration;
 
 pub fn define() -> Check {
-    Check::new("net-peering-overlap", include_str!("README.md"), run)
+    Check::new("net-peering-overlap", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,8 +1,10 @@
 use crate::aws::network::{Network, Protocol};
-use crate::check::{Cause, Check, Deployment, Finding, Kind};
+use crate::check::{Cause, Check, Deployment, Finding, Kind, Repeats};
 
 pub fn define() -> Check {
-    Check::new("net-port-zero", include_str!("README.md"), run).never_proven()
+    Check::new("net-port-zero", include_str!("README.md"), run)
+        .never_proven()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -1,10 +1,10 @@
 use crate::aws::network::{Exit, Host, HostKind, Network, aws_service_suffix};
-use crate::check::{Check, Claim, Deployment, Finding, Kind};
+use crate::check::{Check, Claim, Deployment, Finding, Kind, Repeats};
 use crate::eval::{Argument, Configuration, Resource};
 use crate::value::{ResourceId, Value};
 
 pub fn define() -> Check {
-    Check::new("net-private-dns-off", include_str!("README.md"), run)
+    Check::new("net-private-dns-off", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 /// The VPC's two switches, and their defaults.

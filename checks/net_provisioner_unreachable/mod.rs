@@ -1,5 +1,5 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages, Gate, Network, Purpose, Question};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Configuration;
 use crate::source::Span;
 
@@ -10,6 +10,7 @@ pub fn define() -> Check {
         run,
     )
     .needs_whole_root()
+    .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

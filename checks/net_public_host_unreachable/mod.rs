@@ -1,5 +1,5 @@
 use crate::aws::network::{Blockage, BlockageKind, Blockages};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 
 pub fn define() -> Check {
     Check::new(
@@ -9,6 +9,7 @@ pub fn define() -> Check {
     )
     .needs_whole_root()
     .never_proven()
+    .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

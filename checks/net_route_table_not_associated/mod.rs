@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use crate::aws::network::{ENDPOINT, Exit, Lack, Network, Part, RouteTable, Subnet, TableUse};
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::{Configuration, Resource};
 
 pub fn define() -> Check {
@@ -12,6 +12,7 @@ pub fn define() -> Check {
     )
     .never_proven()
     .needs_whole_root()
+    .repeats(Repeats::Pasted)
 }
 
 const HELP: &str = "add an aws_route_table_association for each subnet that should use the table";

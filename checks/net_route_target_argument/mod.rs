@@ -1,11 +1,11 @@
 use crate::aws::network::{Definition, Network, Route};
 use crate::aws::services::{self, TypeFacts};
-use crate::check::{Check, Deployment, Finding, Fix, Kind};
+use crate::check::{Check, Deployment, Finding, Fix, Kind, Repeats};
 use crate::eval::Configuration;
 use crate::value::Value;
 
 pub fn define() -> Check {
-    Check::new("net-route-target-argument", include_str!("README.md"), run)
+    Check::new("net-route-target-argument", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 /// What a route may lead to, and the argument that takes it.

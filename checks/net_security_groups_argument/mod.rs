@@ -1,6 +1,6 @@
 use crate::aws::network::{Attachment, Host, HostKind, Link, Member, Network, SECURITY_GROUP};
 use crate::aws::services::{Form, TypeFacts};
-use crate::check::{Check, Deployment, Finding, Fix, Kind};
+use crate::check::{Check, Deployment, Finding, Fix, Kind, Repeats};
 use crate::eval::{Configuration, Resource, outermost};
 use crate::value::StepKind;
 
@@ -10,6 +10,7 @@ pub fn define() -> Check {
         include_str!("README.md"),
         run,
     )
+    .repeats(Repeats::Pasted)
 }
 
 const FOR_IDS: &str = "vpc_security_group_ids";

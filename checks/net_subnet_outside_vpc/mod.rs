@@ -1,11 +1,13 @@
 use itertools::Itertools;
 
 use crate::aws::network::{Family, Lack, Network, Part, Range, Subnet};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::{Configuration, Resource};
 
 pub fn define() -> Check {
-    Check::new("net-subnet-outside-vpc", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-subnet-outside-vpc", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

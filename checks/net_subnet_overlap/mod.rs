@@ -2,12 +2,12 @@ use ipnet::IpNet;
 use itertools::Itertools;
 
 use crate::aws::network::{Network, Range, Subnet, overlap};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Configuration;
 use crate::value::Value;
 
 pub fn define() -> Check {
-    Check::new("net-subnet-overlap", include_str!("README.md"), run)
+    Check::new("net-subnet-overlap", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {

@@ -3,12 +3,12 @@ use smol_str::SmolStr;
 
 use crate::aws::network::{Link, Member, Network, is_at_edge};
 use crate::aws::services::{TypeFacts, Zones};
-use crate::check::{Check, Deployment, Finding};
+use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::{Resource, outermost};
 use crate::source::Span;
 
 pub fn define() -> Check {
-    Check::new("net-subnet-zones", include_str!("README.md"), run)
+    Check::new("net-subnet-zones", include_str!("README.md"), run).repeats(Repeats::Pasted)
 }
 
 /// With one of these, a cluster or a balancer is on an Outpost, which is one zone.

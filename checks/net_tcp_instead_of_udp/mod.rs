@@ -9,12 +9,14 @@ use crate::aws::network::{
     SECURITY_GROUP, Transport, Verdict,
 };
 use crate::aws::services;
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::{Configuration, Resource};
 use crate::value::ResourceId;
 
 pub fn define() -> Check {
-    Check::new("net-tcp-instead-of-udp", include_str!("README.md"), run).needs_whole_root()
+    Check::new("net-tcp-instead-of-udp", include_str!("README.md"), run)
+        .needs_whole_root()
+        .repeats(Repeats::Pasted)
 }
 
 const DNS: u16 = 53;

@@ -57,6 +57,7 @@ pub struct Check {
     /// A house rule's own level, which stands in for that of its findings' claims.
     pub declared_level: Option<Level>,
     pub evidence: Evidence,
+    pub repeats: Repeats,
     /// Whether the user has said enough of the deployer for the check to report anything.
     pub can_run: fn(&Deployer) -> bool,
     /// Only for checks about what is left open.
@@ -80,6 +81,17 @@ pub enum Evidence {
     Written,
     /// Something is missing, which only a whole root can show.
     WholeRoot,
+}
+
+/// What it means when a check says the same thing at several places of a root, and so which of them are folded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeats {
+    /// Nothing, beyond what the kind of the findings says.
+    Unrelated,
+    /// Each grant or rule is a decision of its own, but several alike were pasted from one.
+    Pasted,
+    /// A service is misunderstood, and one decision mends them all, also in copies of the file.
+    OneMisuse,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,6 +118,7 @@ impl Check {
             certainty: Certainty::Proven,
             declared_level: None,
             evidence: Evidence::Written,
+            repeats: Repeats::Unrelated,
             can_run: |_| true,
             severity: None,
             equivalents: Vec::new(),
@@ -124,6 +137,10 @@ impl Check {
             evidence: Evidence::WholeRoot,
             ..self
         }
+    }
+
+    pub fn repeats(self, repeats: Repeats) -> Check {
+        Check { repeats, ..self }
     }
 
     pub fn only_if(self, can_run: fn(&Deployer) -> bool) -> Check {

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Fault;
-use crate::check::{Author, Kind, Level};
+use crate::check::{Author, Kind, Level, Repeats};
 use crate::source::{Sources, Span};
 
 /// Two in different places may be chance.
@@ -120,15 +120,13 @@ fn place_or_folder<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Scene<'
 }
 
 fn root<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Scene<'f>> {
-    let is_one_decision = is_about_aws(fault) || fault.finding.claim == Kind::Invalid.assumed();
     let root = &fault.instances.first()?.root;
     let claim = fault.finding.claim;
-    let is_doubtful_grant =
-        is_of_family(fault, "iam-") && claim.kind >= Kind::Broken && !claim.is_proven();
-    let is_refused_rule = is_of_family(fault, "net-") && claim.kind == Kind::Refused;
-    match is_one_decision {
-        true => Some(Scene::Root(root)),
-        false => (is_doubtful_grant || is_refused_rule).then_some(Scene::Pasted(root)),
+    match fault.check.repeats {
+        _ if claim == Kind::Invalid.assumed() => Some(Scene::Root(root)),
+        Repeats::OneMisuse => Some(Scene::Root(root)),
+        Repeats::Pasted => (!claim.is_advice()).then_some(Scene::Pasted(root)),
+        Repeats::Unrelated => None,
     }
 }
 
@@ -143,7 +141,8 @@ fn name<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Scene<'f>> {
 
 fn copy<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Scene<'f>> {
     let place = fault.finding.primary.span;
-    let is_mended_alike = is_about_aws(fault) || fault.finding.claim.kind == Kind::Invalid;
+    let is_mended_alike =
+        fault.check.repeats == Repeats::OneMisuse || fault.finding.claim.kind == Kind::Invalid;
     if place == Span::NOWHERE {
         return None;
     }
@@ -166,15 +165,6 @@ fn copy<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Scene<'f>> {
             _ => sources.snippet(place),
         },
     })
-}
-
-/// Each grant and each rule of a network calls for a decision of its own, unlike a misuse of a service.
-fn is_about_aws(fault: &Fault) -> bool {
-    is_of_family(fault, "aws-")
-}
-
-fn is_of_family(fault: &Fault, prefix: &str) -> bool {
-    fault.check.author != Author::User && fault.check.id.starts_with(prefix)
 }
 
 impl<'f> Likeness<'f> {
