@@ -189,9 +189,24 @@ impl<'c> Configuration<'c> {
         self.with_root(|root| root.hides_placeholders = true, inspect)
     }
 
+    /// Likewise, with these variables of the root unknown, whatever their variable files and defaults say.
+    pub fn without_inputs<T>(
+        &self,
+        names: &[SmolStr],
+        inspect: impl for<'d> FnOnce(&'d Configuration<'d>) -> T,
+    ) -> T {
+        let hide = |root: &mut RootInstance| root.hidden_inputs = names.to_vec();
+        self.with_root(hide, inspect)
+    }
+
+    /// What a variable file, a flag or the process's environment gives to a variable of the root.
+    pub fn assignment(&self, name: &str) -> Option<&'c crate::load::Assignment> {
+        self.root.root.assignments.get(name)
+    }
+
     fn with_root<T>(
         &self,
-        adjust: fn(&mut RootInstance),
+        adjust: impl FnOnce(&mut RootInstance),
         inspect: impl for<'d> FnOnce(&'d Configuration<'d>) -> T,
     ) -> T {
         let storage = Storage::default();

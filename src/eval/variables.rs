@@ -83,6 +83,11 @@ impl<'c> Scope<'c, '_> {
     }
 
     fn given_or_default(self, name: &str, block: &Block) -> Evaluated {
+        let mut hidden = self.module.root.hidden_inputs.iter();
+        if self.module.caller.is_none() && hidden.any(|it| it == name) {
+            let why = Unknown::new(Reason::Variable, joined(&["var.", name]), block.header);
+            return Ok(Value::unknown(why, block.header));
+        }
         let given = self.given(name, block)?;
         match self.planned_input(name, block, given.as_ref()).or(given) {
             Some(null) if null.is_null() && self.flag(block, "nullable") == Some(false) => {
