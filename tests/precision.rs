@@ -28,6 +28,16 @@ fn scan(files: &[(&str, &str)]) -> Vec<String> {
     shown(&Project::new(files), &[])
 }
 
+/// Where each error and warning stands.
+fn places(project: &Project) -> Vec<String> {
+    let report = project.run(&["--format", "json"]).json();
+    let findings = report["findings"].as_array().unwrap().iter();
+    let places = findings.map(|it| &it["location"]);
+    places
+        .map(|it| format!("{}:{}", it["path"].as_str().unwrap(), it["line"]))
+        .collect()
+}
+
 const NOTHING: [&str; 0] = [];
 
 #[test]
@@ -555,7 +565,7 @@ fn a_refusal_has_the_kind_of_the_step_at_which_the_provider_sees_it() {
 }
 
 #[test]
-fn words_to_the_reader_are_no_value() {
+fn words_to_the_reader_are_one_failure_unless_they_are_a_default() {
     let named = |name: &str| {
         let bucket = "resource \"aws_s3_bucket\" \"app\" { bucket = local.name }";
         scan(&[(
@@ -563,9 +573,14 @@ fn words_to_the_reader_are_no_value() {
             &format!("locals {{ name = \"{name}\" }}\n{bucket}"),
         )])
     };
-    assert_eq!(named("<enter a name here>"), NOTHING);
-    assert_eq!(named("logs-<your-team>"), NOTHING);
-    assert_eq!(named("<BUCKET>"), ["error aws-s3-bucket-name"]);
+    assert_eq!(named("logs-<your-team>"), ["error aws-s3-bucket-name"]);
+    let default = bucket_named("logs-<your-team>");
+    assert_eq!(scan(&[("main.tf", &default)]), NOTHING);
+
+    let twice = r#"locals { name = "<enter a name here>" }
+    resource "aws_s3_bucket" "app" { bucket = local.name }
+    resource "aws_iam_user" "app" { name = local.name }"#;
+    assert_eq!(places(&Project::new(&[("main.tf", twice)])), ["main.tf:1"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::Request;
 use super::applied::has_been_applied;
+use super::placeholders::is_instruction;
 use super::run::Occurrence;
 use crate::check::{Finding, Kind};
 use crate::eval::{Configuration, is_placeholder};
@@ -41,7 +42,7 @@ fn why_overridden<'c>(finding: &Finding, config: &'c Configuration<'c>) -> Optio
 /// An empty default may be the mistake itself, unless the root has been applied in spite of it.
 fn asks_for_value<'c>(default: &Expr, config: &'c Configuration<'c>) -> bool {
     match default.written_text().filter(|text| !text.is_empty()) {
-        Some(text) => is_placeholder(default) || is_description(&text),
+        Some(text) => is_placeholder(default) || is_instruction(&text) || is_description(&text),
         None => is_placeholder(default) && has_been_applied(config),
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::blanks::Blank;
 use super::run::Occurrence;
 use crate::check::{Check, Finding, Label, Level, Remedy};
 use crate::source::{FileId, Sources, Span};
@@ -50,6 +51,8 @@ pub struct Fault {
     pub finding: Finding,
     pub level: Level,
     pub instances: BTreeSet<Instance>,
+    /// What it follows from in every instance.
+    pub(super) blank: Option<Blank>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,6 +92,7 @@ pub fn merge(occurrences: Vec<Occurrence>, sources: &Sources) -> Vec<Fault> {
             level,
             root,
             environment,
+            blank,
             ..
         } = occurrence;
         let instance = Instance {
@@ -104,18 +108,30 @@ pub fn merge(occurrences: Vec<Occurrence>, sources: &Sources) -> Vec<Fault> {
                     finding,
                     level,
                     instances: BTreeSet::from([instance]),
+                    blank,
                 });
             }
-            Entry::Occupied(slot) => faults[*slot.get()].absorb(finding, level, instance),
+            Entry::Occupied(slot) => {
+                let fault = &mut faults[*slot.get()];
+                // Filling in one environment's file does not mend another's.
+                fault
+                    .blank
+                    .take_if(|own| Some(own.span.file) != blank.map(|it| it.span.file));
+                fault.absorb(finding, level, instance);
+            }
         }
     }
+    sort(&mut faults, sources);
+    faults
+}
+
+pub fn sort(faults: &mut [Fault], sources: &Sources) {
     faults.sort_by_cached_key(|fault| {
         (
             sources.order(fault.finding.primary.span),
             fault.check.id.clone(),
         )
     });
-    faults
 }
 
 impl Fault {
@@ -155,6 +171,15 @@ impl Fault {
             self.add_place(label.span);
         }
         self.instances.extend(repeat.instances);
+    }
+
+    /// For a failure that follows from what this finding points at.
+    pub(super) fn add_consequence(&mut self, failure: Fault) {
+        self.add_other(Label {
+            span: failure.finding.primary.span,
+            text: failure.finding.message,
+        });
+        self.instances.extend(failure.instances);
     }
 
     /// For a finding that says something else, in its label.

@@ -2,6 +2,7 @@
 
 mod applied;
 mod baseline;
+mod blanks;
 mod causes;
 mod coverage;
 mod crossing;
@@ -19,6 +20,7 @@ mod run;
 mod select;
 mod summary;
 mod suppress;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod watch;

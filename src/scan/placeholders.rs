@@ -2,12 +2,13 @@
 
 use super::Request;
 use super::applied::has_been_applied;
+use super::blanks::Blank;
 use super::run::Occurrence;
 use crate::check::{Finding, Kind};
 use crate::eval::{Configuration, is_placeholder};
 use crate::load::Module;
 use crate::provider::Basis;
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
 /// Fewer blank inputs than this may switch features off.
 const MIN_BLANK_INPUTS: usize = 5;
@@ -42,8 +43,16 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
             let reason = "this root leaves most inputs blank, as one does that is only validated";
             occurrence.make_advice(reason, request);
             occurrence.has_blank_inputs = true;
-        } else if rests_on_instruction(&occurrence.finding, config.sources()) {
-            occurrence.make_advice("the value is a placeholder", request);
+        } else if let Some(span) = instruction_behind(&occurrence.finding, config.sources()) {
+            match occurrence.finding.claim.is_proven() {
+                true => {
+                    occurrence.blank = Some(Blank {
+                        variable: None,
+                        span,
+                    })
+                }
+                false => occurrence.make_advice("the value is a placeholder", request),
+            }
         }
     }
 }
@@ -70,14 +79,15 @@ fn passes_blanks(root: &Module) -> bool {
     blank >= MIN_BLANK_INPUTS && 2 * blank >= inputs.count()
 }
 
-fn rests_on_instruction(finding: &Finding, sources: &Sources) -> bool {
-    let mut places = finding.trace.iter().chain([&finding.primary]);
-    places.any(|label| is_instruction(sources.snippet(label.span)))
+fn instruction_behind(finding: &Finding, sources: &Sources) -> Option<Span> {
+    let labels = finding.trace.iter().chain([&finding.primary]);
+    let mut places = labels.map(|label| label.span);
+    places.find(|span| is_instruction(sources.snippet(*span)))
 }
 
 /// Words to the reader in the place of a value, as in `"<enter your domain here>"` or `"logs-<your-team>"`.
 /// A bare name, as in `"<ACCOUNT_ID>"`, is more likely left over from a sample by mistake.
-fn is_instruction(written: &str) -> bool {
+pub fn is_instruction(written: &str) -> bool {
     let is_plain = |letter: char| letter.is_alphanumeric() || " _-,".contains(letter);
     let text = written.trim_matches('"');
     let bracketed = text.split('<').skip(1).filter_map(|it| it.split_once('>'));

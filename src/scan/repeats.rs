@@ -8,7 +8,7 @@ use std::path::Path;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Fault;
+use super::{Fault, blanks, merge};
 use crate::check::{Author, Kind, Level, Repeats};
 use crate::source::{Sources, Span};
 
@@ -58,6 +58,7 @@ enum Scene<'f> {
 type SceneOf = for<'f> fn(&'f Fault, &'f Sources) -> Option<Scene<'f>>;
 
 pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) {
+    let of_blanks = blanks::fold(faults, sources);
     let single = faults.drain(..).map(|fault| Repeated { fault, count: 1 });
     let near = fold_within(single.collect(), place_or_folder, sources);
     let by_value = fold_within(near, value, sources);
@@ -70,6 +71,10 @@ pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) {
         }
         fault
     }));
+    if !of_blanks.is_empty() {
+        faults.extend(of_blanks);
+        merge::sort(faults, sources);
+    }
 }
 
 fn fold_within(all: Vec<Repeated>, scene_of: SceneOf, sources: &Sources) -> Vec<Repeated> {

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
+use super::blanks::{self, Blank};
 use super::other_roots::TakenName;
 use super::{
     Request, RootInputs, Unresolved, Watch, applied, causes, crossing, defaults, place,
@@ -43,6 +44,8 @@ pub struct Occurrence {
     pub standalone: bool,
     /// Seen through a root that is only validated, which says nothing of the module by itself.
     pub has_blank_inputs: bool,
+    /// The value that it follows from, if that is yet to be filled in.
+    pub blank: Option<Blank>,
     pub environment: Option<String>,
     /// The other roots whose resources the check saw.
     pub joined: Vec<PathBuf>,
@@ -169,6 +172,12 @@ impl Job<'_> {
         defaults::weigh(&mut occurrences, config, request);
         let plan = self.inputs.variables.plan_for(self.module);
         applied::weigh(&mut occurrences, config, plan, request);
+        blanks::blame(&mut occurrences, config, &|failures, hidden| {
+            let failures = failures.iter().copied();
+            config.without_inputs(hidden, |twin| {
+                self.run_again(failures, twin, verdicts, request)
+            })
+        });
         let additions = if config.is_root() {
             Network::of(config).additions(config)
         } else {
@@ -199,8 +208,8 @@ impl Job<'_> {
         if occurrences.is_empty() {
             return;
         }
-        let twins =
-            config.with_stand_ins(|twin| self.run_again(occurrences, twin, verdicts, request));
+        let twins = config
+            .with_stand_ins(|twin| self.run_again(occurrences.iter(), twin, verdicts, request));
         if let Some(twins) = twins {
             withhold::what_differs(occurrences, &twins);
         }
@@ -225,8 +234,9 @@ impl Job<'_> {
                 it.finding.claim.is_proven(),
             )
         };
-        let certain =
-            config.without_assumptions(|twin| self.run_again(occurrences, twin, verdicts, request));
+        let certain = config.without_assumptions(|twin| {
+            self.run_again(occurrences.iter(), twin, verdicts, request)
+        });
         let certain: FxHashSet<_> = certain.iter().map(identity).collect();
         for occurrence in occurrences
             .iter_mut()
@@ -240,14 +250,14 @@ impl Job<'_> {
     }
 
     /// Runs the checks that gave `occurrences` on a variant of their configuration.
-    fn run_again<'c>(
+    fn run_again<'c, 'o>(
         &self,
-        occurrences: &[Occurrence],
+        occurrences: impl Iterator<Item = &'o Occurrence>,
         twin: &'c Configuration<'c>,
         verdicts: &[Verdict],
         request: &Request,
     ) -> Vec<Occurrence> {
-        let checks = occurrences.iter().map(|each| &each.check);
+        let checks = occurrences.map(|each| &each.check);
         let checks = checks.unique_by(|check| &check.id);
         checks
             .flat_map(|check| self.run_check(check, twin, verdicts, request))
@@ -287,6 +297,7 @@ impl Job<'_> {
                 root: self.module.dir.clone(),
                 standalone: self.root.is_none(),
                 has_blank_inputs: false,
+                blank: None,
                 joined: joined.clone().map(|root| root.dir().to_owned()).collect(),
                 environment: self.environment.map(str::to_owned),
                 is_silenced: false,

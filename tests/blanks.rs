@@ -1,0 +1,101 @@
+//! Failures that follow from inputs which are yet to be filled in.
+
+mod common;
+
+use common::Project;
+use serde_json::Value as Json;
+
+const MAIN: &str = r#"variable "team" {}
+variable "group" {}
+variable "note" {}
+resource "aws_s3_bucket" "logs" { bucket = "${var.team}-logs" }
+resource "aws_s3_bucket" "site" { bucket = "${var.team}-site" }
+resource "aws_db_subnet_group" "main" {
+  name        = var.group
+  description = "ours${var.note}"
+  subnet_ids  = ["subnet-0123456789abcdef0", "subnet-0123456789abcdef1"]
+}
+"#;
+const BLANKS: &str = "note = \"\"\nteam = \"\"\ngroup = \"\"\n";
+
+fn findings(project: &Project, args: &[&str]) -> Vec<Json> {
+    let report = project.run(&[&["--format", "json"], args].concat()).json();
+    report["findings"].as_array().unwrap().clone()
+}
+
+fn place(place: &Json) -> String {
+    format!("{}:{}", place["path"].as_str().unwrap(), place["line"])
+}
+
+fn places(files: &[(&str, &str)]) -> Vec<String> {
+    let found = findings(&Project::new(files), &[]);
+    found.iter().map(|it| place(&it["location"])).collect()
+}
+
+#[test]
+fn a_file_of_blanks_is_one_finding_where_the_user_types() {
+    let project = Project::new(&[("main.tf", MAIN), ("terraform.tfvars", BLANKS)]);
+    let [only] = &findings(&project, &[])[..] else {
+        panic!("{}", project.run(&[]).stdout)
+    };
+    assert_eq!(only["level"], "error");
+    assert_eq!(place(&only["location"]), "terraform.tfvars:2");
+    let ending = "3 failures follow from 2 values that are not filled in: var.team, var.group";
+    assert!(
+        only["message"].as_str().unwrap().ends_with(ending),
+        "{only}"
+    );
+    let related: Vec<_> = only["related"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(place)
+        .collect();
+    assert_eq!(
+        related,
+        ["terraform.tfvars:3", "main.tf:7", "main.tf:4", "main.tf:5"]
+    );
+}
+
+#[test]
+fn what_fails_with_any_input_stands_by_itself() {
+    let other = (
+        "other.tf",
+        "resource \"aws_s3_bucket\" \"app\" { bucket = \"Apps\" }",
+    );
+    let found = places(&[("main.tf", MAIN), other, ("terraform.tfvars", BLANKS)]);
+    assert_eq!(found, ["other.tf:1", "terraform.tfvars:2"]);
+}
+
+#[test]
+fn a_single_failure_stays_where_it_happens() {
+    let inputs = BLANKS.replace("team = \"\"", "team = \"shop\"");
+    let found = places(&[("main.tf", MAIN), ("terraform.tfvars", &inputs)]);
+    assert_eq!(found, ["main.tf:7"]);
+}
+
+#[test]
+fn a_blank_that_a_module_tests_is_a_choice() {
+    let root = "variable \"name\" {}\nmodule \"m\" {\n source = \"./m\"\n given = var.name\n}";
+    let module = r#"variable "given" {}
+    locals { name = var.given }
+    resource "aws_s3_bucket" "a" { bucket = local.name == "" ? "Logs" : local.name }
+    resource "aws_iam_user" "a" { name = local.name == "" ? "a b" : local.name }"#;
+    let files = [
+        ("main.tf", root),
+        ("m/main.tf", module),
+        ("terraform.tfvars", "name = \"\""),
+    ];
+    assert_eq!(places(&files), ["m/main.tf:3", "m/main.tf:4"]);
+}
+
+#[test]
+fn a_baseline_accepts_each_failure_by_itself() {
+    let fewer = MAIN.replace("${var.team}-site", "acme-site");
+    let project = Project::new(&[("main.tf", &fewer), ("terraform.tfvars", BLANKS)]);
+    project.run(&["--write-baseline", "accepted.json"]);
+    project.write("main.tf", MAIN);
+    let found = findings(&project, &["--baseline", "accepted.json"]);
+    let found: Vec<_> = found.iter().map(|it| place(&it["location"])).collect();
+    assert_eq!(found, ["main.tf:5"]);
+}
