@@ -1106,3 +1106,30 @@ fn an_early_provider_takes_a_policys_steps_outside_their_block() {
     assert_eq!(with_provider("~> 1.0"), NOTHING);
     assert_eq!(with_provider("~> 5.0").len(), 1);
 }
+
+#[test]
+fn what_a_test_never_applies_fails_only_at_the_plan() {
+    let with = |root: &str, call: &str, beside: &str| {
+        let test = format!(
+            "package checks\nfunc TestOther(t *testing.T) {{ terraform.InitAndApply(t, other) }}\n\
+             func TestIt(t *testing.T) {{\n terraform.{call}(t, &terraform.Options{{TerraformDir: \"./roots/one\", Vars: given}})\n}}"
+        );
+        scan(&[
+            ("checks/roots/one/main.tf", root),
+            ("checks/all_test.go", &test),
+            (beside, ""),
+        ])
+    };
+    let bucket = "resource \"aws_s3_bucket\" \"app\" { bucket = \"Apps\" }";
+    let error = ["error aws-s3-bucket-name"];
+    assert_eq!(with(bucket, "InitAndPlan", "checks/go.mod"), NOTHING);
+    assert_eq!(with(bucket, "InitAndApply", "checks/go.mod"), error);
+    assert_eq!(with(bucket, "InitAndPlan", "checks/main.tf"), error);
+    let typo = bucket.replace("bucket =", "buckett =");
+    assert_eq!(
+        with(&typo, "InitAndPlan", "checks/go.mod"),
+        ["error tf-unknown-argument"]
+    );
+    let by_default = "provider \"aws\" { region = \"eu-west-1\" }\nvariable \"stage\" { default = \"test\" }\nlocals { size = { live = 3 }[var.stage] }";
+    assert_eq!(with(by_default, "InitAndApply", "checks/go.mod"), NOTHING);
+}

@@ -36,6 +36,8 @@ pub struct Finding {
     pub if_also_taken: Option<String>,
     /// The scan makes it advice where the resource probably exists.
     pub lapse: Option<Lapse>,
+    /// The plan fails only with a default of the root.
+    pub rests_on_default: bool,
     /// What will happen, then why. One line that starts in lower case.
     pub message: String,
     /// The message ends with an "unless", which a further exception continues.
@@ -97,6 +99,7 @@ impl Finding {
             grantee: None,
             if_also_taken: None,
             lapse: None,
+            rests_on_default: false,
             message: message.into(),
             has_exception: false,
             primary: Label {

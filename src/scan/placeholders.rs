@@ -1,5 +1,7 @@
 //! Weighs the failures over values that a root gives only to fill a place, and in what stands in for a root.
 
+use std::cell::LazyCell;
+
 use super::Request;
 use super::applied::has_been_applied;
 use super::blanks::Blank;
@@ -32,6 +34,7 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
         return;
     }
     let is_only_validated = passes_blanks(config.root_module()) && !has_been_applied(config);
+    let testing = LazyCell::new(|| config.loader().testing_of(config.root_module()));
     let is_patch = holds_only_overrides(config);
     let failures = occurrences
         .iter_mut()
@@ -43,6 +46,11 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
             let reason = "this root leaves most inputs blank, as one does that is only validated";
             occurrence.make_advice(reason, request);
             occurrence.has_blank_inputs = true;
+        } else if occurrence.finding.claim.kind < Kind::Invalid && testing.stops_at_plan {
+            occurrence.make_advice("the tests of this root never apply it", request);
+            occurrence.has_blank_inputs = true;
+        } else if occurrence.finding.rests_on_default && testing.sets_variables {
+            occurrence.make_advice("the tests of this root set its variables", request);
         } else if let Some(span) = instruction_behind(&occurrence.finding, config.sources()) {
             match occurrence.finding.claim.is_proven() {
                 true => {

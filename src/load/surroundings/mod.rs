@@ -3,6 +3,7 @@
 //!
 //! Finding them takes a walk over the whole repository, so ask only when something seems wrong.
 
+mod go_tests;
 mod repository;
 mod scripts;
 mod settings;
