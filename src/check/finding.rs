@@ -21,6 +21,8 @@ pub struct Label {
 pub enum Lapse {
     /// It happens only when the resource is created.
     OnceCreated,
+    /// It happens only when the resource is created together with another, and not on the second try.
+    OnceRetried,
     /// It would be noticed at once, so what is in service goes to show that its assumption is false.
     OnceInService,
 }
@@ -145,6 +147,14 @@ impl Finding {
     pub fn if_new(self) -> Finding {
         Finding {
             lapse: Some(Lapse::OnceCreated),
+            ..self.assumed()
+        }
+    }
+
+    /// For a race, which an apply meets only if it creates both sides.
+    pub fn unless_retried(self) -> Finding {
+        Finding {
+            lapse: Some(Lapse::OnceRetried),
             ..self.assumed()
         }
     }
