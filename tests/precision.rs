@@ -1135,3 +1135,10 @@ fn what_a_test_never_applies_fails_only_at_the_plan() {
     let by_default = "provider \"aws\" { region = \"eu-west-1\" }\nvariable \"stage\" { default = \"test\" }\nlocals { size = { live = 3 }[var.stage] }";
     assert_eq!(with(by_default, "InitAndApply", "checks/go.mod"), NOTHING);
 }
+
+#[test]
+fn a_folder_of_templates_is_not_judged_whatever_they_would_configure() {
+    let with = |line| scan(&[("parts/state.tf", BACKEND), ("parts/settings.tf", line)]);
+    assert_eq!(with("region = \"${chosen_region}\""), NOTHING);
+    assert_eq!(with("region = \"eu-west-1\""), ["error tf-invalid-block"]);
+}

@@ -2,6 +2,7 @@
 
 use super::{Deployment, Finding, Fix, Kind, Remedy};
 use crate::language::{Exception, Topic, Verdict};
+use crate::syntax::{Attribute, ExprKind};
 
 impl Deployment<'_, '_> {
     pub fn mistakes_about(&self, topic: Topic) -> impl Iterator<Item = Finding> {
@@ -27,10 +28,22 @@ impl Deployment<'_, '_> {
     /// Whether the folder's files are the insides of blocks, for a test or a generator to read.
     fn holds_only_excerpts(&self) -> bool {
         let module = self.config.root_module();
+        // A bare name means nothing in configuration or in a variable file, only in a template.
+        let is_template_hole = |it: &Attribute| {
+            let file = self.config.sources().file(it.name_span.file);
+            let rest = file
+                .text()
+                .get(it.name_span.range().end..)
+                .unwrap_or_default();
+            let is_interpolated = rest
+                .trim_start_matches([' ', '\t', '='])
+                .starts_with("\"${");
+            is_interpolated && matches!(it.value.kind, ExprKind::Variable(_))
+        };
         !module.top_level_arguments.is_empty()
             && module.resources.is_empty()
             && module.calls.is_empty()
-            && self.is_loose_folder()
+            && (self.is_loose_folder() || module.top_level_arguments.iter().any(is_template_hole))
     }
 
     /// Whether nothing shows that the folder is meant to be applied or called: it has no caller, no
