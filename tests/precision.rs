@@ -721,7 +721,8 @@ fn calls_that_have_fallen_behind_their_module_are_one_finding() {
         let project = Project::new(&[("main.tf", &call), ("m/main.tf", "locals {}")]);
         project.run(&["--format", "json"]).json()["findings"].take()
     };
-    assert_eq!(with(4).as_array().unwrap().len(), 4);
+    assert_eq!(with(2).as_array().unwrap().len(), 2);
+    assert_eq!(with(3).as_array().unwrap().len(), 1);
     let folded = with(5);
     assert_eq!(folded.as_array().unwrap().len(), 1);
     assert_eq!(

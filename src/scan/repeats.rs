@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Fault, blanks, merge};
-use crate::check::{Author, Kind, Level, Repeats};
+use crate::check::{Author, Finding, Kind, Level, Repeats};
 use crate::source::{Sources, Span};
 
 /// Two in different places may be chance.
@@ -26,7 +26,7 @@ struct Repeated {
 struct Likeness<'f> {
     check: &'f str,
     level: Level,
-    /// `None` for copies, whose scene tells what they share.
+    /// `None` where the scene tells what they share.
     message: Option<&'f str>,
     scene: Scene<'f>,
 }
@@ -45,6 +45,8 @@ enum Scene<'f> {
         header: &'f str,
         text: &'f str,
     },
+    /// A block that does not fit what it uses, and what is said of it apart from the names.
+    Misfit { header: Span, wording: String },
     /// A root, throughout which one faulty statement or rule was pasted.
     Pasted(&'f Path),
     /// What Terraform refuses stops a module as a whole, so its repeats are mended together.
@@ -64,7 +66,8 @@ pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) {
     let by_value = fold_within(near, value, sources);
     let by_root = fold_within(by_value, root, sources);
     let by_name = fold_within(by_root, name, sources);
-    let all = fold_within(by_name, copy, sources).into_iter();
+    let by_block = fold_within(by_name, misfit, sources);
+    let all = fold_within(by_block, copy, sources).into_iter();
     faults.extend(all.map(|Repeated { mut fault, count }| {
         if count > 1 {
             fault.finding.message += &format!(" ({count} times)");
@@ -108,7 +111,9 @@ fn firsts(all: &[Repeated], scene_of: SceneOf, sources: &Sources) -> FxHashMap<u
     let repeated = groups
         .iter()
         .filter(|(likeness, group)| match likeness.scene {
-            Scene::Copy { .. } | Scene::Block { .. } => group.len() >= MIN_REPEATS,
+            Scene::Copy { .. } | Scene::Block { .. } | Scene::Misfit { .. } => {
+                group.len() >= MIN_REPEATS
+            }
             Scene::Folder(_) | Scene::Pasted(_) => count(group) >= MIN_REPEATS,
             Scene::Place(_) | Scene::Value(_) | Scene::Name(_) | Scene::Root(_) => true,
         });
@@ -144,6 +149,28 @@ fn name<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Scene<'f>> {
     fault.finding.if_also_taken.as_deref().map(Scene::Name)
 }
 
+fn misfit<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Scene<'f>> {
+    let Finding {
+        claim,
+        block,
+        message,
+        ..
+    } = &fault.finding;
+    let unquoted = || {
+        message
+            .split(['`', '"'])
+            .step_by(2)
+            .flat_map(str::split_whitespace)
+    };
+    let is_misfit = claim.kind == Kind::Invalid && *block != Span::NOWHERE;
+    is_misfit.then(|| Scene::Misfit {
+        header: *block,
+        wording: unquoted()
+            .filter(|word| !word.starts_with("var."))
+            .join(" "),
+    })
+}
+
 fn copy<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Scene<'f>> {
     let place = fault.finding.primary.span;
     let is_mended_alike =
@@ -174,11 +201,11 @@ fn copy<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Scene<'f>> {
 
 impl<'f> Likeness<'f> {
     fn of(fault: &'f Fault, scene: Scene<'f>) -> Likeness<'f> {
-        let is_copy = matches!(scene, Scene::Copy { .. });
+        let varies = matches!(scene, Scene::Copy { .. } | Scene::Misfit { .. });
         Likeness {
             check: &fault.check.id,
             level: fault.level,
-            message: (!is_copy).then_some(&fault.finding.message),
+            message: (!varies).then_some(&fault.finding.message),
             scene,
         }
     }
