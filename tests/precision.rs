@@ -1143,3 +1143,27 @@ fn a_folder_of_templates_is_not_judged_whatever_they_would_configure() {
     assert_eq!(with("region = \"${chosen_region}\""), NOTHING);
     assert_eq!(with("region = \"eu-west-1\""), ["error tf-invalid-block"]);
 }
+
+#[test]
+fn a_refusal_at_a_header_hides_only_the_omission_that_it_is_about() {
+    let rule = r#"resource "aws_security_group_rule" "web" {
+        security_group_id = "sg-0123456789abcdef0"
+        type              = "ingress"
+        protocol          = "tcp"
+        from_port         = 443
+        to_port           = 443
+    }"#;
+    assert_eq!(scan(&[("main.tf", rule)]), ["error net-invalid-peer"]);
+
+    let events = "resource \"aws_cloudwatch_event_rule\" \"nightly\" { name = \"nightly\" }";
+    let policy = r#"{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "s3:*", "Resource": "*"}]}"#;
+    let project = Project::new(&[("main.tf", events), ("deployer.json", policy)]);
+    let found = shown(&project, &["--deployer-policy", "deployer.json"]);
+    assert_eq!(
+        found,
+        [
+            "error deployer-missing-permission",
+            "error tf-missing-argument"
+        ]
+    );
+}

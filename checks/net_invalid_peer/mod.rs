@@ -1,7 +1,7 @@
 use ipnet::IpNet;
 
 use crate::aws::network::{Direction, Form, Network, Peer, Rule};
-use crate::check::{Check, Deployment, Finding, Kind, Repeats};
+use crate::check::{Cause, Check, Deployment, Finding, Kind, Repeats};
 use crate::eval::Configuration;
 
 pub fn define() -> Check {
@@ -48,7 +48,9 @@ fn check_missing<'c>(config: &'c Configuration<'c>, rule: &Rule) -> Option<Findi
             format!("this rule will be refused: it names no {role}"),
         ),
     };
-    let finding = definition.finding(config, claim, message);
+    // It says more than the provider's finding that one of several arguments is required.
+    let omission = Cause::at(definition.span()).part(definition.span());
+    let finding = definition.finding(config, claim, message).cause(omission);
     Some(finding.help("name a CIDR block, a prefix list or a group"))
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Deployment, Finding, Fix, Kind, Remedy};
+use super::{Cause, Deployment, Finding, Fix, Kind, Remedy};
 use crate::eval::Configuration;
 use crate::load::Mode;
 use crate::provider::{Defect, Defects, Doubt, Fault, Format, Hint, Limit, Subject, Verdict};
@@ -78,6 +78,7 @@ impl Finding {
         }
         if matches!(defect.fault, Fault::MissingChoice(..)) {
             finding.yields_at.push(span);
+            finding.cause = Some(Cause::at(span));
         }
         if let Some(value) = &defect.value {
             finding.yields_at.extend([span, value.span()]);

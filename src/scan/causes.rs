@@ -87,8 +87,8 @@ impl<'a> FromIterator<&'a Occurrence> for Rivals {
             findings.filter(|each| each.yields_at.is_empty() && each.claim.kind >= Kind::Broken);
         let places = failures.flat_map(|finding| {
             let labels = std::iter::once(&finding.primary).chain(&finding.trace);
-            // Many findings point at the header. Only a sure refusal can stand for another there.
-            let telling = labels.filter(|label| is_refusal(finding) || label.span != finding.block);
+            // Many findings point at the header, so it does not tell that two are about one mistake.
+            let telling = labels.filter(|label| label.span != finding.block);
             telling.map(|label| (finding.block, label.span))
         });
         Rivals(places.unique().into_group_map())
