@@ -33,6 +33,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             wanted,
         ));
     }
+    deployment.at_providers_step(findings);
 }
 
 fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>) {

@@ -32,6 +32,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             definition.get("description"),
         ));
     }
+    deployment.at_providers_step(findings);
 }
 
 fn is_allowed(c: char) -> bool {

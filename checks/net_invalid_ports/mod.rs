@@ -39,6 +39,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                 .fold(finding.help(defect.help), Finding::trace_value),
         );
     }
+    deployment.at_providers_step(findings);
 }
 
 /// The first of the two port arguments that is known and lies outside the limits.

@@ -62,7 +62,7 @@ pub struct Finding {
     /// For a finding that knows only that a value is refused: the places at which any other check's
     /// finding says more, and is shown instead.
     pub yields_at: Vec<Span>,
-    /// Set where the provider's schema or validators show it, which also tell whether the plan or the apply fails.
+    /// Set where the provider's schema or validators show it.
     pub basis: Option<Basis>,
     /// The address of the instance.
     pub instance: String,

@@ -20,15 +20,45 @@ impl Deployment<'_, '_> {
             .filter_map(|defect| refusal(self.config, defect))
             .collect()
     }
+
+    /// For a check that explains values which the provider's validators may refuse too. Where they do,
+    /// they decide whether the plan or the apply fails.
+    pub fn at_providers_step(&self, refusals: &mut [Finding]) {
+        if refusals.is_empty() {
+            return;
+        }
+        let defects = Defects::of(self.config, self.schemas);
+        let sure = defects.0.iter().filter(|it| it.verdict == Verdict::Refused);
+        let by_address = sure.into_group_map_by(|it| &*it.site.address);
+        let is_refusal =
+            |it: &&mut Finding| it.is_proven_failure() && it.claim.kind >= Kind::Refused;
+        for finding in refusals.iter_mut().filter(is_refusal) {
+            let written = finding.trace.first().unwrap_or(&finding.primary).span;
+            let is_same =
+                |value: &Value| written.contains(value.span()) || value.span().contains(written);
+            let own = by_address.get(&*finding.instance).into_iter().flatten();
+            let same = own.filter(|it| it.value.as_ref().is_some_and(is_same));
+            if let Some(kind) = same.map(|it| kind_of(self.config, it)).max() {
+                finding.claim.kind = kind;
+            }
+        }
+    }
+}
+
+fn kind_of<'c>(config: &'c Configuration<'c>, defect: &Defect) -> Kind {
+    let instance = defect.instance.map(|id| config.resource(id));
+    match instance.is_some_and(|it| it.is_judged_at_apply(defect.partly_known.as_ref())) {
+        true => Kind::Refused,
+        false => Kind::Invalid,
+    }
 }
 
 fn refusal<'c>(config: &'c Configuration<'c>, defect: &Defect) -> Option<Finding> {
-    let instance = defect.instance.map(|id| config.resource(id));
-    let is_deferred =
-        instance.is_some_and(|it| it.is_judged_at_apply(defect.partly_known.as_ref()));
-    let (kind, step) = match is_deferred {
-        true => (Kind::Refused, "apply"),
-        false => (Kind::Invalid, "plan"),
+    let kind = kind_of(config, defect);
+    let step = if kind == Kind::Invalid {
+        "plan"
+    } else {
+        "apply"
     };
     let message = format!("the {step} will fail: {}", defect.reason());
     let older = match defect.verdict {

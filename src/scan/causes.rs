@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::run::Occurrence;
-use crate::check::{Element, Finding, Kind};
+use crate::check::{Element, Kind};
 use crate::source::Span;
 
 /// Drops each occurrence of `selected` that another check explains better, be that selected or not.
@@ -33,35 +33,6 @@ pub fn keep_best(selected: &mut Vec<Occurrence>, unselected: &[Occurrence]) {
     };
     let mut is_kept = selected.iter().map(is_best).collect_vec().into_iter();
     selected.retain(|_| is_kept.next().unwrap_or(true));
-}
-
-/// A refusal that will stand for the provider's takes its kind, which says whether the plan or the apply fails.
-pub fn take_providers_kinds(selected: &mut [Occurrence], unselected: &[Occurrence]) {
-    let all = selected.iter().chain(unselected).map(|each| &each.finding);
-    let known = all.filter(|each| each.basis.is_some() && is_refusal(each));
-    let places = known.flat_map(|each| {
-        let instance = (each.block, each.instance.clone());
-        (each.yields_at.iter()).map(move |span| (instance.clone(), (*span, each.claim.kind)))
-    });
-    let by_instance = places.into_group_map();
-    let findings = selected.iter_mut().map(|each| &mut each.finding);
-    for finding in findings.filter(|each| each.basis.is_none() && is_refusal(each)) {
-        let written = finding.trace.first().unwrap_or(&finding.primary).span;
-        let places = by_instance.get(&(finding.block, finding.instance.clone()));
-        // The header stands for too many faults to tell that two are the same.
-        let places = places
-            .filter(|_| written != finding.block)
-            .into_iter()
-            .flatten();
-        let same = places.filter(|(span, _)| overlaps(*span, written));
-        if let Some(kind) = same.map(|(_, kind)| *kind).max() {
-            finding.claim = kind.proven();
-        }
-    }
-}
-
-fn is_refusal(finding: &Finding) -> bool {
-    finding.claim.is_proven() && finding.claim.kind >= Kind::Refused
 }
 
 fn overlaps(one: Span, other: Span) -> bool {

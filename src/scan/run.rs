@@ -161,7 +161,6 @@ impl Job<'_> {
                 .filter(|check| check.is_on_by_default && !request.selection.has(check));
             let mut others: Vec<_> = others.flat_map(run).collect();
             others.retain_mut(|each| !is_tentative(each));
-            causes::take_providers_kinds(&mut occurrences, &others);
             let rivals = occurrences.iter().chain(&others).collect();
             causes::keep_specific(&mut occurrences, &rivals);
             causes::keep_best(&mut occurrences, &others);
