@@ -599,6 +599,7 @@ fn a_misuse_of_a_service_is_one_finding_in_a_root_and_in_many_copies() {
     let copies = ["a/s3.tf", "b/s3.tf", "c/s3.tf"];
     assert_eq!(count(&copies[1..]), 2);
     assert_eq!(count(&copies), 1);
+    assert_eq!(count(&["a/web.tf", "b/api.tf", "c/jobs.tf"]), 1);
 }
 
 #[test]
@@ -1166,4 +1167,22 @@ fn a_refusal_at_a_header_hides_only_the_omission_that_it_is_about() {
             "error tf-missing-argument"
         ]
     );
+}
+
+#[test]
+fn the_callers_that_add_rules_to_one_inline_list_are_one_finding() {
+    let module = r#"resource "aws_security_group" "web" { ingress = [] }
+    output "id" { value = aws_security_group.web.id }"#;
+    let root = r#"module "group" { source = "../group" }
+    resource "aws_vpc_security_group_ingress_rule" "web" {
+        security_group_id = module.group.id
+        cidr_ipv4         = "10.0.0.0/8"
+        ip_protocol       = "-1"
+    }"#;
+    let files = [
+        ("group/main.tf", module),
+        ("a/a.tf", root),
+        ("b/b.tf", root),
+    ];
+    assert_eq!(scan(&files), ["error net-inline-and-standalone"]);
 }

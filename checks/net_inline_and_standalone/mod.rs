@@ -88,10 +88,7 @@ fn finding(owner: Resource, inline: Span, item: &Item) -> Option<Finding> {
         definition
             .finding(owner.config(), Kind::Broken.proven(), message)
             .only_if(&definition.present)
-            .remedy(Remedy::Correct {
-                address: owner.address().to_owned(),
-                slip: (*block).to_owned(),
-            })
+            .remedy(Remedy::MoveOutOfBlock(inline))
             .related(
                 inline,
                 format!("removes every {noun} that is not listed here"),

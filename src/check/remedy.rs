@@ -16,6 +16,8 @@ pub enum Remedy {
     RestoreFile(PathBuf),
     /// Remove a file's copy of what this one declares.
     RemoveCopyOf(FileId),
+    /// Take out the inline rules or routes that start here.
+    MoveOutOfBlock(Span),
     /// Bring a file's calls in line with the modules that have changed under them.
     UpdateCalls,
     /// Hold the provider to a version that a file was written for, or bring the file up to date.
@@ -45,6 +47,7 @@ impl Remedy {
         matches!(
             self,
             Remedy::RestoreFile(_)
+                | Remedy::MoveOutOfBlock(_)
                 | Remedy::UpgradeLocks
                 | Remedy::Allow { .. }
                 | Remedy::Admit { .. }

@@ -53,6 +53,8 @@ enum Scene<'f> {
     Folder(&'f Path),
     /// One decision about a root, such as on a runtime or on the provider's version, mends them all.
     Root(&'f Path),
+    /// The whole scan, whose roots share one misunderstanding of a service.
+    Estate,
     /// Files of one name, which were copied from one another, and the text or the message that they share.
     Copy { file: &'f OsStr, shared: &'f str },
 }
@@ -67,7 +69,8 @@ pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) {
     let by_root = fold_within(by_value, root, sources);
     let by_name = fold_within(by_root, name, sources);
     let by_block = fold_within(by_name, misfit, sources);
-    let all = fold_within(by_block, copy, sources).into_iter();
+    let by_copy = fold_within(by_block, copy, sources);
+    let all = fold_within(by_copy, estate, sources).into_iter();
     faults.extend(all.map(|Repeated { mut fault, count }| {
         if count > 1 {
             fault.finding.message += &format!(" ({count} times)");
@@ -114,7 +117,7 @@ fn firsts(all: &[Repeated], scene_of: SceneOf, sources: &Sources) -> FxHashMap<u
             Scene::Copy { .. } | Scene::Block { .. } | Scene::Misfit { .. } => {
                 group.len() >= MIN_REPEATS
             }
-            Scene::Folder(_) | Scene::Pasted(_) => count(group) >= MIN_REPEATS,
+            Scene::Folder(_) | Scene::Pasted(_) | Scene::Estate => count(group) >= MIN_REPEATS,
             Scene::Place(_) | Scene::Value(_) | Scene::Name(_) | Scene::Root(_) => true,
         });
     repeated
@@ -138,6 +141,10 @@ fn root<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Scene<'f>> {
         Repeats::Pasted => (!claim.is_advice()).then_some(Scene::Pasted(root)),
         Repeats::Unrelated => None,
     }
+}
+
+fn estate<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Scene<'f>> {
+    (fault.check.repeats == Repeats::OneMisuse).then_some(Scene::Estate)
 }
 
 fn value<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Scene<'f>> {
