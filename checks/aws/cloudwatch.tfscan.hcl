@@ -779,7 +779,7 @@ rule "aws-cloudwatch-dashboard-name" {
   resource      = "aws_cloudwatch_dashboard"
   condition     = !matches(self.dashboard_name, "[^A-Za-z0-9_-]")
   error_message = "the dashboard will be refused: its name may hold only letters, digits, - and _"
-  kind          = "refused"
+  kind          = "invalid"
   summary       = "A dashboard's name holds a character that CloudWatch does not take."
   source        = "botocore 1.45, cloudwatch: PutDashboard, DashboardName"
 
