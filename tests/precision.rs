@@ -1186,3 +1186,21 @@ fn the_callers_that_add_rules_to_one_inline_list_are_one_finding() {
     ];
     assert_eq!(scan(&files), ["error net-inline-and-standalone"]);
 }
+
+#[test]
+fn a_resource_of_cloud_control_may_be_the_missing_part() {
+    let with = |action: &str| {
+        let text = format!(
+            r#"resource "aws_autoscaling_policy" "up" {{
+              name                   = "up"
+              autoscaling_group_name = "web"
+              adjustment_type        = "ChangeInCapacity"
+              scaling_adjustment     = 1
+            }}
+            resource "awscc_cloudwatch_alarm" "busy" {{ alarm_actions = [{action}] }}"#
+        );
+        scan(&[("main.tf", &text)])
+    };
+    assert_eq!(with("aws_autoscaling_policy.up.arn"), NOTHING);
+    assert_eq!(with(""), ["warning aws-autoscaling-policy-without-alarm"]);
+}

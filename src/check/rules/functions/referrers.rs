@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::call::Stop;
@@ -41,7 +41,21 @@ pub fn referrers(call: &Call) -> Outcome {
         (holder, refers.and(holder.exists_with(target)))
     };
     let found = holders.into_iter().map(with_presence).collect();
-    call.found(found, target.exposure_to_unread_module())
+    let unseen = target.exposure_to_unread_module();
+    call.found(found, unseen.or_else(|| use_by_cloud_control(target)))
+}
+
+/// What the resources of the `awscc` provider mention. They make the same things under other names.
+struct CloudControlUses(FxHashSet<ResourceId>);
+
+fn use_by_cloud_control(target: Resource) -> Option<Unknown> {
+    let uses = target.config().model(|config| {
+        let holders = config.instances().filter(|it| it.provider() == "awscc");
+        let leaves = holders.flat_map(|it| leaves_at(it, None));
+        CloudControlUses(leaves.flat_map(|(leaf, _)| leaf.mentions()).collect())
+    });
+    let why = || Unknown::because("a resource of the awscc provider uses it", target.span());
+    uses.0.contains(&target.id()).then(why)
 }
 
 /// `None` if the graph knows of no such link.
