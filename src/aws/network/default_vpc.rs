@@ -23,11 +23,24 @@ fn is_default_subnet<'c>(config: &'c Configuration<'c>, id: &Value) -> bool {
             .into_iter()
             .filter_map(|name| lookup.get(name));
         SUBNET_LOOKUPS.iter().any(|name| lookup.is_data(name))
+            && !selects_by_tag(lookup)
             && criteria
                 .flat_map(|criterion| sources(&criterion))
                 .any(names_default_vpc)
     };
     sources(id).any(|source| names_default_vpc(source) || searches_default_vpc(source))
+}
+
+/// AWS's own subnets have no tags, so those that have were set up by someone, perhaps with a NAT gateway.
+fn selects_by_tag(lookup: Resource) -> bool {
+    let is_on_tag = |filter: Value| {
+        let name = filter.get("name");
+        name.is_some_and(|it| it.as_str().is_some_and(|name| name.starts_with("tag")))
+    };
+    let has_one_on_tag =
+        |filters: Value| filters.list().is_some_and(|it| it.certain().any(is_on_tag));
+    lookup.argument_names().any(|name| name == "tags")
+        || lookup.get("filter").is_some_and(has_one_on_tag)
 }
 
 impl Host {
