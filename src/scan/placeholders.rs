@@ -2,6 +2,8 @@
 
 use std::cell::LazyCell;
 
+use itertools::Itertools;
+
 use super::Request;
 use super::applied::has_been_applied;
 use super::blanks::Blank;
@@ -20,6 +22,9 @@ const TO_THE_READER: [&str; 8] = [
     "enter", "fill", "here", "insert", "replace", "tbd", "todo", "your",
 ];
 
+/// Words that programmers write where any will do.
+const NONSENSE: [&str; 6] = ["bar", "barfoo", "baz", "foo", "foobar", "qux"];
+
 const META_ARGUMENTS: [&str; 6] = [
     "count",
     "depends_on",
@@ -33,8 +38,10 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
     if occurrences.is_empty() || !config.is_root() {
         return;
     }
-    let is_only_validated = passes_blanks(config.root_module()) && !has_been_applied(config);
-    let testing = LazyCell::new(|| config.loader().testing_of(config.root_module()));
+    let root = config.root_module();
+    let is_only_validated = (passes_blanks(root) || passes_nonsense(root, config.sources()))
+        && !has_been_applied(config);
+    let testing = LazyCell::new(|| config.loader().testing_of(root));
     let is_patch = holds_only_overrides(config);
     let failures = occurrences
         .iter_mut()
@@ -42,8 +49,9 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
     for occurrence in failures {
         if is_patch {
             occurrence.make_advice("this folder holds only overrides for another", request);
-        } else if is_only_validated && may_rest_on_inputs(&occurrence.finding) {
-            let reason = "this root leaves most inputs blank, as one does that is only validated";
+        } else if is_only_validated && may_rest_on_inputs(&occurrence.finding, root) {
+            let reason =
+                "this root passes stand-ins for its inputs, as one does that is only validated";
             occurrence.make_advice(reason, request);
             occurrence.has_blank_inputs = true;
         } else if occurrence.finding.claim.kind < Kind::Invalid && testing.stops_at_plan {
@@ -65,8 +73,11 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
     }
 }
 
-fn may_rest_on_inputs(finding: &Finding) -> bool {
-    !finding.callers.is_empty() && finding.basis != Some(Basis::Written)
+/// Validation does hold the root's own arguments to the variables that take them.
+fn may_rest_on_inputs(finding: &Finding, root: &Module) -> bool {
+    let is_on_call =
+        finding.claim.kind == Kind::Invalid && root.files.contains(&finding.primary.span.file);
+    !finding.callers.is_empty() && finding.basis != Some(Basis::Written) && !is_on_call
 }
 
 /// Override files are copied to what they change, and say nothing without it.
@@ -85,6 +96,17 @@ fn passes_blanks(root: &Module) -> bool {
         .filter(|it| is_placeholder(&it.value))
         .count();
     blank >= MIN_BLANK_INPUTS && 2 * blank >= inputs.count()
+}
+
+/// Likewise a root that makes nothing itself, and calls its modules with several words that name nothing.
+fn passes_nonsense(root: &Module, sources: &Sources) -> bool {
+    let arguments = root.calls.values().flat_map(|call| &call.body.attributes);
+    let inputs = arguments.filter(|it| !META_ARGUMENTS.contains(&it.name.as_str()));
+    let texts = inputs.flat_map(|it| sources.snippet(it.value.span).split('"').skip(1).step_by(2));
+    let words = texts.flat_map(|text| text.split(|letter: char| !letter.is_alphabetic()));
+    let mut nonsense =
+        words.filter_map(|word| NONSENSE.iter().find(|it| it.eq_ignore_ascii_case(word)));
+    root.resources.is_empty() && !nonsense.all_equal()
 }
 
 fn instruction_behind(finding: &Finding, sources: &Sources) -> Option<Span> {
