@@ -1228,3 +1228,22 @@ fn a_root_that_passes_nonsense_is_only_validated() {
     );
     assert_eq!(with("\"foo\"", "baz").len(), 1);
 }
+
+#[test]
+fn the_wrong_values_of_one_argument_are_one_finding() {
+    let text = r#"resource "aws_lb" "web" {
+      subnets         = ["subnet-0123456789abcdef0", "subnet-0123456789abcdef1"]
+      security_groups = ["sg_web", "sg_admin"]
+    }"#;
+    assert_eq!(scan(&[("main.tf", text)]), ["error aws-wrong-identifier"]);
+}
+
+#[test]
+fn an_argument_that_gave_way_to_a_required_one_is_one_finding() {
+    let text = r#"provider "aws" {}
+    resource "aws_guardduty_organization_configuration" "all" {
+      detector_id = "0123456789abcdef0123456789abcdef"
+      auto_enable = true
+    }"#;
+    assert_eq!(scan(&[("main.tf", text)]).len(), 1);
+}

@@ -42,6 +42,11 @@ pub enum Remedy {
 }
 
 impl Remedy {
+    /// Whether it is one change whichever checks ask for it, as when an argument has given way to a required one.
+    pub fn spans_checks(&self) -> bool {
+        *self == Remedy::MatchProvider
+    }
+
     /// Whether it is one change whichever files the findings are in.
     pub fn spans_files(&self) -> bool {
         matches!(

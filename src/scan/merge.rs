@@ -22,7 +22,7 @@ const LIKEWISE: &str = "likewise here";
 enum Key {
     Fault((SmolStr, Span, Option<Span>)),
     Remedy {
-        check: SmolStr,
+        check: Option<SmolStr>,
         level: Level,
         file: Option<FileId>,
         remedy: Remedy,
@@ -35,7 +35,7 @@ impl Key {
         match &finding.remedy {
             // `--fix` needs each edit by itself.
             Some(remedy) if finding.fix.is_none() => Key::Remedy {
-                check: occurrence.check.id.clone(),
+                check: (!remedy.spans_checks()).then(|| occurrence.check.id.clone()),
                 level: occurrence.level,
                 file: (!remedy.spans_files()).then_some(finding.primary.span.file),
                 remedy: remedy.clone(),
@@ -140,6 +140,13 @@ impl Fault {
             (self.finding, self.level) = (finding, level);
         } else if finding.remedy == Some(Remedy::UpdateCalls) {
             self.add_other(finding.primary);
+        } else if finding.remedy == Some(Remedy::MatchProvider)
+            && finding.message != self.finding.message
+        {
+            self.add_other(Label {
+                span: finding.primary.span,
+                text: finding.message,
+            });
         } else {
             self.add_place(finding.primary.span);
         }

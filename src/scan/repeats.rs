@@ -208,7 +208,12 @@ fn copy<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Scene<'f>> {
 
 impl<'f> Likeness<'f> {
     fn of(fault: &'f Fault, scene: Scene<'f>) -> Likeness<'f> {
-        let varies = matches!(scene, Scene::Copy { .. } | Scene::Misfit { .. });
+        let varies = match scene {
+            Scene::Copy { .. } | Scene::Misfit { .. } => true,
+            // One argument is misused in one way, whichever values reach it.
+            Scene::Place(_) => fault.check.repeats == Repeats::OneMisuse,
+            _ => false,
+        };
         Likeness {
             check: &fault.check.id,
             level: fault.level,
