@@ -39,7 +39,7 @@ fn a_file_of_blanks_is_one_finding_where_the_user_types() {
         panic!("{}", project.run(&[]).stdout)
     };
     assert_eq!(only["level"], "error");
-    assert_eq!(place(&only["location"]), "terraform.tfvars:2");
+    assert_eq!(place(&only["location"]), "terraform.tfvars:3");
     let ending = "3 failures follow from 2 values that are not filled in: var.team, var.group";
     assert!(
         only["message"].as_str().unwrap().ends_with(ending),
@@ -53,7 +53,7 @@ fn a_file_of_blanks_is_one_finding_where_the_user_types() {
         .collect();
     assert_eq!(
         related,
-        ["terraform.tfvars:3", "main.tf:7", "main.tf:4", "main.tf:5"]
+        ["terraform.tfvars:2", "main.tf:7", "main.tf:4", "main.tf:5"]
     );
 }
 
@@ -64,7 +64,7 @@ fn what_fails_with_any_input_stands_by_itself() {
         "resource \"aws_s3_bucket\" \"app\" { bucket = \"Apps\" }",
     );
     let found = places(&[("main.tf", MAIN), other, ("terraform.tfvars", BLANKS)]);
-    assert_eq!(found, ["other.tf:1", "terraform.tfvars:2"]);
+    assert_eq!(found, ["other.tf:1", "terraform.tfvars:3"]);
 }
 
 #[test]

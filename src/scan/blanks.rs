@@ -157,7 +157,6 @@ fn as_one(mut group: Vec<Fault>, sources: &Sources) -> Option<Fault> {
     let blanks = blanks
         .sorted_by_key(|it| sources.order(it.span))
         .collect_vec();
-    let (first_blank, other_blanks) = blanks.split_first()?;
     let label = |blank: &Blank| Label {
         span: blank.span,
         text: FILL_IN.to_owned(),
@@ -165,8 +164,9 @@ fn as_one(mut group: Vec<Fault>, sources: &Sources) -> Option<Fault> {
     let (count, first) = (group.len(), group.first()?);
     let mut finding = first.finding.clone();
     finding.message += &format!("; {count} failures follow from {}", named(&blanks));
-    finding.primary = label(first_blank);
-    finding.related = other_blanks.iter().map(label).collect();
+    let own = first.blank.as_ref()?;
+    finding.primary = label(own);
+    finding.related = blanks.iter().filter(|it| *it != own).map(label).collect();
     finding.trace.clear();
     finding.help = Some("give a value, here or wherever the configuration is applied".to_owned());
     let mut all = Fault {
