@@ -2,7 +2,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use crate::aws::network::{Definition, Family, Network, Range};
+use crate::aws::network::{Definition, Family, Form, Network, Range};
 use crate::aws::services::CidrKind;
 use crate::check::{Check, Claim, Deployment, Finding, Kind, Repeats};
 use crate::eval::{Configuration, Resource, outermost};
@@ -25,20 +25,15 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for (argument, wanted) in config.arguments_with(|facts| facts.cidr) {
         let span = argument.owner.span_of(outermost(argument.path));
         let exists = argument.present.and(argument.owner.exists());
-        findings.extend(check_branches(
-            argument.owner,
-            span,
-            &argument.value,
-            &exists,
-            wanted,
-        ));
+        let found = check_branches(argument.owner, span, &argument.value, &exists, wanted);
+        findings.extend(found.map(|it| at_step(it, argument.owner, outermost(argument.path))));
     }
     deployment.at_providers_step(findings);
 }
 
 fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>) {
     let network = Network::of(config);
-    let mut visit = |definition: &Definition, span: Span, range: &Range| {
+    let mut visit = |definition: &Definition, block: &str, span: Span, range: &Range| {
         let resource = config.resource(definition.resource);
         let wanted = match range.family {
             Some(Family::V4) => CidrKind::Ipv4,
@@ -46,19 +41,18 @@ fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>)
             None => return,
         };
         let exists = definition.exists(config);
-        findings.extend(check_branches(
-            resource,
-            span,
-            &range.value,
-            &exists,
-            wanted,
-        ));
+        let found = check_branches(resource, span, &range.value, &exists, wanted);
+        findings.extend(found.map(|it| match definition.form {
+            Form::Inline => at_step(it, resource, block),
+            _ => it,
+        }));
     };
     for rule in network.groups.rules.items() {
         for peer in &rule.peers {
             if let Some(range) = peer.range() {
                 visit(
                     &rule.definition,
+                    rule.direction.name(),
                     rule.definition.span_of(peer.argument),
                     range,
                 );
@@ -66,15 +60,31 @@ fn check_network<'c>(config: &'c Configuration<'c>, findings: &mut Vec<Finding>)
         }
     }
     for entry in network.acls.entries.items() {
-        visit(&entry.definition, entry.definition.span(), &entry.range);
+        visit(
+            &entry.definition,
+            entry.direction.name(),
+            entry.definition.span(),
+            &entry.range,
+        );
     }
     for route in network.routing.routes.items() {
         visit(
             &route.definition,
+            "route",
             route.definition.span(),
             &route.destination,
         );
     }
+}
+
+/// The provider passes over an argument until all of it is known, which may be only at the apply.
+fn at_step(mut finding: Finding, resource: Resource, argument: &str) -> Finding {
+    if finding.claim.kind == Kind::Invalid
+        && resource.is_judged_at_apply(resource.get(argument).as_ref())
+    {
+        finding.claim.kind = Kind::Refused;
+    }
+    finding
 }
 
 fn check_branches(
