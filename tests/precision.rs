@@ -1154,11 +1154,12 @@ fn a_refusal_at_a_header_hides_only_the_omission_that_it_is_about() {
         from_port         = 443
         to_port           = 443
     }"#;
-    assert_eq!(scan(&[("main.tf", rule)]), ["error net-invalid-peer"]);
+    let project = Project::new(&[("main.tf", rule)]).unabridged();
+    assert_eq!(shown(&project, &[]), ["error net-invalid-peer"]);
 
     let events = "resource \"aws_cloudwatch_event_rule\" \"nightly\" { name = \"nightly\" }";
     let policy = r#"{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "s3:*", "Resource": "*"}]}"#;
-    let project = Project::new(&[("main.tf", events), ("deployer.json", policy)]);
+    let project = Project::new(&[("main.tf", events), ("deployer.json", policy)]).unabridged();
     let found = shown(&project, &["--deployer-policy", "deployer.json"]);
     assert_eq!(
         found,
@@ -1235,7 +1236,7 @@ fn the_wrong_values_of_one_argument_are_one_finding() {
       subnets         = ["subnet-0123456789abcdef0", "subnet-0123456789abcdef1"]
       security_groups = ["sg_web", "sg_admin"]
     }"#;
-    assert_eq!(scan(&[("main.tf", text)]), ["error aws-wrong-identifier"]);
+    assert_eq!(scan(&[("main.tf", text)]), ["warning aws-wrong-identifier"]);
 }
 
 #[test]
@@ -1245,5 +1246,6 @@ fn an_argument_that_gave_way_to_a_required_one_is_one_finding() {
       detector_id = "0123456789abcdef0123456789abcdef"
       auto_enable = true
     }"#;
-    assert_eq!(scan(&[("main.tf", text)]).len(), 1);
+    let project = Project::new(&[("main.tf", text)]).unabridged();
+    assert_eq!(shown(&project, &[]).len(), 1);
 }

@@ -22,7 +22,7 @@ pub enum Lapse {
     /// It happens only when the resource is created.
     OnceCreated,
     /// It happens only when the resource is created together with another, and not on the second try.
-    OnceRetried,
+    OnRetry,
     /// It would be noticed at once, so what is in service goes to show that its assumption is false.
     OnceInService,
 }
@@ -154,7 +154,7 @@ impl Finding {
     /// For a race, which an apply meets only if it creates both sides.
     pub fn unless_retried(self) -> Finding {
         Finding {
-            lapse: Some(Lapse::OnceRetried),
+            lapse: Some(Lapse::OnRetry),
             ..self.assumed()
         }
     }

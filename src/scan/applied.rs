@@ -28,7 +28,7 @@ pub fn weigh<'c>(
         let reason = match occurrence.finding.lapse {
             None => continue,
             Some(Lapse::OnceCreated) => "it matters only if the resource is created anew",
-            Some(Lapse::OnceRetried) => "it matters only if both are created in one apply",
+            Some(Lapse::OnRetry) => "it matters only if both are created in one apply",
             // Only its author knows whether the breach of a house rule would be noticed.
             Some(Lapse::OnceInService) if occurrence.check.author == Author::User => continue,
             Some(Lapse::OnceInService) => "if this is in service, that would have been noticed",
@@ -38,7 +38,7 @@ pub fn weigh<'c>(
             id.is_some_and(Planned::is_known)
         };
         let is_past = || {
-            let is_race = occurrence.finding.lapse == Some(Lapse::OnceRetried);
+            let is_race = occurrence.finding.lapse == Some(Lapse::OnRetry);
             is_applied_elsewhere(config)
                 || has_been_applied(config)
                 || (is_race && has_grown(config))
