@@ -119,8 +119,6 @@ fn a_race_is_a_warning_only_where_the_first_apply_is_still_to_come() {
         ["warning aws-missing-dependency"]
     );
     assert_eq!(scan(&[("main.tf", RACE), ("s.tf", BACKEND)]), NOTHING);
-    let grown = "resource \"aws_sqs_queue\" \"jobs\" { count = 28 }";
-    assert_eq!(scan(&[("main.tf", RACE), ("more.tf", grown)]), NOTHING);
 
     let library = Project::new(&[("modules/ci/main.tf", RACE)]);
     assert_eq!(shown(&library, &[]), NOTHING);

@@ -31,16 +31,13 @@ fn report(disorder: &Disorder) -> Finding {
         "{outcome}: {cause}, and nothing makes this wait for the {}",
         first.type_name()
     );
-    let finding = Finding::new(kind.assumed(), disorder.resource, disorder.span, message)
+    Finding::new(kind.assumed(), disorder.resource, disorder.span, message)
         .label("needs it to exist")
         .related(first.span(), "may come later")
         .help(help)
         .remedy(Remedy::WaitFor {
             block: first.span(),
             cause,
-        });
-    match disorder.need {
-        Need::LookedUp => finding.if_new(),
-        Need::Named(_) | Need::Prerequisite(_) => finding.unless_retried(),
-    }
+        })
+        .if_new()
 }

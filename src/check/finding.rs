@@ -21,8 +21,6 @@ pub struct Label {
 pub enum Lapse {
     /// It happens only when the resource is created.
     OnceCreated,
-    /// It happens only when the resource is created together with another, and not on the second try.
-    OnRetry,
     /// It would be noticed at once, so what is in service goes to show that its assumption is false.
     OnceInService,
 }
@@ -147,14 +145,6 @@ impl Finding {
     pub fn if_new(self) -> Finding {
         Finding {
             lapse: Some(Lapse::OnceCreated),
-            ..self.assumed()
-        }
-    }
-
-    /// For a race, which an apply meets only if it creates both sides.
-    pub fn unless_retried(self) -> Finding {
-        Finding {
-            lapse: Some(Lapse::OnRetry),
             ..self.assumed()
         }
     }

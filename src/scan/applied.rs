@@ -7,10 +7,7 @@ use super::run::Occurrence;
 use super::{BaselineUse, Request};
 use crate::check::{Author, Lapse};
 use crate::eval::Configuration;
-use crate::load::{Dialect, Mode, Planned, SavedPlan};
-
-/// A root of this many resources has grown over several applies, and a race in it is past or known.
-const RESOURCES_IN_GROWN_ROOT: usize = 30;
+use crate::load::{Dialect, Planned, SavedPlan};
 
 pub fn weigh<'c>(
     occurrences: &mut [Occurrence],
@@ -28,7 +25,6 @@ pub fn weigh<'c>(
         let reason = match occurrence.finding.lapse {
             None => continue,
             Some(Lapse::OnceCreated) => "it matters only if the resource is created anew",
-            Some(Lapse::OnRetry) => "it matters only if both are created in one apply",
             // Only its author knows whether the breach of a house rule would be noticed.
             Some(Lapse::OnceInService) if occurrence.check.author == Author::User => continue,
             Some(Lapse::OnceInService) => "if this is in service, that would have been noticed",
@@ -37,22 +33,12 @@ pub fn weigh<'c>(
             let id = plan.attribute(&occurrence.finding.instance, "id");
             id.is_some_and(Planned::is_known)
         };
-        let is_past = || {
-            let is_race = occurrence.finding.lapse == Some(Lapse::OnRetry);
-            is_applied_elsewhere(config)
-                || has_been_applied(config)
-                || (is_race && has_grown(config))
-        };
-        let seems_settled = || !shows_only_new && is_past();
+        let seems_settled =
+            || !shows_only_new && (is_applied_elsewhere(config) || has_been_applied(config));
         if plan.map_or_else(seems_settled, planned_id) {
             occurrence.make_advice(reason, request);
         }
     }
-}
-
-fn has_grown<'c>(config: &'c Configuration<'c>) -> bool {
-    let mut managed = config.instances().filter(|it| it.mode() == Mode::Managed);
-    managed.nth(RESOURCES_IN_GROWN_ROOT - 1).is_some()
 }
 
 /// Whether it is a module that nothing in the scan is seen to create. Of one that is called, the scan
