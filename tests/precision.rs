@@ -1205,30 +1205,6 @@ fn a_resource_of_cloud_control_may_be_the_missing_part() {
 }
 
 #[test]
-fn a_root_that_passes_nonsense_is_only_validated() {
-    let module = r#"variable "name" { type = string }
-    variable "range" {
-      validation {
-        condition     = var.range != "baz"
-        error_message = "Give a range."
-      }
-    }
-    resource "aws_vpc" "main" { cidr_block = var.range }"#;
-    let with = |name: &str, range: &str| {
-        let call =
-            format!("module \"m\" {{\n source = \"./m\"\n name = {name}\n range = \"{range}\"\n}}");
-        scan(&[("main.tf", &call), ("m/main.tf", module)])
-    };
-    assert_eq!(with("\"foo\"", "bar"), NOTHING);
-    assert_eq!(with("\"shop\"", "bar"), ["error net-invalid-cidr"]);
-    assert_eq!(
-        with("[\"foo\"]", "bar"),
-        ["error tf-invalid-variable-value"]
-    );
-    assert_eq!(with("\"foo\"", "baz").len(), 1);
-}
-
-#[test]
 fn the_wrong_values_of_one_argument_are_one_finding() {
     let text = r#"resource "aws_lb" "web" {
       subnets         = ["subnet-0123456789abcdef0", "subnet-0123456789abcdef1"]

@@ -2,8 +2,6 @@
 
 use std::cell::LazyCell;
 
-use itertools::Itertools;
-
 use super::Request;
 use super::applied::has_been_applied;
 use super::blanks::Blank;
@@ -22,9 +20,6 @@ const TO_THE_READER: [&str; 8] = [
     "enter", "fill", "here", "insert", "replace", "tbd", "todo", "your",
 ];
 
-/// Words that programmers write where any will do.
-const NONSENSE: [&str; 6] = ["bar", "barfoo", "baz", "foo", "foobar", "qux"];
-
 const META_ARGUMENTS: [&str; 6] = [
     "count",
     "depends_on",
@@ -39,8 +34,7 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
         return;
     }
     let root = config.root_module();
-    let is_only_validated = (passes_blanks(root) || passes_nonsense(root, config.sources()))
-        && !has_been_applied(config);
+    let is_only_validated = passes_blanks(root) && !has_been_applied(config);
     let testing = LazyCell::new(|| config.loader().testing_of(root));
     let is_patch = holds_only_overrides(config);
     let failures = occurrences
@@ -50,8 +44,7 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
         if is_patch {
             occurrence.make_advice("this folder holds only overrides for another", request);
         } else if is_only_validated && may_rest_on_inputs(&occurrence.finding, root) {
-            let reason =
-                "this root passes stand-ins for its inputs, as one does that is only validated";
+            let reason = "this root leaves most inputs blank, as one does that is only validated";
             occurrence.make_advice(reason, request);
             occurrence.has_blank_inputs = true;
         } else if occurrence.finding.claim.kind < Kind::Invalid && testing.stops_at_plan {
@@ -96,17 +89,6 @@ fn passes_blanks(root: &Module) -> bool {
         .filter(|it| is_placeholder(&it.value))
         .count();
     blank >= MIN_BLANK_INPUTS && 2 * blank >= inputs.count()
-}
-
-/// Likewise a root that makes nothing itself, and calls its modules with several words that name nothing.
-fn passes_nonsense(root: &Module, sources: &Sources) -> bool {
-    let arguments = root.calls.values().flat_map(|call| &call.body.attributes);
-    let inputs = arguments.filter(|it| !META_ARGUMENTS.contains(&it.name.as_str()));
-    let texts = inputs.flat_map(|it| sources.snippet(it.value.span).split('"').skip(1).step_by(2));
-    let words = texts.flat_map(|text| text.split(|letter: char| !letter.is_alphabetic()));
-    let mut nonsense =
-        words.filter_map(|word| NONSENSE.iter().find(|it| it.eq_ignore_ascii_case(word)));
-    root.resources.is_empty() && !nonsense.all_equal()
 }
 
 fn instruction_behind(finding: &Finding, sources: &Sources) -> Option<Span> {
