@@ -648,7 +648,7 @@ fn a_workspace_that_lacks_most_values_is_left_out() {
     let project = Project::new(&[("main.tf", &format!("{PROVIDER}{all}{}", outputs.concat()))]);
     assert_eq!(findings(&project, &[]), NONE);
     assert!(project.run(&[]).stdout.contains("Left out 1 workspace"));
-    assert_eq!(findings(&project, &["--environment", "test"]).len(), 4);
+    assert_eq!(findings(&project, &["--environment", "test"]).len(), 1);
     edit(&project, "main.tf", "].d", "].e");
     assert!(findings(&project, &[]).contains(&"error tf-missing-key main.tf [prod]".to_owned()));
 }

@@ -4,7 +4,8 @@ mod common;
 
 use std::path::Path;
 
-use common::{Project, entries, in_repository, matches_snapshot};
+use common::{Project, entries, in_repository, matches_snapshot, unfolded};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 const KINDS: [&str; 3] = ["fail", "pass", "unknown"];
@@ -94,11 +95,15 @@ fn scan(id: &str, fixture: &Path) -> Result<Vec<String>, String> {
     } else {
         String::new()
     };
-    let own = report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|finding| finding["check"] == id);
+    let own = unfolded(&report)
+        .into_iter()
+        .filter(|finding| finding["check"] == id)
+        .sorted_by_key(|it| {
+            (
+                it["location"]["path"].as_str(),
+                it["location"]["line"].as_u64(),
+            )
+        });
     let describe = |finding: &serde_json::Value| {
         let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
         let (path, line) = (

@@ -53,11 +53,14 @@ fn it_agrees_with_terraform() {
 
 /// A finding with its place, and with that of each repeat that is folded into it.
 fn with_repeats(found: &Value) -> impl Iterator<Item = (&Value, &Value)> {
-    let related = found["related"].as_array().unwrap().iter();
-    let repeats = related.filter(|place| place["label"] == "likewise here");
-    repeats
-        .chain([&found["location"]])
-        .map(move |place| (found, place))
+    let repeats = found["repeats"].as_array().into_iter().flatten();
+    repeats.chain([found]).flat_map(|found| {
+        let related = found["related"].as_array().unwrap().iter();
+        let alike = related.filter(|place| place["label"] == "likewise here");
+        alike
+            .chain([&found["location"]])
+            .map(move |place| (found, place))
+    })
 }
 
 fn with_undeclared_variable(others: &[(&str, &str)]) -> Project {

@@ -226,10 +226,7 @@ fn a_unit_is_held_to_its_module() {
     let cases: [(&str, &[&str]); 6] = [
         (r#"inputs = { name = "a", size = 1 }"#, &[]),
         ("# Export TF_VAR_name first.\ninputs = { size = 1 }", &[]),
-        (
-            "",
-            &["warning tf-unset-variable", "warning tf-unset-variable"],
-        ),
+        ("", &["warning tf-unset-variable"]),
         (
             r#"inputs = { nmae = "a", size = 1 }"#,
             &["warning tf-unset-variable", "note tf-unused-input"],

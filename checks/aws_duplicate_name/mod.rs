@@ -3,7 +3,8 @@ use itertools::Itertools;
 use crate::aws::conflicts::collisions::Collision;
 use crate::aws::conflicts::names::NameClaim;
 use crate::aws::services::{Namespace, Second, UniqueFacts};
-use crate::check::{Check, Deployment, Finding, Repeats};
+use crate::check::{Check, Deployment, Finding, Remedy, Repeats};
+use crate::value::Truth;
 
 pub fn define() -> Check {
     Check::new("aws-duplicate-name", include_str!("README.md"), run).repeats(Repeats::OneMisuse)
@@ -18,7 +19,11 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
             claim,
             "if there are several of these, the apply fails at the second",
         );
-        finding.assumed().label("the same for every instance")
+        let finding = finding.assumed().label("the same for every instance");
+        match claim.owner.exists() {
+            Truth::Depends(why) => finding.remedy(Remedy::NameEach(why.to_string())),
+            Truth::Yes | Truth::No => finding,
+        }
     }));
 }
 
@@ -28,9 +33,10 @@ fn report(collision: &Collision) -> Finding {
         .unless(later.doubt().map(|_| "it is null"))
         .only_if(&collision.together);
     let calls = collision.calls().into_iter().flatten();
-    let finding = calls.fold(finding, |finding, call| {
+    let mut finding = calls.fold(finding, |finding, call| {
         finding.related(call, "one is made by this call")
     });
+    finding.remedy = collision.calls().map(Remedy::TellApart);
     if earlier.span() == later.span() {
         return finding.label(format!("the same in {}", earlier.owner));
     }

@@ -1,7 +1,7 @@
 use crate::aws::iam::policy::{Condition, Statement};
 use crate::aws::iam::{catalogue, wildcard};
 use crate::check::policy::Site;
-use crate::check::{Check, Finding, Fix, Kind, Repeats};
+use crate::check::{Check, Finding, Fix, Kind, Remedy, Repeats};
 use crate::spelling::is_one_edit_apart;
 use crate::value::Text;
 
@@ -46,9 +46,10 @@ fn judge_key(site: Site, statement: &Statement, condition: &Condition) -> Option
     );
     let message = format!("{outcome}: {written} is not a known condition key");
     let doubt = (claim == Kind::Broken.assumed()).then_some("it is newer than tfscan's catalogue");
-    let finding = site
+    let mut finding = site
         .report(claim, statement.locate(&condition.key), message)
         .unless(doubt);
+    finding.remedy = Some(Remedy::Respell(key.to_owned()));
     let Some(meant) = meant else {
         let help = "look the key up in AWS's Service Authorization Reference";
         return Some(finding.label("no request has this key").help(help));

@@ -12,7 +12,7 @@ use crate::aws::network::{
     is_much_of_internet, is_whole_internet,
 };
 use crate::aws::services;
-use crate::check::{Check, Deployment, Finding, Kind, Remedy, Repeats, Severity};
+use crate::check::{Check, Deployment, Finding, Kind, Remedy, Severity};
 use crate::eval::Configuration;
 use crate::value::Value;
 
@@ -31,7 +31,6 @@ pub fn define() -> Check {
             "AWS006",
             "AWS008",
         ])
-        .repeats(Repeats::Pasted)
 }
 
 const CHECKOV_SSH: &str = "CKV_AWS_24";

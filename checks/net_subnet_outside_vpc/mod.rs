@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use crate::aws::network::{Family, Lack, Network, Part, Range, Subnet};
-use crate::check::{Check, Deployment, Finding, Repeats};
+use crate::check::{Check, Deployment, Finding, Remedy, Repeats};
 use crate::eval::{Configuration, Resource};
 
 pub fn define() -> Check {
@@ -63,7 +63,13 @@ fn outside(subnet: Resource, range: &Range, vpc: Resource, blocks: &[Range]) -> 
     let other_block = vpc
         .shared_outside()
         .map(|why| format!("the VPC gets another block elsewhere ({why})"));
-    Some(Finding::refused(subnet, subnet.span_of("cidr_block"), message).unless(other_block).lacks([Lack::new(vpc, Part::Block, None)])
- .related(vpc.span_of("cidr_block"), "the VPC's range").trace_value(&range.value)
- .help("derive the range from the VPC's with cidrsubnet(), or add a secondary block to the VPC"))
+    let help =
+        "derive the range from the VPC's with cidrsubnet(), or add a secondary block to the VPC";
+    let finding = Finding::refused(subnet, subnet.span_of("cidr_block"), message)
+        .unless(other_block)
+        .lacks([Lack::new(vpc, Part::Block, None)])
+        .related(vpc.span_of("cidr_block"), "the VPC's range")
+        .trace_value(&range.value)
+        .remedy(Remedy::Renumber(vpc.span()));
+    Some(finding.help(help))
 }

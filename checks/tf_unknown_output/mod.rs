@@ -1,4 +1,4 @@
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Remedy};
 use crate::language::Topic;
 
 pub fn define() -> Check {
@@ -6,8 +6,16 @@ pub fn define() -> Check {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    findings.extend(deployment.mistakes_about(Topic::UnknownOutput));
-    for missing in deployment.config.under_terragrunt().missing_outputs() {
+    let config = deployment.config;
+    let of_calls = deployment.mistakes_about(Topic::UnknownOutput);
+    findings.extend(of_calls.map(|mut finding| {
+        let file = config.sources().file(finding.primary.span.file);
+        let call = file.path().parent().zip(finding.message.split('`').nth(1));
+        let remedy = call.map(|(folder, name)| Remedy::AddOutputs(folder.into(), name.into()));
+        finding.remedy = finding.remedy.or(remedy);
+        finding
+    }));
+    for missing in config.under_terragrunt().missing_outputs() {
         let (address, name) = (format!("dependency.{}", missing.dependency), &missing.name);
         let message = format!("Terragrunt stops: {address} has no output `{name}`");
         let help = match &missing.near_name {
@@ -17,6 +25,10 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         let finding =
             Finding::outside_resources(Kind::Invalid.proven(), &address, missing.span, message)
                 .related(missing.block, "the unit that it reads")
+                .remedy(Remedy::AddOutputs(
+                    config.root_module().dir.clone(),
+                    address.clone(),
+                ))
                 .help(help);
         findings.push(
             finding.unless(

@@ -1,4 +1,4 @@
-use crate::check::{Check, Deployment, Finding, Kind};
+use crate::check::{Check, Deployment, Finding, Kind, Remedy};
 use crate::eval::{Mistake, UnsetVariable};
 use crate::value::Origin;
 
@@ -18,7 +18,8 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     let mut errors = config.plan_errors(Mistake::UnsetVariable);
     errors.retain(|error| !is_passed(error.address.trim_start_matches("var.")));
     for error in errors {
-        let finding = error.finding("");
+        let remedy = Remedy::SetVariables(config.root_module().dir.clone());
+        let finding = error.finding("").remedy(remedy);
         findings.push(finding.unless(Some("a flag or the process's environment does")));
     }
     let mut unset = config.under_terragrunt().unset_variables();

@@ -17,7 +17,7 @@ pub struct Cause {
 /// Something in a resource, such as a statement, a list of values, a rule or a route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Element {
-    span: Span,
+    pub span: Span,
     /// Tells apart the elements that one `dynamic` block or `for` makes.
     index: usize,
     /// Its resource, where findings on other resources may blame it too.

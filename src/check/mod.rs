@@ -83,14 +83,14 @@ pub enum Evidence {
     WholeRoot,
 }
 
-/// What it means when a check says the same thing at several places of a root, and so which of them are folded.
+/// What it means when a check says the same thing at several places, and so which of them are folded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repeats {
-    /// Nothing, beyond what the kind of the findings says.
+    /// Each is a decision of its own, unless Terraform refuses them.
     Unrelated,
-    /// Each grant or rule is a decision of its own, but several alike were pasted from one.
+    /// A statement or a rule was pasted, if they are in one root or over the same text.
     Pasted,
-    /// A service is misunderstood, and one decision mends them all, also in copies of the file.
+    /// A service is misunderstood, and one decision mends them all, in any root.
     OneMisuse,
 }
 

@@ -10,6 +10,8 @@ use crate::source::{FileId, Span};
 pub enum Remedy {
     /// Correct one slip, wherever it is repeated in the block at this address.
     Correct { address: String, slip: String },
+    /// Write another name for this one, which AWS does not know.
+    Respell(String),
     /// Declare the name that this message misses.
     Declare(String),
     /// Restore the file that declared many names in this folder.
@@ -20,8 +22,20 @@ pub enum Remedy {
     MoveOutOfBlock(Span),
     /// Bring a file's calls in line with the modules that have changed under them.
     UpdateCalls,
-    /// Hold the provider to a version that a file was written for, or bring the file up to date.
+    /// Hold the provider to a version that the code was written for, or bring the code up to date.
     MatchProvider,
+    /// Give the variables of the root in this folder their values.
+    SetVariables(PathBuf),
+    /// Tell apart the names that the module calls with these headers give.
+    TellApart([Span; 2]),
+    /// Put each instance's key into the names of the blocks that this unknown value repeats.
+    NameEach(String),
+    /// Fill in the values that are left to the user.
+    FillIn,
+    /// Add the outputs that a folder reads from the call or the dependency at this address.
+    AddOutputs(PathBuf, String),
+    /// Make the range of the VPC with this header agree with those of its subnets.
+    Renumber(Span),
     /// Write the lock files anew.
     UpgradeLocks,
     /// Apply the resource at this address before the rest.
@@ -42,9 +56,19 @@ pub enum Remedy {
 }
 
 impl Remedy {
-    /// Whether it is one change whichever checks ask for it, as when an argument has given way to a required one.
-    pub fn spans_checks(&self) -> bool {
-        *self == Remedy::MatchProvider
+    /// Whether its findings say different things, in any check or file. Each is then kept whole, as a repeat.
+    pub fn mends_unlike_faults(&self) -> bool {
+        matches!(
+            self,
+            Remedy::Renumber(_)
+                | Remedy::FillIn
+                | Remedy::AddOutputs(..)
+                | Remedy::Respell(_)
+                | Remedy::MatchProvider
+                | Remedy::SetVariables(_)
+                | Remedy::TellApart(_)
+                | Remedy::NameEach(_)
+        )
     }
 
     /// Whether it is one change whichever files the findings are in.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{View, gravest_first, instances, plain, problems};
 use crate::check::Level;
-use crate::scan::{Fault, Outcome};
+use crate::scan::{Fault, Outcome, unfolded};
 use crate::source::{Place, Problem, Provenance, Span};
 
 const MAX_POINTERS: usize = 5;
@@ -23,7 +23,7 @@ pub fn write(
     for problem in problems::sorted(&outcome.problems, view) {
         writer.problem(out, Level::Error, problem)?;
     }
-    for fault in gravest_first(&outcome.faults) {
+    for fault in gravest_first(unfolded(&outcome.faults)) {
         writer.fault(out, fault)?;
     }
     for warning in problems::sorted(&outcome.warnings, view) {

@@ -35,6 +35,8 @@ struct Finding {
     help: Option<String>,
     fix: Option<Fix>,
     instances: Vec<Instance>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    repeats: Vec<Finding>,
 }
 
 #[derive(Serialize)]
@@ -186,6 +188,7 @@ fn finding(fault: &Fault, view: &View) -> Finding {
                 environment: at.environment.clone(),
             })
             .collect(),
+        repeats: fault.repeats.iter().map(|it| finding(it, view)).collect(),
     }
 }
 

@@ -29,8 +29,12 @@ use crate::check::{Level, Severity};
 use crate::scan::Fault;
 
 /// For the formats that have room for only so many. Faults of one gravity stay in order.
-fn gravest_first(faults: &[Fault]) -> impl Iterator<Item = &Fault> {
-    faults.iter().sorted_by_key(|fault| Reverse(gravity(fault)))
+fn gravest_first<'f>(
+    faults: impl IntoIterator<Item = &'f Fault>,
+) -> impl Iterator<Item = &'f Fault> {
+    faults
+        .into_iter()
+        .sorted_by_key(|fault| Reverse(gravity(fault)))
 }
 
 /// By level. Within one, what is left open comes first.

@@ -14,7 +14,7 @@ use serde_json::{Value as Json, json};
 use super::fingerprint::line_hashes;
 use super::{View, gravity, instances, problems};
 use crate::check::{Author, Check, Label, Level, Severity};
-use crate::scan::{Fault, Outcome};
+use crate::scan::{Fault, Outcome, unfolded};
 use crate::source::{FileId, Span};
 
 const SCHEMA: &str =
@@ -88,7 +88,7 @@ pub fn write(
 
 /// The pages of all the built-in rules would dwarf the results, so only those that have one are listed.
 fn described(checks: &[Arc<Check>], faults: &[Fault]) -> Vec<Arc<Check>> {
-    let reported: FxHashSet<_> = faults.iter().map(|fault| &fault.check.id).collect();
+    let reported: FxHashSet<_> = unfolded(faults).map(|fault| &fault.check.id).collect();
     let is_listed =
         |check: &&Arc<Check>| check.author != Author::BuiltInRule || reported.contains(&check.id);
     checks.iter().filter(is_listed).cloned().collect()
@@ -109,10 +109,10 @@ fn notifications(outcome: &Outcome, shortened: Option<String>, view: &View) -> V
 }
 
 /// GitHub tells alerts apart only by rule, file and line, so faults that share those are one result.
-/// The gravest come first.
+/// Each repeat is a result of its own, since a pull request shows only those on its lines. The gravest come first.
 fn by_rule_and_line<'f>(faults: &'f [Fault], view: &View) -> Vec<Vec<&'f Fault>> {
     let mut groups: BTreeMap<_, Vec<&Fault>> = BTreeMap::new();
-    for fault in faults {
+    for fault in unfolded(faults) {
         let span = fault.finding.primary.span;
         let key = (
             view.sources.file(span.file).path(),

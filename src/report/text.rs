@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::excerpt::Excerpt;
 use super::view::{View, plain};
 use super::{fixes, gutter, instances};
-use crate::check::{Label, Level};
+use crate::check::{Finding, Label, Level};
 use crate::scan::Fault;
 use crate::source::Provenance;
 
@@ -53,7 +53,9 @@ pub(super) fn write_details(
     let finding = &fault.finding;
     let mut numbers = Vec::new();
     let (mut files, mut labels, mut anchor) = (Vec::new(), Vec::new(), None);
-    for group in by_file(fault, view) {
+    let groups = by_file(fault, view);
+    let undrawn = undrawn_repeats(fault, &groups, view);
+    for group in groups {
         let Some(first) = group.first().map(|label| label.span) else {
             continue;
         };
@@ -112,6 +114,9 @@ pub(super) fn write_details(
         "in {}",
         instances::list([fault], view).join("\n   ")
     ));
+    if !undrawn.is_empty() {
+        report.add_note(format!("also at {}", undrawn.join("\n        ")));
+    }
     report.with_helps(help(fault, view));
     let missing = |_: &String| Err::<String, _>("no such excerpt");
     let mut drawn = Vec::new();
@@ -126,6 +131,35 @@ pub(super) fn write_details(
     lines
         .iter()
         .try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+}
+
+/// The places of the repeats for which the excerpts have no room, with the message of each that has its own.
+fn undrawn_repeats(fault: &Fault, drawn: &[Vec<&Label>], view: &View) -> Vec<String> {
+    let mut findings = fault.repeats.iter().map(|repeat| &repeat.finding);
+    let Some(first) = findings.next() else {
+        return Vec::new();
+    };
+    let is_drawn = |repeat: &Finding| {
+        let (mut labels, span) = (drawn.iter().flatten(), repeat.primary.span);
+        let is_there = |label: &Label| label.span == span;
+        match repeat.message == first.message {
+            true => labels.any(|it| is_there(it)),
+            // One at the first's place is labelled where its value is written.
+            false => labels.any(|it| {
+                it.text == repeat.message && (is_there(it) || span == first.primary.span)
+            }),
+        }
+    };
+    let undrawn = findings.filter(|it| !is_drawn(it));
+    let lines = undrawn.map(|it| match it.message == first.message {
+        true => view.place(it.primary.span),
+        false => format!(
+            "{}: {}",
+            view.place(it.primary.span),
+            view.line(&it.message)
+        ),
+    });
+    lines.unique().collect()
 }
 
 fn help(fault: &Fault, view: &View) -> Option<String> {

@@ -11,8 +11,8 @@ use smol_str::SmolStr;
 
 use super::placeholders::is_instruction;
 use super::run::Occurrence;
-use super::{Fault, switches};
-use crate::check::{Kind, Label};
+use super::{Fault, merge, switches};
+use crate::check::{Kind, Label, Remedy};
 use crate::eval::Configuration;
 use crate::source::{Provenance, Sources, Span};
 use crate::syntax::{Expr, ExprKind};
@@ -132,8 +132,8 @@ impl Search<'_> {
     }
 }
 
-/// Takes out the faults that share a blank, or a file of blanks, and gives one for each such file.
-pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) -> Vec<Fault> {
+/// Replaces the faults that share a blank, or a file of blanks, by one for each such file.
+pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) {
     // `--fix` needs each edit by itself, and a note says nothing of what fails.
     let blank_of = |it: &Fault| {
         let folds = it.finding.fix.is_none() && !it.finding.claim.is_advice();
@@ -147,7 +147,8 @@ pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) -> Vec<Fault> {
     let taken = faults.extract_if(.., |it| blank_of(it).is_some_and(has_company));
     let groups = taken.into_group_map_by(|it| blank_of(it).map(|span| span.file));
     let groups = groups.into_values();
-    groups.filter_map(|group| as_one(group, sources)).collect()
+    faults.extend(groups.filter_map(|group| as_one(group, sources)));
+    merge::sort(faults, sources);
 }
 
 /// The gravest failure speaks for all.
@@ -168,12 +169,14 @@ fn as_one(mut group: Vec<Fault>, sources: &Sources) -> Option<Fault> {
     finding.primary = label(own);
     finding.related = blanks.iter().filter(|it| *it != own).map(label).collect();
     finding.trace.clear();
+    finding.remedy = Some(Remedy::FillIn);
     finding.help = Some("give a value, here or wherever the configuration is applied".to_owned());
     let mut all = Fault {
         check: first.check.clone(),
         finding,
         level: first.level,
         instances: first.instances.clone(),
+        repeats: Vec::new(),
         blank: None,
     };
     for fault in group {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::run::Occurrence;
-use super::{Exclusions, Fault};
+use super::{Exclusions, Fault, unfolded};
 use crate::check::{Edit, Fix};
 use crate::eval::Secrets;
 use crate::load::Loader;
@@ -57,7 +57,7 @@ pub struct Rewrite<'f> {
 /// By path. Of two fixes that overlap, the later one waits for the next scan.
 pub fn plan<'f>(faults: &'f [Fault], sources: &Sources) -> Vec<Rewrite<'f>> {
     let mut rewrites = BTreeMap::new();
-    for fault in faults {
+    for fault in unfolded(faults) {
         let edits = fault.finding.fix.iter().flat_map(|fix| &fix.edits);
         // Only one file at a time can be written atomically.
         let Ok(file) = edits.clone().map(|edit| edit.span.file).all_equal_value() else {

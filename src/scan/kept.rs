@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::coverage::Coverage;
 use super::run::{Job, JobResult};
-use super::{Outcome, Request, Watch, conclude, repeats};
+use super::{Outcome, Request, Watch, blanks, conclude};
 use crate::estate::{Answers, Estate, Root, RootKey};
 use crate::files::Reads;
 use crate::language::Language;
@@ -263,7 +263,8 @@ impl Kept {
             coverage.doubt();
         }
         let mut outcome = conclude(scene, &jobs, results, coverage);
-        repeats::fold(&mut outcome.faults, scene.loader.sources());
+        // An editor marks each repeat where it stands.
+        blanks::fold(&mut outcome.faults, scene.loader.sources());
         outcome
     }
 }

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
@@ -22,7 +23,7 @@ const LIKEWISE: &str = "likewise here";
 enum Key {
     Fault((SmolStr, Span, Option<Span>)),
     Remedy {
-        check: Option<SmolStr>,
+        check: SmolStr,
         level: Level,
         file: Option<FileId>,
         remedy: Remedy,
@@ -34,8 +35,8 @@ impl Key {
         let finding = &occurrence.finding;
         match &finding.remedy {
             // `--fix` needs each edit by itself.
-            Some(remedy) if finding.fix.is_none() => Key::Remedy {
-                check: (!remedy.spans_checks()).then(|| occurrence.check.id.clone()),
+            Some(remedy) if finding.fix.is_none() && !remedy.mends_unlike_faults() => Key::Remedy {
+                check: occurrence.check.id.clone(),
                 level: occurrence.level,
                 file: (!remedy.spans_files()).then_some(finding.primary.span.file),
                 remedy: remedy.clone(),
@@ -45,12 +46,15 @@ impl Key {
     }
 }
 
+#[derive(Clone)]
 pub struct Fault {
     pub check: Arc<Check>,
     /// As the first of the most severe instances reported it.
     pub finding: Finding,
     pub level: Level,
     pub instances: BTreeSet<Instance>,
+    /// All the faults that are folded into this one, its own first. Empty unless it is repeated.
+    pub repeats: Vec<Fault>,
     /// What it follows from in every instance.
     pub(super) blank: Option<Blank>,
 }
@@ -108,6 +112,7 @@ pub fn merge(occurrences: Vec<Occurrence>, sources: &Sources) -> Vec<Fault> {
                     finding,
                     level,
                     instances: BTreeSet::from([instance]),
+                    repeats: Vec::new(),
                     blank,
                 });
             }
@@ -134,19 +139,22 @@ pub fn sort(faults: &mut [Fault], sources: &Sources) {
     });
 }
 
+/// Each repeat by itself, for what marks or edits one place at a time.
+pub fn unfolded(faults: &[Fault]) -> impl Iterator<Item = &Fault> {
+    faults
+        .iter()
+        .flat_map(|fault| match fault.repeats.is_empty() {
+            true => std::slice::from_ref(fault),
+            false => &fault.repeats,
+        })
+}
+
 impl Fault {
     fn absorb(&mut self, finding: Finding, level: Level, instance: Instance) {
         if level > self.level {
             (self.finding, self.level) = (finding, level);
         } else if finding.remedy == Some(Remedy::UpdateCalls) {
             self.add_other(finding.primary);
-        } else if finding.remedy == Some(Remedy::MatchProvider)
-            && finding.message != self.finding.message
-        {
-            self.add_other(Label {
-                span: finding.primary.span,
-                text: finding.message,
-            });
         } else {
             self.add_place(finding.primary.span);
         }
@@ -154,30 +162,29 @@ impl Fault {
     }
 
     /// A repeat at the same place shows where its own value is written.
-    pub(super) fn add_repeat(&mut self, repeat: Fault) {
-        let Finding {
-            message,
-            primary,
-            trace,
-            related,
-            ..
-        } = repeat.finding;
-        if message != self.finding.message {
-            self.add_other(Label {
-                span: primary.span,
-                text: message,
-            });
+    pub(super) fn add_repeat(&mut self, repeat: &Fault) {
+        let (own, other) = (&self.finding, &repeat.finding);
+        let written = other.trace.first().map(|it| it.span);
+        let elsewhere = written.or(other.callers.last().copied());
+        let span = elsewhere
+            .filter(|_| other.primary.span == own.primary.span)
+            .unwrap_or(other.primary.span);
+        let own_help = other.help.as_ref().filter(|_| other.help != own.help);
+        match own_help.and_then(|help| help.lines().exactly_one().ok()) {
+            _ if other.message != own.message => self.add_other(Label {
+                span,
+                text: other.message.clone(),
+            }),
+            Some(help) => self.add_other(Label {
+                span,
+                text: format!("{LIKEWISE}: {help}"),
+            }),
+            None => self.add_place(span),
         }
-        let written = trace.first();
-        let caller = repeat.finding.callers.last().copied();
-        self.add_place(match primary.span == self.finding.primary.span {
-            true => written.map(|it| it.span).or(caller).unwrap_or(primary.span),
-            false => primary.span,
-        });
-        for label in related.iter().filter(|label| label.text == LIKEWISE) {
+        for label in other.related.iter().filter(|label| label.text == LIKEWISE) {
             self.add_place(label.span);
         }
-        self.instances.extend(repeat.instances);
+        self.instances.extend(repeat.instances.iter().cloned());
     }
 
     /// For a failure that follows from what this finding points at.

@@ -14,7 +14,7 @@ mod merge;
 mod other_roots;
 mod place;
 mod placeholders;
-pub mod repeats;
+mod repeats;
 mod request;
 mod run;
 mod select;
@@ -34,7 +34,7 @@ use rayon::prelude::*;
 pub use baseline::{Baseline, Entry};
 pub use exclude::Exclusions;
 pub use kept::{Kept, Pending, Scene};
-pub use merge::{Fault, Instance};
+pub use merge::{Fault, Instance, unfolded};
 pub use request::{BaselineUse, Environment, Request, RootInputs, Stage};
 pub use select::{Selection, Selector, find_check};
 pub use summary::{Summary, Unresolved};
@@ -47,7 +47,7 @@ use crate::estate::Estate;
 use crate::eval::Secrets;
 use crate::language::Language;
 use crate::load::{Discovery, Loader};
-use crate::source::{Place, Problem};
+use crate::source::{Place, Problem, Sources};
 use crate::value::Reason;
 use coverage::Coverage;
 use run::{Job, JobResult, Occurrence};
@@ -179,6 +179,12 @@ fn run_all(
 }
 
 impl Outcome {
+    /// Shows as one the faults that follow from one file of blanks, and the repeats of one mistake.
+    pub fn fold(&mut self, sources: &Sources) {
+        blanks::fold(&mut self.faults, sources);
+        repeats::fold(&mut self.faults, sources);
+    }
+
     /// Comments and the baseline act on each occurrence, so that they can silence one caller of a module.
     fn filter(
         &mut self,

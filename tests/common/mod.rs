@@ -156,3 +156,13 @@ pub fn matches_snapshot(path: &Path, actual: &str) -> Result<(), String> {
         path.display()
     ))
 }
+
+/// The findings of a JSON report, with each repeat by itself.
+pub fn unfolded(report: &serde_json::Value) -> Vec<&serde_json::Value> {
+    let findings = report["findings"].as_array().unwrap().iter();
+    let each = findings.flat_map(|it| match it["repeats"].as_array() {
+        Some(repeats) => repeats.as_slice(),
+        None => std::slice::from_ref(it),
+    });
+    each.collect()
+}

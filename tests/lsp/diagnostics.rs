@@ -215,3 +215,13 @@ fn settings_further_in_apply_to_the_files_below_them() {
     assert!(editor.next_diagnostics("infra/main.tf").is_empty());
     assert_eq!(editor.findings(), FOUND);
 }
+
+#[test]
+fn each_repeat_of_a_mistake_is_marked() {
+    let text = bucket("a", BAD_NAME);
+    let mut editor = Editor::on(&[("main.tf", &text), ("other/main.tf", &text)]);
+    assert_eq!(
+        editor.findings(),
+        [FOUND[0], "other/main.tf:2 aws-s3-bucket-name"]
+    );
+}

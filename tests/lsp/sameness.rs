@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::common::{Project, in_repository};
+use crate::common::{Project, in_repository, unfolded};
 use crate::editor::Editor;
 use crate::{BAD_NAME, GOOD_NAME, bucket};
 
 fn of_command_line(project: &Project) -> Vec<String> {
     let report = project.run(&["--format", "json"]).json();
     let list = |key: &str| report[key].as_array().unwrap().iter();
-    let findings = list("findings").map(|it| {
+    let findings = unfolded(&report).into_iter().map(|it| {
         let at = &it["location"];
         let end = [&at["end_line"], &at["end_column"]];
         json!([

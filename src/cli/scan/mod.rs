@@ -121,7 +121,7 @@ impl Pass {
         if let Some(since) = since {
             since.keep_new(&mut outcome, &loader, settings)?;
         }
-        scan::repeats::fold(&mut outcome.faults, loader.sources());
+        outcome.fold(loader.sources());
         // Only the scan shows whether a variable file among the paths is an environment.
         let applied = &outcome.summary.variable_files;
         let is_open = |warning: &&Problem| match &warning.place {
