@@ -31,7 +31,7 @@ locals {
 rule "aws-codepipeline-unknown-artifact" {
   resource      = "aws_codepipeline"
   for_each      = flatten([for action in local.actions : value_or(action.input_artifacts, [])])
-  condition     = contains(local.produced, each.value)
+  condition     = each.value == "" || contains(local.produced, each.value)
   error_message = "the pipeline will be refused: no action puts out the artifact ${each.value}"
   help          = "use one of ${local.produced}"
   at            = each.value
@@ -88,7 +88,7 @@ rule "aws-codepipeline-artifact-not-ready" {
   locals {
     early = flatten([
       for action in each.value.action :
-      [for other in each.value.action : setintersection(value_or(action.input_artifacts, []), value_or(other.output_artifacts, [])) if value_or(other.run_order, 1) >= value_or(action.run_order, 1)]
+      [for other in each.value.action : setintersection(compact(value_or(action.input_artifacts, [])), value_or(other.output_artifacts, [])) if value_or(other.run_order, 1) >= value_or(action.run_order, 1)]
     ])
   }
 
@@ -140,8 +140,9 @@ rule "aws-codepipeline-structure" {
 
   locals {
     categories = [for stage in self.stage : stage.action[*].category]
-    produced   = flatten([for action in flatten(self.stage[*].action) : value_or(action.output_artifacts, [])])
-    is_v1      = value_or(self.pipeline_type, "V1") == "V1"
+    # The provider leaves out an empty name.
+    produced = compact(flatten([for action in flatten(self.stage[*].action) : value_or(action.output_artifacts, [])]))
+    is_v1    = value_or(self.pipeline_type, "V1") == "V1"
   }
 
   fails {
@@ -224,7 +225,7 @@ rule "aws-codepipeline-artifact-count" {
   for_each = flatten(self.stage[*].action)
   when     = each.value.owner == "AWS" && local.counts != null
   condition = (
-    length_between(value_or(each.value.input_artifacts, []), local.counts[0], local.counts[1]) &&
+    length_between(compact(value_or(each.value.input_artifacts, [])), local.counts[0], local.counts[1]) &&
     length_between(value_or(each.value.output_artifacts, []), local.counts[2], local.counts[3])
   )
   error_message = "the pipeline will be refused: this action takes ${local.counts[0]} to ${local.counts[1]} input artifacts, and ${local.counts[2]} to ${local.counts[3]} output artifacts"
