@@ -225,18 +225,21 @@ impl File {
         SHARED.contains(&self.stem.as_str())
     }
 
-    /// As `prod-clients` does to `prod`, whose variables it leaves alone.
-    fn adds_to(&self, other: &File) -> bool {
+    fn is_named_after(&self, other: &File) -> bool {
         let rest = self.stem.strip_prefix(&other.stem);
         rest.is_some_and(|rest| rest.starts_with(['.', '-', '_']))
-            && self.sets.is_disjoint(&other.sets)
+    }
+
+    /// As `prod-clients` does to `prod`, whose variables it leaves alone.
+    fn adds_to(&self, other: &File) -> bool {
+        self.is_named_after(other) && self.sets.is_disjoint(&other.sets)
     }
 
     /// Whether it changes a few of the other's values, and lacks too many to be passed without it.
     fn patches(&self, other: &File) -> bool {
-        !names_stage(&self.stem)
-            && self.sets.is_subset(&other.sets)
-            && 2 * self.required + 1 < other.required
+        let is_variant = self.is_named_after(other)
+            || (!names_stage(&self.stem) && self.sets.is_subset(&other.sets));
+        is_variant && 2 * self.required + 1 < other.required
     }
 
     /// Whether another file sets one of its variables, so that the two are not meant to be passed together.
