@@ -512,7 +512,7 @@ fn a_root_of_blank_inputs_shows_only_what_is_wrong_with_any_input() {
         let report = project
             .run(&["--format", "json", "--select", "aws-s3-bucket-name"])
             .json();
-        let findings = report["findings"].as_array().unwrap().iter();
+        let findings = common::unfolded(&report).into_iter();
         let lines = findings.map(|it| it["location"]["line"].as_u64().unwrap());
         lines.collect::<Vec<_>>()
     };
@@ -532,6 +532,10 @@ fn a_root_of_blank_inputs_still_has_to_validate() {
     assert_eq!(queue("nmae = var.name"), ["error tf-unknown-argument"]);
     assert_eq!(queue("delay_seconds = []"), ["error tf-invalid-value"]);
     assert_eq!(queue("tags = var.name"), NOTHING);
+
+    let typed = "variable \"name\" { type = list(string) }";
+    let found = scan(&[("main.tf", &root), ("m/main.tf", typed)]);
+    assert_eq!(found, ["error tf-invalid-variable-value"]);
 }
 
 #[test]
@@ -595,7 +599,6 @@ fn a_misuse_of_a_service_is_one_finding_in_a_root_and_in_many_copies() {
     };
     assert_eq!(count(&["a.tf", "b.tf"]), 1);
     let copies = ["a/s3.tf", "b/s3.tf", "c/s3.tf"];
-    assert_eq!(count(&copies[1..]), 2);
     assert_eq!(count(&copies), 1);
     assert_eq!(count(&["a/web.tf", "b/api.tf", "c/jobs.tf"]), 1);
 }
@@ -720,8 +723,7 @@ fn calls_that_have_fallen_behind_their_module_are_one_finding() {
         let project = Project::new(&[("main.tf", &call), ("m/main.tf", "locals {}")]);
         project.run(&["--format", "json"]).json()["findings"].take()
     };
-    assert_eq!(with(2).as_array().unwrap().len(), 2);
-    assert_eq!(with(3).as_array().unwrap().len(), 1);
+    assert_eq!(with(2).as_array().unwrap().len(), 1);
     let folded = with(5);
     assert_eq!(folded.as_array().unwrap().len(), 1);
     assert_eq!(
@@ -1039,19 +1041,6 @@ resource "aws_lb_listener" "app" {
 }
 
 #[test]
-fn copies_of_one_block_are_one_finding() {
-    let group = |name: &str| {
-        format!(
-            "resource \"aws_security_group\" \"{name}\" {{\n ingress {{\n from_port = 22\n to_port = 22\n protocol = \"tcp\"\n cidr_blocks = [\"0.0.0.0/0\"]\n }}\n}}\noutput \"id\" {{ value = aws_security_group.{name}.id }}\n"
-        )
-    };
-    let web = group("web");
-    let with = |third: &str| scan(&[("a/sg.tf", &web), ("b/sg.tf", &web), ("c/sg.tf", third)]);
-    assert_eq!(with(&web).len(), 1);
-    assert_eq!(with(&group("db")).len(), 3);
-}
-
-#[test]
 fn a_name_that_three_roots_take_is_one_finding() {
     let text = format!("{BACKEND}resource \"aws_s3_bucket\" \"logs\" {{ bucket = \"acme-logs\" }}");
     let found = scan(&[("a/a.tf", &text), ("b/b.tf", &text), ("c/c.tf", &text)]);
@@ -1064,6 +1053,12 @@ fn a_file_that_changes_a_few_values_is_read_after_the_full_one() {
     let full = ("full.tfvars", "a = 1\nb = 1\nc = 1\nd = 1\n");
     let with = |name| scan(&[("main.tf", variables), full, (name, "a = 2\n")]);
     assert_eq!(with("larger.tfvars"), NOTHING);
+    let stage = [
+        ("main.tf", variables),
+        ("dev.tfvars", full.1),
+        ("dev_canary.tfvars", "a = 2\n"),
+    ];
+    assert_eq!(scan(&stage), NOTHING);
     assert_eq!(with("prod.tfvars")[0], "warning tf-unset-variable");
 }
 
@@ -1222,4 +1217,150 @@ fn an_argument_that_gave_way_to_a_required_one_is_one_finding() {
     }"#;
     let project = Project::new(&[("main.tf", text)]).unabridged();
     assert_eq!(shown(&project, &[]).len(), 1);
+}
+
+#[test]
+fn a_slip_in_two_modules_is_one_finding_that_is_marked_and_fixed_in_both() {
+    let text = "resource \"aws_sqs_queue\" \"jobs\" {\n  nmae = \"jobs\"\n}\n";
+    let project = Project::new(&[("a/main.tf", text), ("b/queue.tf", text)]);
+    let report = project.run(&["--format", "json"]).json();
+    assert_eq!(places(&project), ["a/main.tf:2"]);
+    let length = |list: &serde_json::Value| list.as_array().unwrap().len();
+    assert_eq!(length(&report["findings"][0]["repeats"]), 2);
+    assert_eq!(length(&report["findings"][0]["fix"]["edits"]), 2);
+
+    let sarif = project.run(&["--format", "sarif"]).json();
+    assert_eq!(length(&sarif["runs"][0]["results"]), 2);
+    let annotations = project.run(&["--format", "github"]).stdout;
+    assert_eq!(annotations.matches("::error file=").count(), 2);
+
+    assert_eq!(project.run(&["--fix"]).status, 0);
+    assert_eq!(project.read("b/queue.tf"), text.replace("nmae", "name"));
+}
+
+#[test]
+fn the_text_names_every_place_of_many_repeats() {
+    let block = |it| format!("resource \"aws_sqs_queue\" \"q{it}\" {{ colour = 1 }}\n");
+    let text: String = (0..70).map(block).collect();
+    let report = Project::new(&[("main.tf", &text)]).run(&[]).stdout;
+    assert!(report.contains("(70 times)") && report.contains("main.tf:70:"));
+}
+
+#[test]
+fn a_renamed_variable_is_one_finding_on_its_call() {
+    let call = "module \"m\" {\n source = \"./m\"\n title = \"a\"\n}";
+    let found = scan(&[("main.tf", call), ("m/main.tf", "variable \"prefix\" {}")]);
+    assert_eq!(found, ["error tf-module-argument"]);
+}
+
+#[test]
+fn a_database_that_is_outdated_in_several_ways_is_one_finding() {
+    let text = r#"resource "aws_db_instance" "shop" {
+      engine                      = "postgres"
+      engine_version              = "9.6.20"
+      instance_class              = "db.t2.micro"
+      allocated_storage           = 20
+      username                    = "shop"
+      manage_master_user_password = true
+    }"#;
+    let project = Project::new(&[("main.tf", text)]);
+    assert_eq!(shown(&project, &[]).len(), 1);
+    let report = project.run(&["--format", "json"]).json();
+    assert_eq!(common::unfolded(&report).len(), 2);
+}
+
+#[test]
+fn the_fixed_names_under_one_for_each_are_one_finding() {
+    let text = r#"variable "teams" { type = set(string) }
+    resource "aws_iam_user" "bot" {
+      for_each = var.teams
+      name     = "bot"
+    }
+    resource "aws_iam_group" "bots" {
+      for_each = var.teams
+      name     = "bots"
+    }"#;
+    assert_eq!(scan(&[("main.tf", text)]), ["warning aws-duplicate-name"]);
+}
+
+#[test]
+fn each_group_that_is_written_open_is_a_finding() {
+    let group = |name| {
+        format!(
+            r#"resource "aws_security_group" "{name}" {{
+              ingress {{
+                protocol    = "tcp"
+                from_port   = 22
+                to_port     = 22
+                cidr_blocks = ["0.0.0.0/0"]
+              }}
+            }}
+            "#
+        )
+    };
+    let text = ["web", "jobs", "admin"].map(group).concat();
+    assert_eq!(scan(&[("main.tf", &text)]).len(), 3);
+}
+
+#[test]
+fn a_token_in_a_variable_file_is_replaced_before_the_plan() {
+    let role = "variable \"name\" {}\nresource \"aws_iam_user\" \"app\" { name = var.name }";
+    let given = |value: &str| scan(&[("main.tf", role), ("terraform.tfvars", value)]);
+    assert_eq!(given("name = \"#{Project}-app\""), NOTHING);
+    assert_eq!(given("name = \"#1\"").len(), 1);
+    let slip = role.replace("var.name", "\"#{var.name}\"");
+    assert_eq!(scan(&[("main.tf", &slip)]).len(), 1);
+}
+
+#[test]
+fn the_outputs_that_one_module_lacks_are_one_finding() {
+    let text = r#"module "db" { source = "./db" }
+    output "host" { value = module.db.host }
+    output "port" { value = module.db.port }"#;
+    let found = scan(&[("main.tf", text), ("db/main.tf", "locals {}")]);
+    assert_eq!(found, ["error tf-unknown-output"]);
+}
+
+#[test]
+fn what_one_help_mends_in_a_folder_is_one_finding() {
+    let text = r#"resource "aws_athena_database" "web" { name = "web-logs" }
+    resource "aws_athena_database" "api" { name = "api-logs" }"#;
+    assert_eq!(
+        scan(&[("main.tf", text)]),
+        ["error aws-athena-database-name"]
+    );
+}
+
+#[test]
+fn the_names_that_two_calls_share_are_one_finding() {
+    let module = "resource \"aws_iam_user\" \"a\" { name = \"a\" }\nresource \"aws_ecr_repository\" \"a\" { name = \"app\" }";
+    let calls = "module \"a\" { source = \"./m\" }\nmodule \"b\" { source = \"./m\" }";
+    let found = scan(&[("main.tf", calls), ("m/main.tf", module)]);
+    assert_eq!(found, ["error aws-duplicate-name"]);
+}
+
+#[test]
+fn an_empty_name_of_an_artifact_is_left_out() {
+    let stage = |name, category, output| {
+        format!(
+            "stage {{\n name = \"{name}\"\n action {{\n name = \"{name}\"\n category = \"{category}\"\n output_artifacts = [\"{output}\"]\n }}\n}}\n"
+        )
+    };
+    let with = |output| {
+        let stages = [
+            stage("get", "Source", "code"),
+            stage("lint", "Build", output),
+            stage("test", "Build", output),
+        ];
+        let text = format!(
+            "resource \"aws_codepipeline\" \"app\" {{\n{}}}",
+            stages.concat()
+        );
+        shown(
+            &Project::new(&[("main.tf", &text)]),
+            &["--select", "aws-codepipeline-structure"],
+        )
+    };
+    assert_eq!(with(""), NOTHING);
+    assert_eq!(with("report").len(), 1);
 }

@@ -52,6 +52,11 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
             occurrence.has_blank_inputs = true;
         } else if occurrence.finding.rests_on_default && testing.sets_variables {
             occurrence.make_advice("the tests of this root set its variables", request);
+        } else if rests_on_token(&occurrence.finding, config.sources()) {
+            occurrence.make_advice(
+                "a deployment replaces the `#{…}` in the variable file",
+                request,
+            );
         } else if let Some(span) = instruction_behind(&occurrence.finding, config.sources()) {
             match occurrence.finding.claim.is_proven() {
                 true => {
@@ -89,6 +94,24 @@ fn passes_blanks(root: &Module) -> bool {
         .filter(|it| is_placeholder(&it.value))
         .count();
     blank >= MIN_BLANK_INPUTS && 2 * blank >= inputs.count()
+}
+
+/// Octopus Deploy and the like write a value over each `#{Name}` before Terraform reads the file.
+/// In a module, one is more likely a slip for `${name}`, which a variable file has no use for.
+fn rests_on_token(finding: &Finding, sources: &Sources) -> bool {
+    let written = finding.trace.first().unwrap_or(&finding.primary).span;
+    // A collection may fail over another of its members.
+    if written == Span::NOWHERE || sources.snippet(written).contains([',', '\n']) {
+        return false;
+    }
+    let file = sources.file(written.file);
+    let (name, text, place) = (file.path().to_string_lossy(), file.text(), written.range());
+    let mut tokens = text.match_indices("#{").filter_map(|(start, _)| {
+        let length = text[start..].find(['}', '\n'])?;
+        Some(start..start + length + 1)
+    });
+    name.trim_end_matches(".json").ends_with(".tfvars")
+        && tokens.any(|token| token.start < place.end && place.start < token.end)
 }
 
 fn instruction_behind(finding: &Finding, sources: &Sources) -> Option<Span> {
