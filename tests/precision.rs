@@ -1364,3 +1364,11 @@ fn an_empty_name_of_an_artifact_is_left_out() {
     assert_eq!(with(""), NOTHING);
     assert_eq!(with("report").len(), 1);
 }
+
+#[test]
+fn a_renamed_variable_is_one_finding_on_all_its_calls() {
+    let call = |it| format!("module \"{it}\" {{\n source = \"./m\"\n title = \"a\"\n}}\n");
+    let calls = ["web", "api"].map(call).concat();
+    let found = scan(&[("main.tf", &calls), ("m/main.tf", "variable \"prefix\" {}")]);
+    assert_eq!(found, ["error tf-module-argument"]);
+}

@@ -12,12 +12,12 @@ use crate::check::{Fix, Kind, Lapse, Level, Remedy, Repeats};
 use crate::source::{Sources, Span};
 
 /// What the repeats of one mistake share.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Likeness<'f> {
-    /// A place that several callers or values lead to.
-    Place(&'f str, Span),
-    /// Where a value is written that is used several times.
-    Value(Statement<'f>, Span),
+    /// A check, and an argument that is wrong whichever values reach it.
+    Argument(&'f str, Span),
+    /// A place that several callers lead to, or where a value is written that is used several times.
+    Place(Statement<'f>, Span),
     Remedy(&'f Remedy),
     /// The rule or the resource that stops several connections, in any root, or the role that lacks several permissions.
     Culprit(Span),
@@ -48,7 +48,7 @@ pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) {
     faults.extend(groups.into_iter().filter_map(|it| as_one(it, sources)));
 }
 
-/// A group joins an earlier one only if the rule holds for every member of both.
+/// A group joins an earlier one only if the rule finds the same likenesses in both, and one in every member.
 fn join(groups: Vec<Vec<Fault>>, rule: Rule, sources: &Sources) -> Vec<Vec<Fault>> {
     let mut firsts = FxHashMap::default();
     let first_like = |(index, group): (usize, _)| match shared(group, rule, sources) {
@@ -70,7 +70,7 @@ fn shared<'f>(
     group: &'f [Fault],
     rule: Rule,
     sources: &'f Sources,
-) -> Option<(Likeness<'f>, Level, Option<bool>)> {
+) -> Option<Vec<(Likeness<'f>, Level, Option<bool>)>> {
     let key = |fault: &'f Fault| {
         let widens = fault.finding.fix.as_ref().map(|fix| fix.widens);
         if fault.finding.primary.span == Span::NOWHERE {
@@ -78,7 +78,7 @@ fn shared<'f>(
         }
         Some((rule(fault, sources)?, fault.level, widens))
     };
-    group.iter().map(key).all_equal_value().ok()?
+    group.iter().map(key).unique().collect()
 }
 
 fn statement(fault: &Fault) -> Statement<'_> {
@@ -86,12 +86,16 @@ fn statement(fault: &Fault) -> Statement<'_> {
 }
 
 fn place<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
-    Some(Likeness::Place(&fault.check.id, fault.finding.primary.span))
+    let span = fault.finding.primary.span;
+    Some(match is_misuse(fault) || is_pasted(fault) {
+        true => Likeness::Argument(&fault.check.id, span),
+        false => Likeness::Place(statement(fault), span),
+    })
 }
 
 fn value<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
     let written = fault.finding.trace.first()?.span;
-    (!fault.finding.claim.is_advice()).then_some(Likeness::Value(statement(fault), written))
+    (!fault.finding.claim.is_advice()).then_some(Likeness::Place(statement(fault), written))
 }
 
 fn remedy<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
