@@ -36,8 +36,10 @@ fn findings(project: &Project, args: &[&str]) -> Vec<String> {
         let line = Vec::from_iter(line.unwrap().split_whitespace()).join(" ");
         format!("{}: {line}", finding["check"].as_str().unwrap())
     };
-    let all = report["findings"].as_array().unwrap();
-    all.iter().map(describe).collect()
+    common::unfolded(&report)
+        .into_iter()
+        .map(describe)
+        .collect()
 }
 
 #[test]
