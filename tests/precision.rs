@@ -1267,6 +1267,7 @@ fn a_database_that_is_outdated_in_several_ways_is_one_finding() {
     assert_eq!(shown(&project, &[]).len(), 1);
     let report = project.run(&["--format", "json"]).json();
     assert_eq!(common::unfolded(&report).len(), 2);
+    assert!(project.run(&[]).stdout.contains("[aws-rds-instance-class]"));
 }
 
 #[test]

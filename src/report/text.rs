@@ -8,8 +8,8 @@ use itertools::Itertools;
 use super::excerpt::Excerpt;
 use super::view::{View, plain};
 use super::{fixes, gutter, instances};
-use crate::check::{Finding, Label, Level};
-use crate::scan::Fault;
+use crate::check::{Label, Level};
+use crate::scan::{Fault, unfolded};
 use crate::source::Provenance;
 
 const MAX_LABELS: usize = 10;
@@ -133,33 +133,28 @@ pub(super) fn write_details(
         .try_for_each(|line| writeln!(out, "{}", line.trim_end()))
 }
 
-/// The places of the repeats for which the excerpts have no room, with the message of each that has its own.
+/// The places of repeats for which the excerpts have no room, each with what it says of its own.
 fn undrawn_repeats(fault: &Fault, drawn: &[Vec<&Label>], view: &View) -> Vec<String> {
-    let mut findings = fault.repeats.iter().map(|repeat| &repeat.finding);
-    let Some(first) = findings.next() else {
-        return Vec::new();
-    };
-    let is_drawn = |repeat: &Finding| {
-        let (mut labels, span) = (drawn.iter().flatten(), repeat.primary.span);
-        let is_there = |label: &Label| label.span == span;
-        match repeat.message == first.message {
-            true => labels.any(|it| is_there(it)),
+    let first = fault.repeats.first().unwrap_or(fault);
+    let mut lines = Vec::new();
+    for repeat in unfolded(std::slice::from_ref(fault)) {
+        let span = repeat.finding.primary.span;
+        let labels = || drawn.iter().flatten();
+        if let Some(text) = repeat.difference_from(first) {
             // One at the first's place is labelled where its value is written.
-            false => labels.any(|it| {
-                it.text == repeat.message && (is_there(it) || span == first.primary.span)
-            }),
+            let is_there = |label: &Label| label.span == span || span == fault.finding.primary.span;
+            if !labels().any(|it| it.text == text && is_there(it)) {
+                lines.push(format!("{}: {}", view.place(span), view.line(&text)));
+            }
+        } else if labels().all(|it| it.span != span) {
+            lines.push(view.place(span));
         }
-    };
-    let undrawn = findings.filter(|it| !is_drawn(it));
-    let lines = undrawn.map(|it| match it.message == first.message {
-        true => view.place(it.primary.span),
-        false => format!(
-            "{}: {}",
-            view.place(it.primary.span),
-            view.line(&it.message)
-        ),
-    });
-    lines.unique().collect()
+        let others = repeat
+            .other_places()
+            .filter(|span| labels().all(|it| it.span != *span));
+        lines.extend(others.map(|span| view.place(span)));
+    }
+    lines.into_iter().unique().collect()
 }
 
 fn help(fault: &Fault, view: &View) -> Option<String> {

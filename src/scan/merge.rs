@@ -161,6 +161,25 @@ impl Fault {
         self.instances.insert(instance);
     }
 
+    /// What a repeat says that the first of its like does not. The id is for whoever suppresses it.
+    pub fn difference_from(&self, first: &Fault) -> Option<String> {
+        let Finding { message, help, .. } = &self.finding;
+        if self.check.id != first.check.id {
+            Some(format!("{message} [{}]", self.check.id))
+        } else if *message != first.finding.message {
+            Some(message.clone())
+        } else {
+            let own = help.as_ref().filter(|_| *help != first.finding.help)?;
+            Some(format!("{LIKEWISE}: {}", own.lines().exactly_one().ok()?))
+        }
+    }
+
+    /// Where the same is wrong as at its own place.
+    pub fn other_places(&self) -> impl Iterator<Item = Span> {
+        let alike = self.finding.related.iter().filter(|it| it.text == LIKEWISE);
+        alike.map(|label| label.span)
+    }
+
     /// A repeat at the same place shows where its own value is written.
     pub(super) fn add_repeat(&mut self, repeat: &Fault) {
         let (own, other) = (&self.finding, &repeat.finding);
@@ -169,21 +188,11 @@ impl Fault {
         let span = elsewhere
             .filter(|_| other.primary.span == own.primary.span)
             .unwrap_or(other.primary.span);
-        let own_help = other.help.as_ref().filter(|_| other.help != own.help);
-        match own_help.and_then(|help| help.lines().exactly_one().ok()) {
-            _ if other.message != own.message => self.add_other(Label {
-                span,
-                text: other.message.clone(),
-            }),
-            Some(help) => self.add_other(Label {
-                span,
-                text: format!("{LIKEWISE}: {help}"),
-            }),
+        match repeat.difference_from(self) {
+            Some(text) => self.add_other(Label { span, text }),
             None => self.add_place(span),
         }
-        for label in other.related.iter().filter(|label| label.text == LIKEWISE) {
-            self.add_place(label.span);
-        }
+        repeat.other_places().for_each(|span| self.add_place(span));
         self.instances.extend(repeat.instances.iter().cloned());
     }
 
