@@ -1373,3 +1373,20 @@ fn a_renamed_variable_is_one_finding_on_all_its_calls() {
     let found = scan(&[("main.tf", &calls), ("m/main.tf", "variable \"prefix\" {}")]);
     assert_eq!(found, ["error tf-module-argument"]);
 }
+
+#[test]
+fn a_number_in_the_default_of_an_uncalled_module_may_be_overridden() {
+    let text = r#"variable "number" { default = 0 }
+    resource "aws_network_acl_rule" "all" {
+      network_acl_id = "acl-0123456789abcdef0"
+      rule_number    = var.number
+      rule_action    = "allow"
+      protocol       = "-1"
+      cidr_block     = "10.0.0.0/16"
+    }"#;
+    assert_eq!(
+        scan(&[("modules/acl/main.tf", text)]),
+        ["warning net-invalid-ports"]
+    );
+    assert_eq!(scan(&[("main.tf", text)]), ["error net-invalid-ports"]);
+}

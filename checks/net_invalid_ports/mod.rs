@@ -1,5 +1,6 @@
 use crate::aws::network::{Definition, Filter, Network, Protocol, Traffic};
 use crate::check::{Check, Deployment, Finding, Kind, Repeats};
+use crate::eval::Configuration;
 use crate::value::Value;
 
 pub fn define() -> Check {
@@ -33,6 +34,8 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         let finding =
             definition.finding_on_value(config, defect.argument, Kind::Refused.proven(), message);
         let value = definition.get(defect.argument);
+        let awaits_caller = value.as_ref().is_some_and(|it| awaits_caller(config, it));
+        let finding = finding.unless(awaits_caller.then_some("a variable's default is overridden"));
         findings.push(
             value
                 .iter()
@@ -40,6 +43,11 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         );
     }
     deployment.at_providers_step(findings);
+}
+
+/// The default of a module that nothing here calls may only stand in for what each caller gives.
+fn awaits_caller<'c>(config: &'c Configuration<'c>, value: &Value) -> bool {
+    value.origin().root_default().is_some() && config.loader().is_library(config.root_module())
 }
 
 /// The first of the two port arguments that is known and lies outside the limits.
