@@ -1390,3 +1390,17 @@ fn a_number_in_the_default_of_an_uncalled_module_may_be_overridden() {
     );
     assert_eq!(scan(&[("main.tf", text)]), ["error net-invalid-ports"]);
 }
+
+#[test]
+fn what_a_file_declares_twice_is_one_finding() {
+    let text = "output \"a\" { value = 1 }\noutput \"b\" { value = 2 }\n".repeat(2);
+    assert_eq!(scan(&[("main.tf", &text)]), ["error tf-duplicate"]);
+}
+
+#[test]
+fn a_character_that_spoils_several_names_is_one_finding() {
+    let text = r#"locals { team = "red team" }
+    resource "aws_iam_user" "bot" { name = "${local.team}-bot" }
+    resource "aws_iam_user" "admin" { name = "${local.team}-admin" }"#;
+    assert_eq!(scan(&[("main.tf", text)]).len(), 1);
+}

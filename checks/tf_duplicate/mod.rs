@@ -20,7 +20,7 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
         let earlier = finding.related.first().map(|label| label.span.file);
         match earlier.filter(|file| *file != own) {
             Some(file) => finding.remedy(Remedy::RemoveCopyOf(file)),
-            None => finding,
+            None => finding.remedy(Remedy::RemovePasted(own)),
         }
     }));
 }

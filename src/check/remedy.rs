@@ -18,6 +18,8 @@ pub enum Remedy {
     RestoreFile(PathBuf),
     /// Remove a file's copy of what this one declares.
     RemoveCopyOf(FileId),
+    /// Remove what this file declares a second time, as after a bad merge.
+    RemovePasted(FileId),
     /// Take out the inline rules or routes that start here.
     MoveOutOfBlock(Span),
     /// Bring a file's calls in line with the modules that have changed under them.
@@ -61,6 +63,7 @@ impl Remedy {
         matches!(
             self,
             Remedy::Renumber(_)
+                | Remedy::RemovePasted(_)
                 | Remedy::FillIn
                 | Remedy::AddOutputs(..)
                 | Remedy::Respell(_)

@@ -14,7 +14,7 @@ use crate::source::{Sources, Span};
 /// What the repeats of one mistake share.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Likeness<'f> {
-    /// A check, and an argument that is wrong whichever values reach it.
+    /// A check, and an argument that is wrong whichever values reach it, or a value that is wherever it goes.
     Argument(&'f str, Span),
     /// A place that several callers lead to, or where a value is written that is used several times.
     Place(Statement<'f>, Span),
@@ -95,7 +95,11 @@ fn place<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
 
 fn value<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
     let written = fault.finding.trace.first()?.span;
-    (!fault.finding.claim.is_advice()).then_some(Likeness::Place(statement(fault), written))
+    let likeness = match is_misuse(fault) {
+        true => Likeness::Argument(&fault.check.id, written),
+        false => Likeness::Place(statement(fault), written),
+    };
+    (!fault.finding.claim.is_advice()).then_some(likeness)
 }
 
 fn remedy<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
