@@ -1399,8 +1399,40 @@ fn what_a_file_declares_twice_is_one_finding() {
 
 #[test]
 fn a_character_that_spoils_several_names_is_one_finding() {
-    let text = r#"locals { team = "red team" }
-    resource "aws_iam_user" "bot" { name = "${local.team}-bot" }
-    resource "aws_iam_user" "admin" { name = "${local.team}-admin" }"#;
-    assert_eq!(scan(&[("main.tf", text)]).len(), 1);
+    let text = r#"locals { site = "main_hub" }
+    resource "aws_networkfirewall_firewall_policy" "edge" { name = "${local.site}-policy" }
+    resource "aws_networkfirewall_firewall" "edge" { name = local.site }"#;
+    assert_eq!(scan(&[("main.tf", text)]), ["error aws-invalid-value"]);
+}
+
+#[test]
+fn a_bus_that_is_named_default_is_the_default_bus() {
+    let with = |name: &str| {
+        let text = format!(
+            r#"resource "aws_cloudwatch_event_bus" "main" {{ name = "{name}" }}
+            resource "aws_cloudwatch_event_rule" "paid" {{
+              name           = "paid"
+              event_bus_name = aws_cloudwatch_event_bus.main.name
+            }}
+            resource "aws_cloudwatch_event_target" "paid" {{ rule = aws_cloudwatch_event_rule.paid.name }}"#
+        );
+        shown(
+            &Project::new(&[("main.tf", &text)]),
+            &["--select", "aws-events-target-on-other-bus"],
+        )
+    };
+    assert_eq!(with("default"), NOTHING);
+    assert_eq!(with("orders").len(), 1);
+}
+
+#[test]
+fn a_search_node_is_held_to_the_form_of_its_type() {
+    let text = r#"resource "aws_opensearch_domain" "logs" {
+      cluster_config { instance_type = "m5.large.elasticsearch" }
+      ebs_options {
+        ebs_enabled = true
+        volume_size = 10
+      }
+    }"#;
+    assert_eq!(scan(&[("main.tf", text)]), ["error aws-invalid-value"]);
 }

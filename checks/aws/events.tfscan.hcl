@@ -45,6 +45,7 @@ rule "aws-events-target-on-other-bus" {
   resource = "aws_cloudwatch_event_target"
   when = (
     is_set(local.rule.event_bus_name) &&
+    !(is_known(local.rule.event_bus_name) && local.rule.event_bus_name == "default") &&
     (attribute_of(local.rule.event_bus_name).type == "aws_cloudwatch_event_bus" || !endswith(local.rule.event_bus_name, "default"))
   )
   condition     = value_or(self.event_bus_name, "default") != "default"
