@@ -140,7 +140,7 @@ impl Findable {
 
     fn of(resource: Resource) -> Option<Findable> {
         let place = Place::of(resource)?;
-        let skeleton = |value: Value| Some(value.text()?.skeleton());
+        let skeleton = |value: Value| Some(value.stored_text()?.skeleton());
         let sets = [Some(resource.default_tags()), resource.get("tags")];
         let entries = sets
             .iter()

@@ -217,15 +217,15 @@ impl<'c> Scope<'c, '_> {
             } else {
                 member.key
             };
-            match key.text() {
-                Some(_) => Ok((
+            match key.has_text() {
+                true => Ok((
                     Repetition::Entry {
                         key: as_key(key),
                         value: member.value,
                     },
                     member.present,
                 )),
-                None => Err(Failure::error(
+                false => Err(Failure::error(
                     span,
                     "for_each must be a map, or a set of strings",
                 )),

@@ -15,8 +15,8 @@ impl Value {
             (Kind::Bool(left), Kind::Bool(right)) => (left == right).into(),
             (Kind::Number(left), Kind::Number(right)) => (left == right).into(),
             _ if self.may_be_string() && other.may_be_string() => self
-                .text()
-                .zip(other.text())
+                .stored_text()
+                .zip(other.stored_text())
                 .map_or_else(depends, |(left, right)| left.equals(&right)),
             _ if self.is_opaque() || other.is_opaque() => depends(),
             _ => match (

@@ -16,6 +16,7 @@ mod text;
 mod truth;
 mod unknown;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -326,6 +327,24 @@ impl Value {
         };
         let origin = self.origin.clone();
         Some(Text::from(Piece { kind, origin }))
+    }
+
+    /// As [`Value::text`], for its content alone: the pieces may lack the value's steps and sensitivity.
+    pub fn stored_text(&self) -> Option<Cow<'_, Text>> {
+        match &self.kind {
+            Kind::Text(text) => Some(Cow::Borrowed(text)),
+            Kind::Encoded(encoded) => Some(Cow::Borrowed(encoded.text(&self.origin))),
+            _ => self.text().map(Cow::Owned),
+        }
+    }
+
+    /// Whether [`Value::text`] has an answer.
+    pub fn has_text(&self) -> bool {
+        use Kind::{List, Module, Null, Object, Resource};
+        !matches!(
+            self.kind,
+            Null | List(_) | Object(_) | Resource(_) | Module(_)
+        )
     }
 
     /// Adds the pieces of [`Value::text`] to others. A value that has none is given back.

@@ -9,8 +9,8 @@ use super::statements::{MAX_STATEMENTS, Present, Statements};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{
-    Encoding, JsonError, ListBuilder, ListKind, ObjectBuilder, ObjectKind, Piece, Reason, Truth,
-    Unknown, Value,
+    Encoding, JsonError, Kind, ListBuilder, ListKind, ObjectBuilder, ObjectKind, Piece, Reason,
+    Truth, Unknown, Value,
 };
 
 pub fn render(document: Resource) -> Value {
@@ -215,12 +215,16 @@ impl Strings {
 /// Makes a string of the value, in which `&{` stands for IAM's own `${`.
 fn with_policy_variables(value: &Value) -> Value {
     let is_marked = |piece: &Piece| piece.as_str().is_some_and(|text| text.contains("&{"));
-    let Some(text) = value.text().filter(|_| !value.is_opaque()) else {
+    let is_plain = match value.kind() {
+        Kind::String(text) => !text.contains("&{"),
+        Kind::Text(_) | Kind::Encoded(_) => {
+            (value.stored_text()).is_some_and(|it| !it.pieces().iter().any(is_marked))
+        }
+        _ => value.is_opaque(),
+    };
+    let Some(text) = (!is_plain).then(|| value.text()).flatten() else {
         return value.clone();
     };
-    if value.is_string() && !text.pieces().iter().any(is_marked) {
-        return value.clone();
-    }
     let replaced = text.into_pieces().into_iter().map(|piece| {
         match piece.as_str().filter(|_| is_marked(&piece)) {
             Some(literal) => Piece::literal(literal.replace("&{", "${"), piece.origin.altered()),
@@ -246,7 +250,10 @@ impl<T> Groups<T> {
     }
 
     fn add(&mut self, key: Value, present: Truth, member: T) {
-        let identity = key.text().map(|text| text.identity()).unwrap_or_default();
+        let identity = key
+            .stored_text()
+            .map(|text| text.identity())
+            .unwrap_or_default();
         match self.0.iter_mut().find(|group| group.identity == identity) {
             Some(group) => {
                 group.present = group.present.clone().or(present);

@@ -33,7 +33,7 @@ pub fn identity(argument: &Argument) -> Option<String> {
             Some(format!("#{}", source.id().0))
         }
         None if !qualified && let Some(target) = made_here => Some(format!("#{}", target.id().0)),
-        _ => argument.value.text().map(|_| argument.shape().identity()),
+        _ => (argument.value.has_text()).then(|| argument.shape().identity()),
     }
 }
 

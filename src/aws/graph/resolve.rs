@@ -67,7 +67,7 @@ impl<'c> Configuration<'c> {
 
     fn with_name(&'c self, value: &Value, type_name: &'static str) -> Option<Resource<'c>> {
         let index = self.index(type_name, Identity::Name)?;
-        let namesakes = index.get(&value.text()?.identity())?;
+        let namesakes = index.get(&value.stored_text()?.identity())?;
         if let [only] = namesakes[..]
             && self.joined_roots().len() == 1
         {
@@ -175,7 +175,7 @@ impl<'c> Resource<'c> {
 
     fn identity(self, by: Identity) -> Option<SmolStr> {
         match by {
-            Identity::Name => Some(self.get(self.facts().name?)?.text()?.identity()),
+            Identity::Name => Some(self.get(self.facts().name?)?.stored_text()?.identity()),
             Identity::Id => self.planned_text("id").map(SmolStr::new),
             Identity::Arn => arn_key(&self.arn()),
         }

@@ -53,10 +53,7 @@ impl Scope<'_, '_> {
             TemplatePart::Literal(literal) => self.write(string(literal), literal.span, output),
             TemplatePart::Interpolation(expr) => {
                 let value = self.with_planned_id(self.eval(expr)?);
-                if let Some(example) = self
-                    .example_of(expr, &value)
-                    .filter(|it| it.text().is_none())
-                {
+                if let Some(example) = self.example_of(expr, &value).filter(|it| !it.has_text()) {
                     self.config.report(&not_text(&example, expr.span));
                 }
                 self.write(value, expr.span, output)

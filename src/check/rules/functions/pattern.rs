@@ -76,7 +76,9 @@ pub fn matches(call: &Call) -> Outcome {
     if value.is_null() {
         return Err(call.depends("the value is null"));
     }
-    let text = value.text().ok_or_else(|| call.refuse(value, "a string"))?;
+    let text = value
+        .stored_text()
+        .ok_or_else(|| call.refuse(value, "a string"))?;
     if text
         .pieces()
         .iter()
@@ -158,15 +160,21 @@ impl Search<'_> {
     }
 
     fn literal(&mut self, literal: &str) -> Option<()> {
-        let mut earlier = Vec::new();
-        for byte in literal.bytes() {
-            std::mem::swap(&mut earlier, &mut self.live);
-            for state in earlier.drain(..) {
-                let next = self.next(state, byte)?;
+        let mut rest = literal.as_bytes();
+        // The states that an unknown part led to soon meet in one, which needs no sorting.
+        while let ([byte, after @ ..], 2..) = (rest, self.live.len()) {
+            for state in std::mem::take(&mut self.live) {
+                let next = self.next(state, *byte)?;
                 self.live.extend(next);
             }
             self.live.sort_unstable();
             self.live.dedup();
+            rest = after;
+        }
+        for byte in rest {
+            let Some(only) = self.live.pop() else { break };
+            let next = self.next(only, *byte)?;
+            self.live.extend(next);
         }
         Some(())
     }
