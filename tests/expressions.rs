@@ -282,6 +282,20 @@ locals {
     assert!(passed_over.contains("unknown"), "{passed_over}");
 }
 
+#[test]
+fn a_long_join_on_unknown_values_still_keeps_what_is_sure() {
+    let source = r#"
+variable "wanted" {}
+
+locals {
+  rows = [for row in range(20) : { for n in range(10) : "k${n}" => row if n == 9 || n == var.wanted }]
+}"#;
+    let project = Project::new(&[("main.tf", source)]);
+    assert_values(&project, &[("local.rows[19].k9", json!(19))]);
+    let passed_over = project.run(&["eval", "can(local.rows[19].k5)"]).stdout;
+    assert!(passed_over.contains("unknown"), "{passed_over}");
+}
+
 #[track_caller]
 fn assert_values(project: &Project, cases: &[(&str, Value)]) {
     for (expression, expected) in cases {

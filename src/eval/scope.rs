@@ -1,5 +1,7 @@
 //! The names that an expression can see.
 
+use std::cell::Cell;
+
 use super::Configuration;
 use super::expansion::Repetition;
 use super::extension::Extension;
@@ -29,6 +31,8 @@ pub struct Scope<'c, 's> {
     pub is_in_literal: bool,
     /// Inside what a `for` yields for a member that may not be there.
     pub is_in_doubt: bool,
+    /// Inside a `for`, how many members its inner loops have met that their filters may or may not keep.
+    pub undecided: Option<&'s Cell<usize>>,
 }
 
 /// A name that `for` or `dynamic` brings in.
@@ -52,6 +56,7 @@ impl<'c, 's> Scope<'c, 's> {
             sees_into_modules: false,
             is_in_literal: false,
             is_in_doubt: false,
+            undecided: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! `for` expressions, and the iteration that they share with `dynamic` and `for_each`.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use smol_str::SmolStr;
@@ -18,6 +19,8 @@ use crate::value::{
 const MAX_UNDECIDED: usize = 8;
 /// The same, where the outer member may not be there either, and doubts would multiply.
 const MAX_UNDECIDED_IN_DOUBT: usize = 1;
+/// The same, for all the inner loops of one expression together. Past it each works out one.
+const MAX_UNDECIDED_IN_ALL: usize = 32;
 
 pub struct Member {
     pub key: Value,
@@ -101,12 +104,19 @@ impl<'c> Scope<'c, '_> {
     }
 
     pub(super) fn comprehension(self, expr: &ForExpr, span: Span) -> Evaluated {
+        let count = Cell::new(0);
+        let in_all = self.undecided.unwrap_or(&count);
+        let undecided = Some(in_all);
+        Scope { undecided, ..self }.iterate(expr, in_all, span)
+    }
+
+    fn iterate(self, expr: &ForExpr, in_all: &Cell<usize>, span: Span) -> Evaluated {
         let collection = &expr.binding.collection;
         let source = self.eval(collection)?;
         let (members, doubt) = self.members(&source, collection.span)?;
         let mut results = Vec::with_capacity(members.len());
         let (mut undecided, mut passed_over) = (0, None);
-        let most_undecided = match self.is_in_doubt {
+        let most_undecided = match self.is_in_doubt || in_all.get() > MAX_UNDECIDED_IN_ALL {
             true => MAX_UNDECIDED_IN_DOUBT,
             false => MAX_UNDECIDED,
         };
@@ -120,6 +130,7 @@ impl<'c> Scope<'c, '_> {
                 let kept = scope.kept(expr, &present);
                 if let (Ok(Truth::Depends(why)), Some(_)) = (&kept, self.binding) {
                     undecided += 1;
+                    in_all.update(|count| count + 1);
                     if undecided > most_undecided {
                         passed_over.get_or_insert_with(|| why.clone());
                         return Ok(None);
