@@ -1,8 +1,10 @@
 //! Short strings, put together without the cost of formatting.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use smol_str::SmolStr;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// The buffer keeps no more room than this between uses.
 const MAX_KEPT_BYTES: usize = 4 << 10;
@@ -24,6 +26,14 @@ pub fn collected<'a>(parts: impl Iterator<Item = &'a str>) -> SmolStr {
         BUFFER.set(buffer);
     }
     text
+}
+
+/// In Unicode's composed form, in which Terraform keeps every string.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    match text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        true => Cow::Borrowed(text),
+        false => Cow::Owned(text.nfc().collect()),
+    }
 }
 
 /// As `str::split_once` for an ASCII character, whose search is slow to start for a short text.

@@ -9,8 +9,9 @@ mod sharing;
 mod template;
 mod traversal;
 
+use std::borrow::Cow;
+
 use smol_str::{SmolStr, format_smolstr};
-use unicode_normalization::UnicodeNormalization;
 
 pub use comprehension::Member;
 pub use sharing::Shared;
@@ -21,6 +22,7 @@ use super::failure::{Evaluated, Failure};
 use super::plan::Pass;
 use super::scope::Scope;
 use crate::source::Span;
+use crate::strings::composed;
 use crate::syntax::{Expr, ExprId, ExprKind, Literal};
 use crate::value::{
     Kind, ListBuilder, ListKind, MAX_DEPTH, MAX_WEIGHT, ObjectBuilder, ObjectKind, Origin, Truth,
@@ -173,11 +175,10 @@ fn operation(expr: &Expr) -> SmolStr {
     }
 }
 
-/// Terraform keeps every string in Unicode's composed form.
 fn string(literal: &Literal) -> Value {
-    let text = match literal.text.is_ascii() {
-        true => literal.text.clone(),
-        false => literal.text.nfc().collect(),
+    let text = match composed(&literal.text) {
+        Cow::Borrowed(_) => literal.text.clone(),
+        Cow::Owned(text) => text.into(),
     };
     let origin = Origin::literal(&text, literal.span);
     Value::string(text, origin)

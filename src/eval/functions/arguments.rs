@@ -1,13 +1,13 @@
 //! One call of a function: its arguments, converted as Terraform converts them, and its results.
 
 use smol_str::SmolStr;
-use unicode_normalization::UnicodeNormalization;
 
 use super::Host;
 use crate::eval::failure::{Clue, Evaluated, Failure, Mistake};
 use crate::eval::types::Type;
 use crate::load::Dialect;
 use crate::source::Span;
+use crate::strings::composed;
 use crate::value::{
     Kind, ListBuilder, ListKind, ListView, MAX_WEIGHT, Number, ObjectView, Origin, Piece, Reason,
     Text, Truth, Unknown, Value,
@@ -280,13 +280,8 @@ impl<'a> Call<'a> {
         Piece::hole(self.doubt(), self.origin())
     }
 
-    /// Terraform keeps every string in Unicode's composed form.
     pub fn new_string(&self, text: impl AsRef<str>) -> Value {
-        let text = text.as_ref();
-        match text.is_ascii() {
-            true => Value::string(text, self.origin()),
-            false => Value::string(SmolStr::from_iter(text.nfc()), self.origin()),
-        }
+        Value::string(composed(text.as_ref()), self.origin())
     }
 
     pub fn new_text(&self, pieces: impl IntoIterator<Item = Piece>) -> Value {

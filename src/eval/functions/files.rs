@@ -13,6 +13,7 @@ use super::{Call, Outcome, Stop};
 use crate::eval::failure::{Failure, Mistake};
 use crate::load::ReadError;
 use crate::source::{FileId, Span};
+use crate::strings::composed;
 use crate::value::{Encoding, ListKind, Origin, Reason, Step, StepKind, Unknown, Value};
 
 const STEPS_PER_LOOKUP: usize = 100;
@@ -78,10 +79,7 @@ pub fn file(call: &Call) -> Outcome {
     let file = read(call)?;
     let text = call.host.loader().sources().file(file).text();
     call.reserve(text.len())?;
-    let content = match text.is_ascii() {
-        true => SmolStr::new(text),
-        false => call.string_of(&call.new_string(text))?,
-    };
+    let content = SmolStr::new(composed(text));
     let origin = Origin::literal(&content, Span::new(file, 0..text.len()));
     Ok(through_call(call, Value::string(content, origin)))
 }
