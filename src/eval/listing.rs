@@ -13,7 +13,7 @@ use super::{Configuration, Resource};
 use crate::load::{Mode, Operation};
 use crate::source::Span;
 use crate::syntax::Block;
-use crate::value::{Kind, ModuleId, ResourceId, Unknown, Value};
+use crate::value::{Elements, Kind, ModuleId, ResourceId, Unknown, Value};
 
 /// The instances of each type.
 #[derive(Default)]
@@ -276,6 +276,14 @@ impl Listing {
 fn instances(expanded: &Value) -> Vec<Value> {
     match expanded.object() {
         Some(map) => map.with_presence().map(|(entry, _)| entry.value).collect(),
-        None => expanded.elements().all().cloned().collect(),
+        None => {
+            let Elements {
+                mut certain,
+                possible,
+                ..
+            } = expanded.elements();
+            certain.extend(possible);
+            certain
+        }
     }
 }

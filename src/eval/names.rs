@@ -126,8 +126,11 @@ impl Scope<'_, '_> {
 /// What `each`, or a dynamic block's iterator, stands for.
 pub fn key_and_value(key: &Value, value: &Value, span: Span) -> Value {
     let mut object = ObjectBuilder::with_capacity(2);
-    object.insert(Value::string("key", span), key.clone());
-    object.insert(Value::string("value", span), value.clone());
+    object.insert(Value::string(SmolStr::new_static("key"), span), key.clone());
+    object.insert(
+        Value::string(SmolStr::new_static("value"), span),
+        value.clone(),
+    );
     object.finish(ObjectKind::Object, span)
 }
 

@@ -198,6 +198,10 @@ impl ListBuilder {
         self.0.doubt.get_or_insert_with(|| why.clone());
     }
 
+    pub fn is_in_doubt(&self) -> bool {
+        self.0.doubt.is_some()
+    }
+
     /// Adds a list's members. Any other value is taken for a list that is not known.
     pub fn extend_if(&mut self, present: &Truth, value: &Value) {
         let Some(list) = value.list() else {

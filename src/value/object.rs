@@ -43,9 +43,10 @@ impl Entry {
     }
 }
 
-/// As `str::cmp`, which calls the C library although most names differ within a few bytes.
+/// As `str::cmp`, which calls the C library although most names differ in their first byte.
 pub(super) fn compare_names(left: &str, right: &str) -> Ordering {
-    left.bytes().cmp(right.bytes())
+    let first = |name: &str| name.bytes().next();
+    first(left).cmp(&first(right)).then_with(|| left.cmp(right))
 }
 
 /// Among so few entries, comparing lengths finds a name sooner than halving does.

@@ -16,9 +16,30 @@ const MAX_COMPARED: usize = 64;
 /// Says quickly whether a value is among others of its type.
 #[derive(Default)]
 struct Index {
-    keys: FxHashSet<SmolStr>,
+    keys: FxHashSet<Key>,
     known: Vec<Value>,
     doubtful: Vec<(Value, Truth)>,
+}
+
+/// Equal for known values that are.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    String(SmolStr),
+    Json(SmolStr),
+}
+
+impl Key {
+    fn of(value: &Value) -> Option<Key> {
+        let json = || Value::encoded(Encoding::Json, value.clone(), None, Span::NOWHERE);
+        match value.is_string() {
+            true => value.to_known_string().map(Key::String),
+            false => value
+                .is_known()
+                .then(json)?
+                .to_known_string()
+                .map(Key::Json),
+        }
+    }
 }
 
 impl Index {
@@ -30,13 +51,8 @@ impl Index {
         index
     }
 
-    fn key(value: &Value) -> Option<SmolStr> {
-        let json = || Value::encoded(Encoding::Json, value.clone(), None, Span::NOWHERE);
-        value.is_known().then(json)?.to_known_string()
-    }
-
     fn insert(&mut self, value: Value, present: Truth) {
-        match Index::key(&value).filter(|_| present.is_yes()) {
+        match Key::of(&value).filter(|_| present.is_yes()) {
             Some(key) => {
                 self.keys.insert(key);
                 self.known.push(value);
@@ -46,7 +62,7 @@ impl Index {
     }
 
     fn contains(&self, value: &Value) -> Truth {
-        let known: &[Value] = match Index::key(value) {
+        let known: &[Value] = match Key::of(value) {
             Some(key) if self.keys.contains(&key) => return Truth::Yes,
             Some(_) => &[],
             None => &self.known,
@@ -82,11 +98,14 @@ pub fn distinct(call: &Call) -> Outcome {
     let mut result = members.builder();
     let mut seen = Index::default();
     for (member, present) in members.items {
-        match seen.contains(&member) {
-            Truth::Yes => continue,
-            Truth::No => {}
-            // It is a member either way: only the length is in doubt.
-            Truth::Depends(why) => result.doubt(&why),
+        // What is not known is never sure to be a repeat, and one doubt is enough.
+        if member.is_known() || !result.is_in_doubt() {
+            match seen.contains(&member) {
+                Truth::Yes => continue,
+                Truth::No => {}
+                // It is a member either way: only the length is in doubt.
+                Truth::Depends(why) => result.doubt(&why),
+            }
         }
         result.push_if(&present, member.clone());
         seen.insert(member, present);

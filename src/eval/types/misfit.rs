@@ -98,7 +98,9 @@ impl Type {
             (Type::Map(of), _, Some(map)) if of.has_fields() => {
                 (map.known()).for_each(|entry| of.each_misspelt(&entry.value, visit));
             }
-            (Type::Object(fields), _, Some(object)) => misspelt_in(object, fields, visit),
+            (Type::Object(fields), _, Some(object)) => {
+                misspelt_in(object, value.origin(), fields, visit)
+            }
             _ => {}
         }
     }
@@ -115,20 +117,32 @@ impl Type {
 
 fn misspelt_in(
     object: ObjectView,
+    origin: &Origin,
     fields: &BTreeMap<SmolStr, Field>,
     visit: &mut dyn FnMut(&Value, &str),
 ) {
     let can_compare = object.doubt().is_none()
         && object.known().len().saturating_mul(fields.len()) <= MAX_COMPARED_NAMES;
-    for entry in object.known() {
-        if let Some(field) = fields.get(entry.name()) {
-            field.of.each_misspelt(&entry.value, visit);
-        } else if can_compare && !entry.value.is_null() && !entry.key.size().sensitive {
+    let mut declared = fields.iter().peekable();
+    for entry in object.stored_known() {
+        // Both are in order of name.
+        while declared
+            .next_if(|(name, _)| name.as_str() < entry.name())
+            .is_some()
+        {}
+        if let Some((_, field)) = declared.next_if(|(name, _)| *name == entry.name()) {
+            if field.of.has_fields() {
+                field.of.each_misspelt(&entry.value.within(origin), visit);
+            }
+        } else if can_compare
+            && !entry.value.is_null()
+            && !entry.key.within(origin).size().sensitive
+        {
             let left_out = fields
                 .iter()
                 .filter(|(name, field)| field.default.is_some() && object.entry(name).is_none());
             if let Some(meant) = typo_of(entry.name(), left_out.map(|(name, _)| name.as_str())) {
-                visit(&entry.key, meant);
+                visit(&entry.key.within(origin), meant);
             }
         }
     }
