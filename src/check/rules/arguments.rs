@@ -45,18 +45,17 @@ pub fn read(resource: Resource, name: &str) -> Option<Value> {
 pub fn fingerprint(resource: Resource, name: &str) -> Option<Fingerprint> {
     let argument = argument(resource, name);
     *argument.fingerprint.get_or_init(|| {
-        if is_left_to_its_type(resource, name) {
-            return Some(Fingerprint::NOTHING);
+        let of_type = ResourceType::find(resource.mode(), resource.type_name());
+        if let Some(of_type) = of_type.filter(|_| name != ALL_TAGS) {
+            // The type and what is written decide the effective value, which then need not be built.
+            match resource.get(name) {
+                Some(written) => return Fingerprint::of_written(&written),
+                None if of_type.is_constant_if_unset(name) => return Some(Fingerprint::NOTHING),
+                _ => {}
+            }
         }
         (argument.value(resource, name)).map_or(Some(Fingerprint::NOTHING), Fingerprint::of_value)
     })
-}
-
-fn is_left_to_its_type(resource: Resource, name: &str) -> bool {
-    let of_type = || ResourceType::find(resource.mode(), resource.type_name());
-    name != ALL_TAGS
-        && resource.get(name).is_none()
-        && of_type().is_some_and(|it| it.is_constant_if_unset(name))
 }
 
 pub fn type_fingerprint(resource: Resource) -> Fingerprint {

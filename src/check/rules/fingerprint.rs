@@ -16,6 +16,13 @@ static KEYS: LazyLock<RandomState> = LazyLock::new(RandomState::new);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint(u64);
 
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum Stage {
+    Written,
+    /// Parts of it may stand in for what is not written.
+    Effective,
+}
+
 impl Fingerprint {
     /// Of what is not there.
     pub const NOTHING: Fingerprint = Fingerprint(0);
@@ -26,11 +33,21 @@ impl Fingerprint {
 
     /// `None` for a value that is large, or leads on to a whole resource or module.
     pub fn of_value(value: &Value) -> Option<Fingerprint> {
+        Fingerprint::of_stage(value, Stage::Effective)
+    }
+
+    /// Likewise, for an argument before the provider's schema has a say.
+    pub fn of_written(value: &Value) -> Option<Fingerprint> {
+        Fingerprint::of_stage(value, Stage::Written)
+    }
+
+    fn of_stage(value: &Value, stage: Stage) -> Option<Fingerprint> {
         if value.size().weight > MAX_WEIGHT {
             return None;
         }
         let mut hasher = KEYS.build_hasher();
-        write(value, &mut hasher)?;
+        stage.hash(&mut hasher);
+        write(value, stage, &mut hasher)?;
         Some(Fingerprint(hasher.finish()))
     }
 
@@ -41,13 +58,14 @@ impl Fingerprint {
     }
 }
 
-fn write(value: &Value, hasher: &mut DefaultHasher) -> Option<()> {
+fn write(value: &Value, stage: Stage, hasher: &mut DefaultHasher) -> Option<()> {
     let marks = [
-        is_absent(value),
+        stage == Stage::Effective && is_absent(value),
         value.origin().is_sensitive(),
         value.is_known(),
         value.origin().is_read_back(),
     ];
+    let marks = marks.iter().fold(0_u8, |all, it| all << 1 | u8::from(*it));
     (discriminant(value.kind()), marks).hash(hasher);
     if let Some(source) = value.origin().read_from().first() {
         write_reference(source, hasher);
@@ -78,7 +96,7 @@ fn write(value: &Value, hasher: &mut DefaultHasher) -> Option<()> {
         Kind::Resource(_) | Kind::Module(_) => return None,
     }
     let mut written = Some(());
-    value.each_child(&mut |child| written = written.and_then(|()| write(child, hasher)));
+    value.each_child(&mut |child| written = written.and_then(|()| write(child, stage, hasher)));
     written
 }
 
