@@ -82,9 +82,10 @@ impl Limit {
         if matches!(self, Limit::Format(Format::Json) | Limit::NotEmpty) && is_json() {
             return false;
         }
-        value
-            .to_known_string()
-            .is_some_and(|text| self.refuses_text(&text))
+        match value.as_str() {
+            Some(text) => self.refuses_text(text),
+            None => (value.to_known_string()).is_some_and(|text| self.refuses_text(&text)),
+        }
     }
 
     fn refuses_text(&self, text: &str) -> bool {

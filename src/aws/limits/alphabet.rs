@@ -9,14 +9,20 @@ use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 use crate::eval::from_go_pattern;
 use crate::value::Text;
 
-pub struct Alphabet(ClassUnicode);
+pub struct Alphabet {
+    all: ClassUnicode,
+    /// A bit for each ASCII character, which spares most texts the search.
+    ascii: u128,
+}
 
 impl Alphabet {
     pub fn of(go_pattern: &str) -> Option<Alphabet> {
         let pattern = regex_syntax::parse(&from_go_pattern(go_pattern)).ok()?;
         let mut all = ClassUnicode::empty();
         collect(&pattern, &mut all)?;
-        Some(Alphabet(all))
+        let ranges = all.iter().map(|it| it.start()..=it.end().min('\x7f'));
+        let ascii = ranges.flatten().map(|it| 1_u128 << u32::from(it)).sum();
+        Some(Alphabet { all, ascii })
     }
 
     /// The first character of a skeleton that is not in the alphabet, and its offset.
@@ -26,7 +32,10 @@ impl Alphabet {
     }
 
     fn has(&self, character: char) -> bool {
-        let ranges = self.0.ranges();
+        if character.is_ascii() {
+            return self.ascii >> u32::from(character) & 1 == 1;
+        }
+        let ranges = self.all.ranges();
         let nearest = ranges.partition_point(|range| range.end() < character);
         (ranges.get(nearest)).is_some_and(|range| range.start() <= character)
     }

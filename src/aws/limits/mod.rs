@@ -5,6 +5,7 @@ pub mod documents;
 pub mod offerings;
 mod table;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
@@ -64,17 +65,36 @@ pub fn breaches(resource: Resource) -> Vec<Breach> {
 }
 
 fn breaches_in(argument: &Argument, limits: &'static Limits) -> impl Iterator<Item = Breach> {
-    let parts = parts(limits.part, argument).into_iter();
-    parts.filter_map(move |(value, present)| {
-        Some(Breach {
-            limits,
-            excess: excess(limits, &value)?,
-            value,
-            name_span: argument.span,
-            span: argument.value_span,
-            present: argument.present.clone().and(present),
+    let is_sound = is_plainly_within(limits, &argument.value);
+    let parts = (!is_sound).then(|| parts(limits.part, argument));
+    parts
+        .into_iter()
+        .flatten()
+        .filter_map(move |(value, present)| {
+            Some(Breach {
+                limits,
+                excess: excess(limits, &value)?,
+                value,
+                name_span: argument.span,
+                span: argument.value_span,
+                present: argument.present.clone().and(present),
+            })
         })
-    })
+}
+
+/// A quick test that settles most maps, such as tags, without taking their entries out.
+fn is_plainly_within(limits: &'static Limits, value: &Value) -> bool {
+    match (limits.part, value.object()) {
+        (Part::Count, Some(map)) => limits.most.is_none_or(|most| map.known().len() <= most),
+        (Part::Key | Part::Text, Some(map)) if map.doubt().is_none() => {
+            let mut parts = map.stored_known().iter().map(|entry| match limits.part {
+                Part::Key => &entry.key,
+                _ => &entry.value,
+            });
+            parts.all(|part| excess(limits, part).is_none())
+        }
+        _ => false,
+    }
 }
 
 fn has_sound_defaults(resource: Resource, limits: &'static Limits) -> bool {
@@ -176,8 +196,10 @@ fn distinct_members(list: &Value, is_whole: bool) -> (usize, bool) {
 }
 
 fn in_text(limits: &'static Limits, value: &Value) -> Option<Excess> {
-    let text = value.text()?;
-    let skeleton = text.skeleton();
+    let skeleton = match value.as_str() {
+        Some(known) => Cow::Borrowed(known),
+        None => Cow::Owned(value.stored_text()?.skeleton().into()),
+    };
     if skeleton.trim_start().starts_with(['{', '[']) && skeleton.contains('"') {
         return None;
     }
@@ -188,20 +210,12 @@ fn in_text(limits: &'static Limits, value: &Value) -> Option<Excess> {
     if length == 0 || skeleton.len() > MAX_MATCHED_BYTES {
         return None;
     }
-    let stranger = limits.alphabet().and_then(|all| all.stranger_in(&skeleton));
-    match stranger {
-        Some((at, character)) => {
-            let range = at..at + character.len_utf8();
-            Some(Excess::Character(character, text.origin_at(range)?))
-        }
-        // A provider may give an argument back in another form, as a zone's name without its last dot.
-        None if text
-            .pieces()
-            .iter()
-            .any(|piece| piece.origin.is_read_back()) =>
-        {
-            None
-        }
-        None => beyond(limits, value),
+    if let Some((at, character)) = limits.alphabet().and_then(|all| all.stranger_in(&skeleton)) {
+        let origin = value.text()?.origin_at(at..at + character.len_utf8())?;
+        return Some(Excess::Character(character, origin));
     }
+    let excess = beyond(limits, value)?;
+    // A provider may give an argument back in another form, as a zone's name without its last dot.
+    let mut pieces = value.text()?.into_pieces().into_iter();
+    (!pieces.any(|piece| piece.origin.is_read_back())).then_some(excess)
 }

@@ -53,8 +53,7 @@ fn collect(
     nested: Option<Span>,
     found: &mut Vec<Found>,
 ) {
-    let is_blank = !value.is_set() && !value.is_null();
-    if !is_blank && value.list().is_none() {
+    if !holds_blank(&value) {
         return;
     }
     let member = outer.member(name);
@@ -62,7 +61,8 @@ fn collect(
         return;
     };
     if !form.is_blocks() {
-        found.extend((is_blank && form.is_required()).then(|| (name.to_owned(), value, nested)));
+        let is_missing = is_blank(&value) && form.is_required();
+        found.extend(is_missing.then(|| (name.to_owned(), value, nested)));
         return;
     }
     let first = found.len();
@@ -83,6 +83,17 @@ fn collect(
     for (path, ..) in &mut found[first..] {
         *path = format!("{name}.{path}");
     }
+}
+
+fn is_blank(value: &Value) -> bool {
+    !value.is_set() && !value.is_null()
+}
+
+/// As it is, or in the blocks that it stands for.
+fn holds_blank(value: &Value) -> bool {
+    let items = value.list().into_iter().flat_map(|it| it.stored_certain());
+    let mut entries = (items.filter_map(Value::object)).flat_map(|block| block.stored_known());
+    is_blank(value) || entries.any(|entry| holds_blank(&entry.value))
 }
 
 fn wanted_at(resource: Resource, path: &str) -> Option<&'static str> {
