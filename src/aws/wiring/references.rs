@@ -84,41 +84,34 @@ impl IdentifierKind {
 
 /// `path` is names joined by dots.
 pub fn kind_at(type_name: &str, path: &str) -> Option<&'static IdentifierKind> {
-    let prefix = format!("{type_name}\t{path}\t");
-    let [_, _, kind] = columns(ARGUMENTS.starting_with(prefix).next()?);
-    KINDS.get(kind)
+    Some(rows_of(type_name).iter().find(|row| row.path == path)?.kind)
 }
 
 impl<'c> Reference<'c> {
     pub fn all(config: &'c Configuration<'c>) -> Vec<Reference<'c>> {
-        Reference::with_flags(config, "")
+        Reference::of_rows(config, |_| true)
     }
 
     /// Those that must name something in their own region.
     pub fn regional(config: &'c Configuration<'c>) -> Vec<Reference<'c>> {
-        Reference::with_flags(config, "r")
+        Reference::of_rows(config, |row| row.is_regional)
     }
 
-    fn with_flags(config: &'c Configuration<'c>, wanted: &str) -> Vec<Reference<'c>> {
-        let types = config.types().sorted_unstable();
-        let rows = types
-            .flat_map(rows_of)
-            .filter(|[.., flags]| flags.contains(wanted));
+    fn of_rows(config: &'c Configuration<'c>, is_wanted: fn(&Row) -> bool) -> Vec<Reference<'c>> {
         let mut all = Vec::new();
-        for &[type_name, path, kind, flags] in rows {
-            let Some(kind) = KINDS.get(kind) else {
-                continue;
-            };
-            let applies = |argument: &Argument| {
-                (kind.when.as_ref()).is_none_or(|when| when.holds_around(argument).is_yes())
-            };
-            let owners = config.own_listed(Mode::Managed, type_name);
-            let arguments = owners.flat_map(|it| it.at(path)).filter(applies);
-            all.extend(arguments.map(|argument| Reference {
-                argument,
-                kind,
-                is_validated: flags.contains('v'),
-            }));
+        for type_name in config.types().sorted_unstable() {
+            for row in rows_of(type_name).iter().filter(|row| is_wanted(row)) {
+                let applies = |argument: &Argument| {
+                    (row.kind.when.as_ref()).is_none_or(|when| when.holds_around(argument).is_yes())
+                };
+                let owners = config.own_listed(Mode::Managed, type_name);
+                let arguments = owners.flat_map(|it| it.at(row.path)).filter(applies);
+                all.extend(arguments.map(|argument| Reference {
+                    argument,
+                    kind: row.kind,
+                    is_validated: row.is_validated,
+                }));
+            }
         }
         all
     }
@@ -126,7 +119,7 @@ impl<'c> Reference<'c> {
     /// Whether the value is sure not to be of its kind, although the provider lets it pass for now.
     pub fn is_wrong(&self) -> bool {
         let value = &self.argument.value;
-        if self.is_usual() || value.text().is_none() || value.decoded().is_some() {
+        if self.is_usual() || !value.has_text() || value.decoded().is_some() {
             return false;
         }
         let is_arn = value.as_str().is_some_and(|text| text.starts_with("arn:"));
@@ -211,6 +204,11 @@ impl<'c> Reference<'c> {
     /// What it names, if that is sure to be in another region than its own.
     pub fn stranger(&self) -> Option<Stranger<'c>> {
         let owner = self.argument.owner;
+        // Its region is the owner's own, and spelling out its ARN would show nothing else.
+        let is_beside = |it: Resource<'c>| it.mode() == Mode::Managed && it.is_beside(owner);
+        if self.is_usual() && self.right_source().is_some_and(is_beside) {
+            return None;
+        }
         let own = owner.region()?;
         let is_other = |region: &str| {
             !region.is_empty() && !region.contains('*') && Some(region) != own.as_str()
@@ -261,11 +259,31 @@ impl<'c> Reference<'c> {
     }
 }
 
-fn rows_of(type_name: &str) -> &'static Vec<[Text; 4]> {
-    static BY_TYPE: LazyLock<Cache<String, Vec<[Text; 4]>>> = LazyLock::new(Cache::default);
+/// One argument of a type.
+struct Row {
+    path: Text,
+    kind: &'static IdentifierKind,
+    is_regional: bool,
+    is_validated: bool,
+}
+
+impl Row {
+    fn parse(line: Text) -> Option<Row> {
+        let [_, path, kind, flags] = columns(line);
+        Some(Row {
+            path,
+            kind: KINDS.get(kind)?,
+            is_regional: flags.contains('r'),
+            is_validated: flags.contains('v'),
+        })
+    }
+}
+
+fn rows_of(type_name: &str) -> &'static Vec<Row> {
+    static BY_TYPE: LazyLock<Cache<String, Vec<Row>>> = LazyLock::new(Cache::default);
     BY_TYPE.get(type_name, || {
         let lines = ARGUMENTS.starting_with(format!("{type_name}\t"));
-        lines.map(columns).collect()
+        lines.filter_map(Row::parse).collect()
     })
 }
 
