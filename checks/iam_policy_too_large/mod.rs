@@ -91,23 +91,19 @@ fn length_as_sent(site: Site) -> usize {
 
 /// The fewest characters that the value can take as JSON, without white space.
 fn least_length<'c>(value: &Value, config: &'c Configuration<'c>) -> usize {
-    let enclosed = |members: Vec<usize>| {
-        "[]".len() + members.iter().sum::<usize>() + members.len().saturating_sub(1)
-    };
+    // The brackets, and a comma between each two.
+    let enclosed = |members: usize| "[]".len() + members.saturating_sub(1);
     if let Some(list) = value.list() {
-        let items = list.certain().map(|item| least_length(&item, config));
-        return enclosed(items.collect());
+        let items = list.stored_certain().iter();
+        return enclosed(items.len()) + items.map(|it| least_length(it, config)).sum::<usize>();
     }
     if let Some(object) = value.object() {
-        let length =
-            |it: Entry| least_length(&it.key, config) + ":".len() + least_length(&it.value, config);
-        return enclosed(
-            object
-                .known()
-                .chain(object.partly_named())
-                .map(length)
-                .collect(),
-        );
+        let length = |it: &Entry| {
+            least_length(&it.key, config) + ":".len() + least_length(&it.value, config)
+        };
+        let partly_named = Vec::from_iter(object.partly_named());
+        let entries = object.stored_known().iter().chain(&partly_named);
+        return enclosed(entries.clone().count()) + entries.map(length).sum::<usize>();
     }
     let visible = |text: &str| {
         text.chars()

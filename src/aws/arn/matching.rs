@@ -2,6 +2,7 @@
 
 use super::shape::{ARN_COLONS, Extent, Gap, Meaning, Shape};
 use crate::source::Span;
+use crate::strings::split_at_byte;
 use crate::value::{Text, Truth, Unknown};
 
 /// Stand for a `*` and a `?` that are no wildcards even in a pattern.
@@ -110,10 +111,13 @@ impl Shape {
         self.map_known(|text| text.chars().map(plain).collect())
     }
 
-    fn symbols(&self, reading: Reading) -> Vec<Symbol<'_>> {
-        let text = self.skeleton();
-        let mut colons_left = if self.is_arn() { ARN_COLONS } else { 0 };
-        let mut gaps = self.gaps().iter();
+    /// Those from the byte at `start` on.
+    fn symbols(&self, reading: Reading, start: usize) -> Vec<Symbol<'_>> {
+        let (skipped, text) = self.skeleton().split_at(start);
+        let colons = if self.is_arn() { ARN_COLONS } else { 0 };
+        let passed = skipped.bytes().filter(|byte| *byte == b':').count();
+        let mut colons_left = colons.saturating_sub(passed);
+        let mut gaps = self.gaps().iter().skip(skipped.matches(Text::GAP).count());
         let symbol = |(at, character): (usize, char)| {
             let ends_field = || text.split_at(at).1.starts_with("*:");
             let room = if colons_left > 0 {
@@ -155,26 +159,20 @@ fn compare(
     if left_reading != Reading::Literal && left.skeleton() == "*" {
         return Truth::Yes;
     }
-    if starts_differ(left.skeleton(), right.skeleton()) {
-        return Truth::No;
+    let (own, other) =
+        without_partitions(left, right).unwrap_or((left.skeleton(), right.skeleton()));
+    let shared = (own.bytes().zip(other.bytes()))
+        .take_while(|(a, b)| a == b && stands_for_itself(*a))
+        .count();
+    let (own, other) = (&own[shared..], &other[shared..]);
+    // These quick tests settle most pairs.
+    let is_plain = |text: &str| text.bytes().all(stands_for_itself);
+    let starts_plain = |text: &str| text.bytes().next().is_some_and(stands_for_itself);
+    if (starts_plain(own) && starts_plain(other)) || (is_plain(own) && is_plain(other)) {
+        return (own == other).into();
     }
-    if [left, right]
-        .iter()
-        .all(|it| it.skeleton().bytes().all(stands_for_itself))
-    {
-        return (left.skeleton() == right.skeleton()).into();
-    }
-    let is_partition_open = left.has_own_partition() || right.has_own_partition();
-    if is_partition_open
-        && let Some((own, other)) = after_partition(left).zip(after_partition(right))
-        && starts_differ(own, other)
-    {
-        return Truth::No;
-    }
-    let (mut own, mut other) = (left.symbols(left_reading), right.symbols(right_reading));
-    if is_partition_open {
-        drop_partitions(&mut own, &mut other);
-    }
+    let own = left.symbols(left_reading, left.skeleton().len() - own.len());
+    let other = right.symbols(right_reading, right.skeleton().len() - other.len());
     let shared = own
         .iter()
         .zip(&other)
@@ -204,36 +202,17 @@ fn compare(
     )
 }
 
-/// A quick test that settles most pairs.
-fn starts_differ(left: &str, right: &str) -> bool {
-    let mut pairs = left
-        .bytes()
-        .zip(right.bytes())
-        .take_while(|(a, b)| stands_for_itself(*a) && stands_for_itself(*b));
-    pairs.any(|(a, b)| a != b)
-}
-
 fn stands_for_itself(byte: u8) -> bool {
     byte.is_ascii() && !matches!(byte, b'*' | b'?')
 }
 
-fn after_partition(arn: &Shape) -> Option<&str> {
-    Some(arn.skeleton().strip_prefix("arn:")?.split_once(':')?.1)
-}
-
 /// Takes a partition that is not known to be the one that the other side names.
-fn drop_partitions<'a>(left: &mut Vec<Symbol<'a>>, right: &mut Vec<Symbol<'a>>) {
-    let field = |symbols: &[Symbol]| {
-        let mut colons = (0..)
-            .zip(symbols)
-            .filter(|(_, symbol)| symbol.is(Symbol::Char(':')));
-        let range = colons.next()?.0 + 1..colons.next()?.0;
-        (range.start == "arn:".len()).then_some(range)
-    };
-    if let (Some(in_left), Some(in_right)) = (field(left), field(right)) {
-        left.drain(in_left);
-        right.drain(in_right);
+fn without_partitions<'a>(left: &'a Shape, right: &'a Shape) -> Option<(&'a str, &'a str)> {
+    if !left.has_own_partition() && !right.has_own_partition() {
+        return None;
     }
+    let rest = |arn: &'a Shape| Some(split_at_byte(arn.skeleton().strip_prefix("arn:")?, b':')?.1);
+    rest(left).zip(rest(right))
 }
 
 /// Whether `pattern` matches `subject` whatever the gaps hold.

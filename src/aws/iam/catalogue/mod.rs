@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 pub use keys::{ConditionKey, KeyType, condition_key, global_key, global_keys};
 pub use managed::{ManagedPolicy, managed_policies, managed_policy};
-pub use service::{AccessLevel, Action, Listing, Service};
+pub use service::{AccessLevel, Action, Format, Listing, Service};
 pub use suggest::{suggest_action, suggest_key, suggest_managed_policy, suggest_service};
 
 use super::wildcard;
@@ -51,10 +51,15 @@ pub fn expand(pattern: &str) -> impl Iterator<Item = &'static Action> {
             .map(std::slice::from_ref)
             .unwrap_or_default()
     };
+    // A `*` in the prefix may run on into the name.
+    let name = pattern
+        .split_once(':')
+        .filter(|_| !wildcard::has_wildcard(prefix));
+    let start = name.and_then(|(_, name)| name.split(['*', '?']).next());
     candidates
         .iter()
         .filter(move |service| wildcard::matches(prefix, service.prefix))
-        .flat_map(Service::actions)
+        .flat_map(move |service| service.actions_starting_with(start.unwrap_or_default()))
         .filter(move |action| wildcard::matches(pattern, action.full_name))
 }
 
@@ -100,6 +105,21 @@ mod tests {
         let names: Vec<_> = expand("sqs:*message").map(|action| action.name()).collect();
         assert_eq!(names, ["DeleteMessage", "ReceiveMessage", "SendMessage"]);
         assert_eq!(expand("nothing:*").count(), 0);
+    }
+
+    #[test]
+    fn a_pattern_expands_to_all_that_it_matches() {
+        let all = service("ec2").unwrap().actions();
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let name = all[rng.usize(..all.len())].name();
+            let start = &name[..rng.usize(..=name.len())];
+            let pattern = format!("EC2:{}*", start.to_lowercase());
+            let matching = all
+                .iter()
+                .filter(|it| wildcard::matches(&pattern, it.full_name));
+            assert_eq!(expand(&pattern).count(), matching.count(), "{pattern}");
+        }
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 use super::keys::ConditionKey;
 use super::table::{self, columns, items, without_service};
 use crate::aws::iam::facts::{self, IamFacts};
@@ -17,6 +19,15 @@ pub struct Service {
     actions: OnceLock<Vec<Action>>,
     resource_types: OnceLock<Vec<ResourceType>>,
     keys: OnceLock<Vec<ConditionKey>>,
+    formats: OnceLock<Vec<Format>>,
+}
+
+/// The fields that differ between the ARNs of one service.
+#[derive(Debug)]
+pub struct Format {
+    pub has_region: bool,
+    /// What the resource starts with, such as `table/`.
+    pub kind: &'static str,
 }
 
 impl Service {
@@ -28,6 +39,7 @@ impl Service {
             actions: OnceLock::new(),
             resource_types: OnceLock::new(),
             keys: OnceLock::new(),
+            formats: OnceLock::new(),
         }
     }
 
@@ -48,6 +60,32 @@ impl Service {
         let actions = self.actions();
         let found = actions.binary_search_by(|action| table::compare(action.name(), name));
         actions.get(found.ok()?)
+    }
+
+    /// The actions whose names, without the prefix, start so in any case.
+    pub fn actions_starting_with(&self, start: &str) -> &[Action] {
+        let actions = self.actions();
+        let first = actions.partition_point(|it| table::compare(it.name(), start).is_lt());
+        let starts_so = |it: &Action| {
+            (it.name().get(..start.len())).is_some_and(|own| own.eq_ignore_ascii_case(start))
+        };
+        let rest = &actions[first..];
+        &rest[..rest.partition_point(starts_so)]
+    }
+
+    /// Of the ARNs that name this service. Its actions may take those of others too.
+    pub fn own_formats(&self) -> &[Format] {
+        let parse = |format: &'static str| {
+            let (_, _, service, region, _, resource) = format.splitn(6, ':').collect_tuple()?;
+            (service == self.prefix).then(|| Format {
+                has_region: !region.is_empty(),
+                kind: resource.split('$').next().unwrap_or_default(),
+            })
+        };
+        self.formats.get_or_init(|| {
+            let all = self.resource_types().iter().flat_map(|it| it.arn_formats());
+            all.filter_map(parse).collect()
+        })
     }
 
     pub fn resource_types(&self) -> &[ResourceType] {
@@ -91,6 +129,7 @@ pub struct Action {
     colon: usize,
     pub listing: Listing,
     resource_types: &'static str,
+    found_types: OnceLock<Vec<&'static ResourceType>>,
     keys: &'static str,
 }
 
@@ -111,6 +150,7 @@ impl Action {
             colon: full_name.find(':').unwrap_or_default(),
             listing,
             resource_types,
+            found_types: OnceLock::new(),
             keys,
         }
     }
@@ -144,11 +184,12 @@ impl Action {
 
     /// The types of resource that a request may name.
     pub fn resource_types(&self) -> impl Iterator<Item = &'static ResourceType> {
-        let all = super::service(self.prefix())
-            .map(Service::resource_types)
-            .unwrap_or_default();
-        items(self.resource_types)
-            .filter_map(|name| all.iter().find(|each| each.name.eq_ignore_ascii_case(name)))
+        let find = |name: &str| {
+            let mut all = super::service(self.prefix())?.resource_types().iter();
+            all.find(|each| each.name.eq_ignore_ascii_case(name))
+        };
+        let find_all = || items(self.resource_types).filter_map(find).collect();
+        self.found_types.get_or_init(find_all).iter().copied()
     }
 
     /// The ARN formats of all its resource types.

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::InvalidResource;
-use crate::aws::arn::{ARN_COLONS, Arn, Shape};
+use crate::aws::arn::{Arn, Shape};
+use crate::aws::iam::catalogue::Format;
 use crate::aws::iam::policy::{Item, Policy};
 use crate::aws::iam::wildcard::has_wildcard;
 use crate::aws::iam::{catalogue, facts};
@@ -91,30 +92,19 @@ impl Unmatchable {
     }
 
     fn of_location(service: &str, arn: &Arn) -> Option<Unmatchable> {
-        let types = catalogue::service(service)?.resource_types().iter();
-        let formats: Vec<(&str, &str)> = types
-            .flat_map(|each| each.arn_formats())
-            .filter_map(|format| {
-                format
-                    .splitn(ARN_COLONS + 1, ':')
-                    .collect_tuple::<(_, _, _, _, _, _)>()
-            })
-            .filter(|(_, _, own, ..)| *own == service)
-            .map(|(_, _, _, region, _, resource)| (region, resource))
-            .collect();
+        let formats = catalogue::service(service)?.own_formats();
         formats.first()?;
-        let has_region = |(region, _): &(&str, &str)| !region.is_empty();
-        let is_of_kind = |(_, format): &&(&str, &str)| {
-            let kind = format.split('$').next().unwrap_or_default();
-            arn.resource.may_start_with(kind)
-        };
+        let has_region = |format: &Format| format.has_region;
+        let is_of_kind = |format: &&Format| arn.resource.may_start_with(format.kind);
         let is_in_account = facts::of(service).always_in_account;
         let mut of_kind = formats.iter().filter(is_of_kind).map(has_region);
-        let is_regional = formats.iter().all(has_region)
-            || (is_in_account && of_kind.all_equal_value() == Ok(true));
+        let mut is_regional = || {
+            formats.iter().all(has_region)
+                || (is_in_account && of_kind.all_equal_value() == Ok(true))
+        };
         let is_own_parameter = arn.resource.skeleton().starts_with("parameter/")
             && !arn.resource.may_start_with("parameter/aws");
-        if arn.region.skeleton().is_empty() && is_regional {
+        if arn.region.skeleton().is_empty() && is_regional() {
             Some(Self::NoRegion)
         } else if arn.account.skeleton().is_empty() && (is_own_parameter || is_in_account) {
             Some(Self::NoAccount)
