@@ -26,8 +26,9 @@ impl<'n, 'c> Collector<'n, 'c> {
         for (host, resource) in self.hosts() {
             match host.kind {
                 HostKind::Instance | HostKind::ScalingGroup => {
-                    self.script(host, resource, &user_data(resource), None);
-                    self.agents(host, resource);
+                    let lines = user_data(resource);
+                    self.script(host, resource, &lines, None);
+                    self.agents(host, resource, &lines);
                 }
                 HostKind::Tasks => self.tasks(host, resource),
                 HostKind::Function => self.function(host, resource),
@@ -130,7 +131,7 @@ impl<'n, 'c> Collector<'n, 'c> {
     }
 
     /// The agents that must register before an instance is of any use.
-    fn agents(&mut self, host: &'n Host, resource: Resource) {
+    fn agents(&mut self, host: &'n Host, resource: Resource, lines: &[Line]) {
         if resource.is("aws_eks_node_group") {
             return self.pull_from_ecr(host, resource, resource.span_of("subnet_ids").into());
         }
@@ -138,8 +139,7 @@ impl<'n, 'c> Collector<'n, 'c> {
             let span = resource.span_of("compute_resources");
             return self.add(self.call_service(host, resource, span, "ecs-agent"));
         }
-        let lines = user_data(resource);
-        if script::uses_proxy(&lines) {
+        if script::uses_proxy(lines) {
             return;
         }
         if let Some(origin) = lines

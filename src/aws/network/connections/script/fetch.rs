@@ -90,8 +90,7 @@ impl Line {
         let fetch = self
             .skeleton
             .split([';', '|', '&'])
-            .filter(|command| !is_printed(command))
-            .find_map(fetched_by)?;
+            .find_map(|command| fetched_by(command).filter(|_| !is_printed(command)))?;
         let start = self.skeleton.len() - self.skeleton.trim_start().len();
         Some((
             fetch,
@@ -101,10 +100,7 @@ impl Line {
 }
 
 fn fetched_by(command: &str) -> Option<Fetch> {
-    if OWN_SOURCE_OPTIONS
-        .iter()
-        .any(|option| command.contains(option))
-    {
+    if command.contains("--") && OWN_SOURCE_OPTIONS.iter().any(|it| command.contains(it)) {
         return None;
     }
     let all: Vec<&str> = words(command).collect();

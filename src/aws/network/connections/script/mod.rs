@@ -23,6 +23,7 @@ const MOUNTS: &[&str] = &["mount", "mounts:", "mount.efs", "efs", "nfs4", "lustr
 const SSH_CLIENTS: &[&str] = &["ssh", "scp", "ansible-playbook"];
 /// A line with one of these is part of a page that is written for people.
 const HTML_TAGS: [&str; 6] = ["<p>", "<h1>", "<h2>", "<li>", "<td>", "<a href"];
+const WORD_ENDS: [char; 11] = ['"', '\'', '`', '(', ')', '{', '}', '[', ']', ',', '\\'];
 const PRINTERS: &[&str] = &["echo", "printf", "logger", "write-host", "write-output"];
 const SCHEMES: [(&str, u16); 9] = [
     ("http", 80),
@@ -132,7 +133,7 @@ fn split(text: &Text) -> Vec<Line> {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let words = text
-        .split(|c: char| c.is_whitespace() || "\"'`(){}[],\\".contains(c))
+        .split(|c: char| c.is_whitespace() || WORD_ENDS.contains(&c))
         .filter(|word| !word.is_empty());
     words
         .map(|word| word.strip_prefix("/usr").unwrap_or(word))
@@ -230,7 +231,7 @@ impl Line {
             .map(|(at, _)| at)
             .find(is_comment);
         skeleton.truncate(comment.unwrap_or(skeleton.len()));
-        let is_prose = HTML_TAGS.iter().any(|tag| skeleton.contains(tag));
+        let is_prose = skeleton.contains('<') && HTML_TAGS.iter().any(|tag| skeleton.contains(tag));
         (!skeleton.trim().is_empty() && !is_prose).then_some(Line { text, skeleton })
     }
 
@@ -242,7 +243,9 @@ impl Line {
 
     /// `-x` names a proxy, whereas `-X` names a method.
     fn curls_through_proxy(&self) -> bool {
-        has_word(&self.skeleton, &["curl"]) && has_word(&self.text.skeleton(), &["-x"])
+        self.contains("curl")
+            && has_word(&self.skeleton, &["curl"])
+            && has_word(&self.text.skeleton(), &["-x"])
     }
 
     pub fn text(&self) -> &Text {
