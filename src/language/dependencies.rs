@@ -3,9 +3,10 @@
 //! As in Terraform, every instance of a block waits for every instance of what the block names.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::order::{Order, Port};
@@ -30,8 +31,8 @@ pub struct Dependencies {
     modules: Vec<Called>,
     by_key: FxHashMap<SmolStr, usize>,
     has_unread_files: bool,
-    /// For the nodes that were asked about, all that they reach, with and without the doubtful edges.
-    reached: RefCell<FxHashMap<(Node, bool), FxHashSet<Node>>>,
+    /// For the nodes that were asked about, all that they reach.
+    reached: RefCell<FxHashMap<Node, FxHashMap<Node, Waiting>>>,
 }
 
 struct Called {
@@ -78,20 +79,9 @@ impl Dependencies {
         let (Some(from), Some(to)) = (self.block(later), self.block(earlier)) else {
             return Waiting::Never;
         };
-        let reaches = |only_certain| {
-            let mut reached = self.reached.borrow_mut();
-            let found = reached.entry((from, only_certain));
-            found
-                .or_insert_with(|| self.walk(from, only_certain))
-                .contains(&to)
-        };
-        if reaches(true) {
-            Waiting::Certain
-        } else if reaches(false) {
-            Waiting::ThroughUnreadModule
-        } else {
-            Waiting::Never
-        }
+        let mut reached = self.reached.borrow_mut();
+        let found = reached.entry(from).or_insert_with(|| self.walk(from));
+        found.get(&to).copied().unwrap_or(Waiting::Never)
     }
 
     fn block(&self, (key, header): BlockAddress) -> Option<Node> {
@@ -103,16 +93,49 @@ impl Dependencies {
         Some((module, self.modules[module].order.node(&port)?))
     }
 
-    fn walk(&self, start: Node, only_certain: bool) -> FxHashSet<Node> {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![start]);
+    /// The certain edges go first, so that what they reach is never taken for doubtful.
+    fn walk(&self, start: Node) -> FxHashMap<Node, Waiting> {
+        let mut reached = FxHashMap::default();
+        let doubtful = self.spread(vec![start], Waiting::Certain, &mut reached);
+        self.spread(doubtful, Waiting::ThroughUnreadModule, &mut reached);
+        reached
+    }
+
+    /// Adds what `pending` leads to. Gives the nodes that it met which are outputs of unread modules.
+    fn spread(
+        &self,
+        mut pending: Vec<Node>,
+        waiting: Waiting,
+        reached: &mut FxHashMap<Node, Waiting>,
+    ) -> Vec<Node> {
+        let mut doubtful = Vec::new();
         while let Some(node @ (module, inside)) = pending.pop() {
+            let end = self.end_of_unread_call(node);
+            doubtful.extend(end.map(|_| node));
             let own = self.modules[module].order.awaited_by(inside);
             let all = (own.iter().map(|it| (module, *it)))
                 .chain(self.start_of_call(node))
-                .chain(self.across_call(node, only_certain));
-            pending.extend(all.filter(|next| seen.insert(*next)));
+                .chain(self.across_call(node))
+                .chain(end.filter(|_| waiting != Waiting::Certain));
+            for next in all {
+                if let Entry::Vacant(entry) = reached.entry(next) {
+                    entry.insert(waiting);
+                    pending.push(next);
+                }
+            }
         }
-        seen
+        doubtful
+    }
+
+    /// The output of a module that was not read may be made from any of its inputs.
+    fn end_of_unread_call(&self, (module, node): Node) -> Option<Node> {
+        let own = &self.modules[module];
+        match own.order.port(node)? {
+            Port::CallOutput(call, _) if !own.callees.contains_key(call) => {
+                self.port(module, Port::CallEnd(call.clone()))
+            }
+            _ => None,
+        }
     }
 
     /// All inside a call waits for its start.
@@ -123,17 +146,14 @@ impl Dependencies {
     }
 
     /// What a port waits for on its other side.
-    fn across_call(&self, (module, node): Node, only_certain: bool) -> Vec<Node> {
+    fn across_call(&self, (module, node): Node) -> Vec<Node> {
         let own = &self.modules[module];
         let single = match own.order.port(node) {
             Some(Port::Variable(name)) => own.caller.as_ref().and_then(|(caller, call)| {
                 self.port(*caller, Port::CallInput(call.clone(), name.clone()))
             }),
-            Some(Port::CallOutput(call, name)) => match own.callees.get(call) {
-                Some(callee) => self.port(*callee, Port::Output(name.clone())),
-                None if only_certain => None,
-                None => self.port(module, Port::CallEnd(call.clone())),
-            },
+            Some(Port::CallOutput(call, name)) => (own.callees.get(call))
+                .and_then(|callee| self.port(*callee, Port::Output(name.clone()))),
             Some(Port::CallEnd(call)) if let Some(&callee) = own.callees.get(call) => {
                 let members = self.modules[callee].order.members();
                 return members.map(|member| (callee, member)).collect();

@@ -234,6 +234,7 @@ impl<'c> Resource<'c> {
     /// Members whose keys are not known share an address, though each stands only for itself.
     pub fn has_namesake(self) -> bool {
         let mut others = self.config().of_type(self.type_name());
-        others.any(|it| it.id() != self.id() && it.address() == self.address())
+        self.address().contains("[*]")
+            && others.any(|it| it.id() != self.id() && it.address() == self.address())
     }
 }

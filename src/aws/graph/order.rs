@@ -1,9 +1,19 @@
 //! Which resources Terraform applies before which.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
 use crate::eval::Resource;
 use crate::language::{Dependencies, Waiting};
 use crate::load::Mode;
+use crate::source::Span;
 use crate::value::{Truth, Unknown, Value};
+
+/// By a data block's module and header, since its instances all wait alike.
+#[derive(Default)]
+struct ReadAtApply(RefCell<FxHashMap<(SmolStr, Span), bool>>);
 
 impl<'c> Resource<'c> {
     /// Whether the provider first sees a part of it at the apply. It passes over an argument until all of
@@ -15,11 +25,15 @@ impl<'c> Resource<'c> {
 
     /// Whether it is a data source that the first plan leaves to the apply, since it waits for a resource.
     fn is_read_at_apply(self) -> bool {
-        let mut resources = self
-            .config()
-            .instances()
-            .filter(|it| it.mode() == Mode::Managed);
-        self.mode() == Mode::Data && resources.any(|it| self.waits_for(it).is_yes())
+        if self.mode() != Mode::Data || self.is_in_other_root() {
+            return false;
+        }
+        let known = self.config().model(|_| ReadAtApply::default());
+        let block = (self.module_key().into(), self.span());
+        *known.0.borrow_mut().entry(block).or_insert_with(|| {
+            let mut resources = self.config().instances();
+            resources.any(|it| it.mode() == Mode::Managed && self.waits_for(it).is_yes())
+        })
     }
 
     /// Whether the first plan lacks its computed attributes.
