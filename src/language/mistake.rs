@@ -69,6 +69,23 @@ pub struct Mistake {
 }
 
 impl Mistake {
+    /// For one that belongs to no block.
+    pub(super) fn in_file(topic: Topic, span: Span, message: impl Into<String>) -> Mistake {
+        Mistake {
+            topic,
+            span,
+            message: message.into(),
+            address: String::new(),
+            header: span,
+            related: Vec::new(),
+            help: None,
+            fix: None,
+            condition: Condition::Always,
+            reach: Reach::Always,
+            absent: None,
+        }
+    }
+
     pub(super) fn related(mut self, span: Span, text: impl Into<String>) -> Mistake {
         self.related.push((span, text.into()));
         self
@@ -138,17 +155,9 @@ impl Owner<'_> {
 
     pub fn mistake(self, topic: Topic, span: Span, message: impl Into<String>) -> Mistake {
         Mistake {
-            topic,
-            span,
-            message: message.into(),
             address: self.address(),
             header: self.header(),
-            related: Vec::new(),
-            help: None,
-            fix: None,
-            condition: Condition::Always,
-            reach: Reach::Always,
-            absent: None,
+            ..Mistake::in_file(topic, span, message)
         }
     }
 }

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use super::mistake::{Condition, Mistake};
+use super::mistake::{Condition, Mistake, Topic};
 use super::review::mistakes_in;
 use super::uses::Reach;
-use crate::load::{Cache, CalledModule, Constraint, Dialect, Loader, Module, Tool, Version};
+use crate::load::{
+    Cache, CalledModule, Constraint, Dialect, DialectProof, Loader, Module, Tool, Version,
+};
 use crate::source::{Provenance, Span};
 
 /// This version dropped what was left of the old language.
@@ -81,8 +83,8 @@ impl<'l> Language<'l> {
             let mistakes = self
                 .mistakes
                 .get(&module.dir, || mistakes_in(module, self.loader));
-            let weighed = mistakes
-                .iter()
+            let outdated = self.outdated_call(top, member);
+            let weighed = (mistakes.iter().chain(&outdated))
                 .filter_map(|mistake| runner.weigh(member, mistake));
             // A module that was written for an older version needs one decision, not one for each use.
             let mut old_forms = FxHashSet::default();
@@ -92,6 +94,24 @@ impl<'l> Language<'l> {
             }));
         }
         verdicts
+    }
+
+    /// A module of 0.11 is not judged, but a caller that needs a later version cannot load it.
+    fn outdated_call(&self, top: &Module, called: &CalledModule) -> Option<Mistake> {
+        let (Some(DialectProof::NeedsCurrent), Some(DialectProof::OnlyLegacy(span, why))) =
+            (&top.dialect_proof, &called.module.dialect_proof)
+        else {
+            return None;
+        };
+        let message = format!("only Terraform 0.11 can read this: {why}");
+        let mistake = Mistake::in_file(Topic::Block, *span, message).related(
+            called.calls.last()?.header,
+            "called from Terraform that needs a later version",
+        );
+        self.loader
+            .reuse_of(called.module)
+            .is_none()
+            .then_some(mistake)
     }
 
     fn is_own(&self, module: &Module) -> bool {
@@ -150,7 +170,9 @@ impl<'a> Runner<'a> {
 
         Some(Verdict {
             mistake: mistake.clone(),
-            address: member.prefix() + &mistake.address,
+            address: (member.prefix() + &mistake.address)
+                .trim_end_matches('.')
+                .to_owned(),
             callers: member.calls.iter().rev().map(|call| call.header).collect(),
             exception: exception.or(unreached),
             is_dormant: match mistake.condition {

@@ -11,9 +11,9 @@ use super::module::Sorted;
 use super::overrides::{BrokenOverrides, merge};
 use super::requirements::Requirements;
 use super::version::{Constraint, Version};
-use super::{Declaration, Dialect, Loader, Mode, Module, Repeat};
-use crate::source::{Problem, Sources, Span};
-use crate::syntax::{self, Block, Notation};
+use super::{Declaration, Dialect, DialectProof, Loader, Mode, Module, Repeat};
+use crate::source::{Place, Problem, Sources, Span};
+use crate::syntax::{self, Block, Notation, VersionHints};
 
 const FIRST_CURRENT_VERSION: Version = Version([0, 12, 0]);
 
@@ -33,10 +33,12 @@ pub fn assemble(
     let broken_overrides = BrokenOverrides::among(&files, sources);
     files.retain(|file| file.parsed.errors.is_empty() || !file.parsed.body.blocks.is_empty());
     files.sort_by_key(|file| file.is_override);
+    let (dialect, dialect_proof) = dialect_of(&files, is_pinned_to_legacy);
     let mut assembly = Assembly {
         module: Module {
             dir: dir.to_owned(),
-            dialect: dialect_of(&files, is_pinned_to_legacy),
+            dialect,
+            dialect_proof,
             files: files.iter().map(|file| file.id).collect(),
             complete: all_read && skipped.is_empty(),
             is_parsed: all_read && skipped.is_empty(),
@@ -74,7 +76,10 @@ pub fn assemble(
 }
 
 /// A module is of 0.11 only if something says so and nothing says otherwise.
-fn dialect_of(files: &[ModuleFile], is_pinned_to_legacy: impl Fn() -> bool) -> Dialect {
+fn dialect_of(
+    files: &[ModuleFile],
+    is_pinned_to_legacy: impl Fn() -> bool,
+) -> (Dialect, Option<DialectProof>) {
     let constraints: Vec<Constraint> = files
         .iter()
         .flat_map(|file| file.parsed.body.blocks_of("terraform"))
@@ -91,11 +96,28 @@ fn dialect_of(files: &[ModuleFile], is_pinned_to_legacy: impl Fn() -> bool) -> D
     }) || constraints
         .iter()
         .any(|range| !range.allows_any(FIRST_CURRENT_VERSION..));
-    if !is_current && (is_legacy || is_pinned_to_legacy()) {
-        Dialect::Legacy
+    if is_current {
+        (Dialect::Current, Some(DialectProof::NeedsCurrent))
+    } else if is_legacy || is_pinned_to_legacy() {
+        (Dialect::Legacy, hints().find_map(only_legacy))
     } else {
-        Dialect::Current
+        (Dialect::Current, None)
     }
+}
+
+fn only_legacy(hints: &VersionHints) -> Option<DialectProof> {
+    if let Some(Problem {
+        place: Place::Span(span),
+        message,
+    }) = &hints.legacy_syntax
+    {
+        return Some(DialectProof::OnlyLegacy(*span, message.clone()));
+    }
+    let [_, again] = hints.repeated_arguments.first()?;
+    Some(DialectProof::OnlyLegacy(
+        *again,
+        "this argument is already set".into(),
+    ))
 }
 
 struct Assembly<'s> {

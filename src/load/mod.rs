@@ -39,7 +39,7 @@ pub use calls::{NoModule, RemoteCall, WantedVersion, is_computed};
 pub use directory::{is_configuration, is_json, notation_of};
 pub use discover::{Discovery, configures_provider};
 pub use limits::MAX_FILE_BYTES;
-pub use module::{Declaration, Dialect, Mode, Module, Repeat};
+pub use module::{Declaration, Dialect, DialectProof, Mode, Module, Repeat};
 pub use operations::Operation;
 pub use read::{ReadError, why_not_text};
 pub use remote::{

@@ -21,6 +21,8 @@ pub struct Module {
     /// Absolute, with links resolved.
     pub dir: PathBuf,
     pub dialect: Dialect,
+    /// What proves its dialect. Most of 0.11 is also today's language, so there may be nothing.
+    pub dialect_proof: Option<DialectProof>,
     /// The files that were parsed, wholly or in part.
     pub files: Vec<FileId>,
     /// False if a file or a block could not be read, so that anything may be declared beside what is here.
@@ -95,6 +97,14 @@ pub enum Dialect {
     Current,
     /// Terraform 0.11, in which some of the same text means something else.
     Legacy,
+}
+
+#[derive(Debug)]
+pub enum DialectProof {
+    /// Terraform 0.11 could not read it, or is ruled out by `required_version`.
+    NeedsCurrent,
+    /// The first thing that later versions refuse, and their reason.
+    OnlyLegacy(Span, String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
