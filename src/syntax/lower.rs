@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use super::excerpt::{Excerpt, Strings};
 use super::limits::{MAX_ACCESSES, NUMBER_TOO_LARGE, TOO_MANY_OPERATORS, too_deep};
-use super::normalize::Normalizer;
+use super::normalize::{Normalizer, continues_name, starts_name};
 use super::{
     Access, BinaryOperator, Call, Expr, ExprKind, ForBinding, ForExpr, ForYield, UnaryOperator,
     template,
@@ -29,9 +29,8 @@ pub fn expression(normalizer: &Normalizer, range: Range<usize>) -> Result<Expr, 
         base: range.start,
     };
     let normalized = normalizer.normalized(range.clone());
-    if !normalized.is_empty() && normalized.bytes().all(|byte| byte == b'_') {
-        let span = normalizer.source.span(range.clone());
-        return Ok(Expr::new(lowering.name_or_text(range), span));
+    if let Some(kind) = lowering.dotted_names(normalized) {
+        return Ok(Expr::new(kind, normalizer.source.span(range)));
     }
     with_stack_for(normalized, || {
         let parsed = parser::parse_expr(normalized).map_err(|error| lowering.problem(&error))?;
@@ -117,6 +116,38 @@ impl Lowering<'_> {
         let range = self.extent(expr);
         let span = self.source.span(range.clone());
         Ok(Expr::new(self.kind(expr, range)?, span))
+    }
+
+    /// Most arguments are a plain string, a keyword or a reference, on which the crate would spend most of its time.
+    fn dotted_names(&self, normalized: &str) -> Option<ExprKind> {
+        let is_plain = |byte: u8| byte.is_ascii() && (continues_name(byte) || byte == b'.');
+        if !normalized.bytes().all(is_plain) {
+            return None;
+        }
+        let mut start = self.base;
+        let mut ranges = normalized.split('.').map(|name| {
+            let range = start..start + name.len();
+            start = range.end + ".".len();
+            name.bytes()
+                .next()
+                .is_some_and(starts_name)
+                .then_some(range)
+        });
+        let first = ranges.next()??;
+        let attribute =
+            |range: Option<_>| Some(Access::Attribute(self.source.slice(range?).into()));
+        let accesses: Box<[Access]> = ranges.map(attribute).collect::<Option<_>>()?;
+        let kind = match &normalized[..first.len()] {
+            "null" => ExprKind::Null,
+            "true" => ExprKind::Bool(true),
+            "false" => ExprKind::Bool(false),
+            _ => self.name_or_text(first.clone()),
+        };
+        if accesses.is_empty() {
+            return Some(kind);
+        }
+        let base = Box::new(Expr::new(kind, self.source.span(first)));
+        (accesses.len() <= MAX_ACCESSES).then_some(ExprKind::Traversal(base, accesses))
     }
 
     fn kind(&self, expr: &Expression, range: Range<usize>) -> Result<ExprKind, Problem> {
@@ -307,5 +338,31 @@ fn binary_operator(operator: edit::BinaryOperator) -> BinaryOperator {
         Written::Mul => BinaryOperator::Multiply,
         Written::Div => BinaryOperator::Divide,
         Written::Mod => BinaryOperator::Remainder,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::source::Span;
+    use crate::syntax::{ExprKind, parse_expression};
+
+    /// In a tuple the same text is the crate's to read. A space keeps its offsets.
+    #[test]
+    fn dotted_names_are_read_as_the_crate_reads_them() {
+        let parts = [
+            "var", "a-b", "_", "null", "true", "truer", "0", "x1", "-", "\"s\"", "é", "",
+        ];
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let names = (0..rng.usize(1..4)).map(|_| parts[rng.usize(..parts.len())]);
+            let text = Vec::from_iter(names).join(".");
+            let read = |text: String| parse_expression(&text, Span::NOWHERE.file).ok();
+            let in_tuple = read(format!("[{text}]")).and_then(|it| match it.kind {
+                ExprKind::Tuple(items) => items.into_iter().next(),
+                _ => None,
+            });
+            let alone = read(format!(" {text}"));
+            assert_eq!(format!("{alone:?}"), format!("{in_tuple:?}"), "{text}");
+        }
     }
 }
