@@ -13,6 +13,9 @@ use super::{Loader, Module, STACK_FILE, UNIT_FILE};
 use crate::files::Tracked;
 use crate::source::Problem;
 
+const NOTHING_FOUND: &str = "no Terraform files (.tf, .tf.json, .tofu) were found here; \
+    a folder that is hidden, or that git ignores, is searched only if you name it";
+
 pub struct Discovery<'a> {
     /// The directories that are applied by themselves, in order.
     pub roots: Vec<&'a Module>,
@@ -127,7 +130,7 @@ impl Loader {
             found.terragrunt_files.extend(own);
         }
         if found.dirs.is_empty() && found.terragrunt_files.is_empty() && !found.any_excluded {
-            return Err("no Terraform files (.tf, .tf.json, .tofu) were found here".to_owned());
+            return Err(NOTHING_FOUND.to_owned());
         }
         Ok(found)
     }
