@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use smol_str::SmolStr;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// The buffer keeps no more room than this between uses.
 const MAX_KEPT_BYTES: usize = 4 << 10;
@@ -28,9 +28,9 @@ pub fn collected<'a>(parts: impl Iterator<Item = &'a str>) -> SmolStr {
     text
 }
 
-/// In Unicode's composed form, in which Terraform keeps every string.
+/// In Unicode's composed form, in which Terraform keeps every string. Borrowed if it is in that form already.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    match text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+    match text.is_ascii() || is_nfc(text) {
         true => Cow::Borrowed(text),
         false => Cow::Owned(text.nfc().collect()),
     }

@@ -28,7 +28,7 @@ impl Comparison<'_, '_, '_> {
             self.same_objects(old, new)
         } else if let Some((old, new)) = old.decoded().zip(new.decoded()) {
             Some(self.same(&old.1, &new.1, Order::Matters))
-        } else if old.text().is_some() && new.text().is_some() {
+        } else if old.has_text() && new.has_text() {
             Some(self.same_texts(old, new))
         } else {
             (!old.is_opaque() && !new.is_opaque()).then_some(Truth::No)

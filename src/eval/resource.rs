@@ -132,6 +132,11 @@ impl<'c> Resource<'c> {
         &self.instance.address
     }
 
+    /// Whether its key, or that of a module that leads to it, is not known.
+    pub fn has_unknown_key(self) -> bool {
+        self.address().contains("[*]")
+    }
+
     /// The block's header: the same for all its instances.
     #[expect(
         clippy::misnamed_getters,

@@ -147,7 +147,7 @@ impl<'c> NameClaim<'c> {
         let config = self.owner.config();
         let is_shared = |piece: &Piece| match &piece.kind {
             PieceKind::Literal(_) => !is_of_repeated(config, piece),
-            PieceKind::Reference(to) => !is_one_of_many(config.resource(to.resource())),
+            PieceKind::Reference(to) => !config.resource(to.resource()).has_unknown_key(),
             PieceKind::Hole(_) => false,
         };
         let is_fixed = |value: Value| {
@@ -194,15 +194,10 @@ impl<'c> NameClaim<'c> {
     }
 }
 
-/// Also of one whose key is not known, which `each` may pick out.
-fn is_one_of_many(resource: Resource) -> bool {
-    resource.address().contains("[*]")
-}
-
 /// Whether the text was read from one of many resources, each of which may have another.
 fn is_of_repeated<'c>(config: &'c Configuration<'c>, piece: &Piece) -> bool {
     let mut sources = piece.origin.read_from().into_iter();
-    sources.any(|source| is_one_of_many(config.resource(source.resource())))
+    sources.any(|source| config.resource(source.resource()).has_unknown_key())
 }
 
 impl UniqueFacts {

@@ -234,7 +234,7 @@ impl<'c> Resource<'c> {
     /// Members whose keys are not known share an address, though each stands only for itself.
     pub fn has_namesake(self) -> bool {
         let mut others = self.config().of_type(self.type_name());
-        self.address().contains("[*]")
+        self.has_unknown_key()
             && others.any(|it| it.id() != self.id() && it.address() == self.address())
     }
 }

@@ -33,14 +33,9 @@ fn is_default_subnet<'c>(config: &'c Configuration<'c>, id: &Value) -> bool {
 
 /// AWS's own subnets have no tags, so those that have were set up by someone, perhaps with a NAT gateway.
 fn selects_by_tag(lookup: Resource) -> bool {
-    let is_on_tag = |filter: Value| {
-        let name = filter.get("name");
-        name.is_some_and(|it| it.as_str().is_some_and(|name| name.starts_with("tag")))
-    };
-    let has_one_on_tag =
-        |filters: Value| filters.list().is_some_and(|it| it.certain().any(is_on_tag));
+    let is_on_tag = |name: Value| name.as_str().is_some_and(|name| name.starts_with("tag"));
     lookup.argument_names().any(|name| name == "tags")
-        || lookup.get("filter").is_some_and(has_one_on_tag)
+        || lookup.values_at("filter.name").any(is_on_tag)
 }
 
 impl Host {

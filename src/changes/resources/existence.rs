@@ -56,7 +56,7 @@ struct Outline {
 impl Outline {
     fn of<'c>(config: &'c Configuration<'c>) -> Outline {
         let unread = config.unread_calls().into_iter();
-        let open = config.instances().filter(|it| it.address().contains("[*]"));
+        let open = config.instances().filter(|it| it.has_unknown_key());
         Outline {
             is_complete: config.gap().is_none(),
             unread_modules: unread.map(|call| Address::parse(&call.address)).collect(),

@@ -1,9 +1,10 @@
 //! String templates and their directives.
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use std::borrow::Cow;
 
 use super::{Evaluated, Failure, Scope, string, too_large};
 use crate::source::Span;
+use crate::strings::composed;
 use crate::syntax::{ForDirective, IfDirective, TemplatePart};
 use crate::value::{MAX_WEIGHT, Origin, Piece, Pieces, Text, Truth, Unknown, Value};
 
@@ -30,17 +31,18 @@ impl Scope<'_, '_> {
         self.write_parts(parts, &mut output)?;
         let text = Text::from(output.pieces);
         // An accent may also join the last letter of the piece before it.
-        let must_join = |joined: &&str| {
-            text.pieces().len() > MAX_TRACED_PIECES || !(joined.is_ascii() || is_nfc(joined))
+        let joined = text.as_str().map(composed);
+        let must_join = |joined: &Cow<str>| {
+            matches!(joined, Cow::Owned(_)) || text.pieces().len() > MAX_TRACED_PIECES
         };
-        match text.as_str().filter(must_join) {
+        match joined.filter(must_join) {
             Some(joined) => {
                 let sensitive = text
                     .pieces()
                     .iter()
                     .any(|piece| piece.origin.is_sensitive());
                 Ok(Value::string(
-                    String::from_iter(joined.nfc()),
+                    joined,
                     Origin::at(span).with_sensitivity(sensitive),
                 ))
             }

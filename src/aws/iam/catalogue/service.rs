@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::keys::ConditionKey;
 use super::table::{self, columns, items, without_service};
+use crate::aws::arn::ARN_COLONS;
 use crate::aws::iam::facts::{self, IamFacts};
 use crate::aws::iam::wildcard;
 
@@ -76,7 +77,8 @@ impl Service {
     /// Of the ARNs that name this service. Its actions may take those of others too.
     pub fn own_formats(&self) -> &[Format] {
         let parse = |format: &'static str| {
-            let (_, _, service, region, _, resource) = format.splitn(6, ':').collect_tuple()?;
+            let (_, _, service, region, _, resource) =
+                format.splitn(ARN_COLONS + 1, ':').collect_tuple()?;
             (service == self.prefix).then(|| Format {
                 has_region: !region.is_empty(),
                 kind: resource.split('$').next().unwrap_or_default(),
