@@ -32,11 +32,11 @@ fn report(collision: &Collision) -> Finding {
     let finding = refusal(later, "the apply fails at the second of two")
         .unless(later.doubt().map(|_| "it is null"))
         .only_if(&collision.together);
-    let calls = collision.calls().into_iter().flatten();
-    let mut finding = calls.fold(finding, |finding, call| {
+    let calls = collision.calls();
+    let mut finding = calls.into_iter().flatten().fold(finding, |finding, call| {
         finding.related(call, "one is made by this call")
     });
-    finding.remedy = collision.calls().map(Remedy::TellApart);
+    finding.remedy = calls.map(Remedy::TellApart);
     if earlier.span() == later.span() {
         return finding.label(format!("the same in {}", earlier.owner));
     }

@@ -3,13 +3,15 @@
 //! Each element keeps the origin of its argument: the key `Action` is at `actions`, a statement at
 //! its block's header, and a condition's operator at the value of `test`.
 
+use std::borrow::Cow;
+
 use smol_str::SmolStr;
 
 use super::statements::{MAX_STATEMENTS, Present, Statements};
 use crate::eval::Resource;
 use crate::source::Span;
 use crate::value::{
-    Encoding, JsonError, Kind, ListBuilder, ListKind, ObjectBuilder, ObjectKind, Piece, Reason,
+    Encoding, JsonError, ListBuilder, ListKind, ObjectBuilder, ObjectKind, Piece, Reason, Text,
     Truth, Unknown, Value,
 };
 
@@ -215,14 +217,11 @@ impl Strings {
 /// Makes a string of the value, in which `&{` stands for IAM's own `${`.
 fn with_policy_variables(value: &Value) -> Value {
     let is_marked = |piece: &Piece| piece.as_str().is_some_and(|text| text.contains("&{"));
-    let is_plain = match value.kind() {
-        Kind::String(text) => !text.contains("&{"),
-        Kind::Text(_) | Kind::Encoded(_) => {
-            (value.stored_text()).is_some_and(|it| !it.pieces().iter().any(is_marked))
-        }
-        _ => value.is_opaque(),
-    };
-    let Some(text) = (!is_plain).then(|| value.text()).flatten() else {
+    let is_plain = |text: Cow<Text>| !text.pieces().iter().any(is_marked);
+    if value.is_opaque() || (value.is_string() && value.stored_text().is_some_and(is_plain)) {
+        return value.clone();
+    }
+    let Some(text) = value.text() else {
         return value.clone();
     };
     let replaced = text.into_pieces().into_iter().map(|piece| {

@@ -123,14 +123,8 @@ fn misspelt_in(
 ) {
     let can_compare = object.doubt().is_none()
         && object.known().len().saturating_mul(fields.len()) <= MAX_COMPARED_NAMES;
-    let mut declared = fields.iter().peekable();
     for entry in object.stored_known() {
-        // Both are in order of name.
-        while declared
-            .next_if(|(name, _)| name.as_str() < entry.name())
-            .is_some()
-        {}
-        if let Some((_, field)) = declared.next_if(|(name, _)| *name == entry.name()) {
+        if let Some(field) = fields.get(entry.name()) {
             if field.of.has_fields() {
                 field.of.each_misspelt(&entry.value.within(origin), visit);
             }

@@ -22,7 +22,7 @@ const INTERNAL_DOMAINS: [&str; 10] = [
 ];
 const AWS_COMMANDS: [&str; 4] = ["s3", "ssm", "secretsmanager", "ec2"];
 
-/// With one of these, a command stays on the host or goes where it is told.
+/// With one of these, a command stays on the host or goes where it is told. Only commands with a `--` are searched.
 const OWN_SOURCE_OPTIONS: [&str; 7] = [
     "--no-index",
     "--offline",

@@ -21,7 +21,7 @@ const MAX_MENTIONS: usize = 64;
 const NETCATS: &[&str] = &["nc", "ncat", "netcat", "telnet"];
 const MOUNTS: &[&str] = &["mount", "mounts:", "mount.efs", "efs", "nfs4", "lustre"];
 const SSH_CLIENTS: &[&str] = &["ssh", "scp", "ansible-playbook"];
-/// A line with one of these is part of a page that is written for people.
+/// A line with one of these is part of a page that is written for people. Only lines with a `<` are searched.
 const HTML_TAGS: [&str; 6] = ["<p>", "<h1>", "<h2>", "<li>", "<td>", "<a href"];
 const WORD_ENDS: [char; 11] = ['"', '\'', '`', '(', ')', '{', '}', '[', ']', ',', '\\'];
 const PRINTERS: &[&str] = &["echo", "printf", "logger", "write-host", "write-output"];
