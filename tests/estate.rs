@@ -721,3 +721,37 @@ fn what_a_resource_of_another_root_needs_may_be_beside_it() {
         &cluster.replace("eks-pod-identity-agent", "coredns")
     ));
 }
+
+#[test]
+fn a_lookup_tells_a_private_zone_from_the_public_one_of_its_name() {
+    let zone = r#"resource "aws_route53_zone" "inside" {
+      name = "shop.example"
+      vpc { vpc_id = "vpc-0123456789abcdef0" }
+    }"#;
+    let record = |name: &str, more: &str| {
+        format!(
+            r#"
+            data "aws_route53_zone" "{name}" {{
+              name = "shop.example"
+              {more}
+            }}
+            resource "aws_route53_record" "{name}" {{
+              zone_id = data.aws_route53_zone.{name}.zone_id
+              name    = "www"
+              type    = "A"
+              ttl     = 60
+              records = ["10.0.0.9"]
+            }}"#
+        )
+    };
+    let found = |more: &str| {
+        let records = record("inside", "private_zone = true") + &record("other", more);
+        let project = Project::new(&[
+            ("dns/main.tf", &format!("{PROVIDER}{zone}")),
+            ("app/main.tf", &format!("{PROVIDER}{records}")),
+        ]);
+        findings(&project, &[])
+    };
+    assert_eq!(found("private_zone = true").len(), 1);
+    assert_eq!(found(""), NONE);
+}

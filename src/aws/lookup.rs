@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::account::Account;
 use crate::eval::{Configuration, Resource};
 use crate::load::Mode;
-use crate::value::{Text, Value};
+use crate::value::{Text, Truth, Value};
 
 /// A search by a name, by tags or by both, all of which are known.
 pub struct Search {
@@ -34,6 +34,8 @@ struct Place {
     account: Account,
     /// `None` if it is not known, or the type is global.
     region: Option<SmolStr>,
+    /// By the type's `lookup_sort`. `None` if that is not known.
+    is_of_second_sort: Option<bool>,
 }
 
 impl Place {
@@ -46,14 +48,30 @@ impl Place {
             type_name: resource.type_name().into(),
             account,
             region: region.and_then(|region| region.to_known_string()),
+            is_of_second_sort: is_of_second_sort(resource),
         })
     }
 
     fn may_be(&self, other: &Place) -> bool {
         let regions = self.region.as_ref().zip(other.region.as_ref());
+        let sorts = self.is_of_second_sort.zip(other.is_of_second_sort);
         self.type_name == other.type_name
+            && sorts.is_none_or(|(own, others)| own == others)
             && self.account == other.account
             && regions.is_none_or(|(own, others)| own == others)
+    }
+}
+
+fn is_of_second_sort(resource: Resource) -> Option<bool> {
+    let sort = resource.facts().lookup_sort.as_ref()?;
+    let condition = match resource.mode() {
+        Mode::Data => &sort.data,
+        _ => &sort.resource,
+    };
+    match condition.holds(resource) {
+        Truth::Yes => Some(true),
+        Truth::No => Some(false),
+        Truth::Depends(_) => None,
     }
 }
 

@@ -87,6 +87,7 @@ pub struct TypeFacts {
     pub name: Option<Path>,
     /// The same for its data source, if that is another.
     pub lookup_name: Option<Path>,
+    pub lookup_sort: Option<LookupSort>,
     pub id_prefix: Option<Text>,
     /// How the attributes that the provider computes are spelled.
     pub attributes: IndexMap<Text, Template>,
@@ -154,6 +155,16 @@ pub struct TypeFacts {
     pub endpoint: Option<Text>,
     /// The provider passes its ranges on with their host bits, which AWS may clear.
     pub passes_host_bits: bool,
+}
+
+/// Its resources are of two sorts that may share a name, and a data source searches only one.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'static")]
+pub struct LookupSort {
+    /// Where a resource is of the second sort.
+    pub resource: Condition,
+    /// Where a data source searches that sort.
+    pub data: Condition,
 }
 
 /// What no request puts after its ARN.
