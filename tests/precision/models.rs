@@ -930,3 +930,33 @@ fn a_template_gives_its_group_only_to_the_hosts_that_launch_from_it() {
     }"#;
     assert_eq!(beside(fleet), ["warning net-open-to-internet"]);
 }
+
+#[test]
+fn a_number_within_its_bounds_stays_unless_a_policy_scales_it() {
+    let with = |count: u8, more: &str| {
+        let text = format!(
+            r#"resource "aws_ecs_service" "web" {{
+              name          = "web"
+              desired_count = {count}
+            }}
+            resource "aws_appautoscaling_target" "web" {{
+              min_capacity       = 1
+              max_capacity       = 4
+              resource_id        = "service/shop/${{aws_ecs_service.web.name}}"
+              scalable_dimension = "ecs:service:DesiredCount"
+            }}
+            {more}"#
+        );
+        shown(
+            &Project::new(&[("main.tf", &text)]),
+            &["--select", "aws-two-owners"],
+        )
+        .len()
+    };
+    assert_eq!(with(2, ""), 0);
+    assert_eq!(with(5, ""), 1);
+    assert_eq!(
+        with(2, "resource \"aws_appautoscaling_policy\" \"cpu\" {}"),
+        1
+    );
+}

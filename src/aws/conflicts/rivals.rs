@@ -59,7 +59,7 @@ impl<'c> Rivalry<'c> {
                 is_set(holder, name)
             };
             let undoes = is_set.and(!lists_it(holder, name, resource, facts.change));
-            (undoes.is_yes() && !is_pinned(holder, name, resource, facts)).then_some(name)
+            (undoes.is_yes() && !is_steady(holder, name, resource, facts)).then_some(name)
         };
         Some(Rivalry {
             inline: managed().find_map(in_force)?,
@@ -84,11 +84,17 @@ fn holder_named_by<'c>(argument: &Argument<'c>, facts: &RivalFacts) -> Option<Re
     is_seen.then_some(holder)
 }
 
-/// Whether both bounds are the number that the holder sets.
-fn is_pinned(holder: Resource, name: &str, rival: Resource, facts: &RivalFacts) -> bool {
-    let bound = |bound: &&str| rival.get(bound).or_else(|| holder.get(bound))?.to_i64();
+/// Whether the number that the holder sets stays: both bounds are that number, or it lies between them and nothing moves it.
+fn is_steady(holder: Resource, name: &str, rival: Resource, facts: &RivalFacts) -> bool {
+    let bound = |bound: &str| rival.get(bound).or_else(|| holder.get(bound))?.to_i64();
     let set = holder.get(name).and_then(|it| it.to_i64());
-    set.is_some() && (facts.bounds).is_some_and(|bounds| bounds.iter().all(|it| bound(it) == set))
+    let (Some(set), Some([Some(least), Some(most)])) = (set, facts.bounds.map(|it| it.map(bound)))
+    else {
+        return false;
+    };
+    let is_absent = |type_name: &&str| rival.config().of_type(type_name).next().is_none();
+    let is_left_alone = !facts.moved_by.is_empty() && facts.moved_by.iter().all(is_absent);
+    (least..=most).contains(&set) && (least == most || is_left_alone)
 }
 
 /// An empty list of blocks, or an input that may be null, claims nothing.

@@ -84,6 +84,9 @@ pub struct RivalFacts {
     pub attribute: Option<Text>,
     /// The arguments, of either resource, between which it scales the other's. If all agree, nothing changes.
     pub bounds: Option<[Text; 2]>,
+    /// Without a resource of one of these types, it only holds the number within the bounds.
+    #[serde(default)]
+    pub moved_by: Vec<TypeName>,
     pub when: Option<Condition>,
 }
 
