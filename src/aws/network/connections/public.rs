@@ -1,5 +1,6 @@
 //! The connections from the internet that a host's rules admit.
 
+use ipnet::IpNet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -98,7 +99,7 @@ impl<'n> Collector<'n, '_> {
         let mut seen = FxHashSet::default();
         for (owner, rule) in self.network.groups.rules.iter() {
             if let Some(key) = owner.id().filter(|_| rule.direction == Direction::Ingress) {
-                let families = rule.peers.iter().filter_map(public_family);
+                let families = rule.peers.iter().filter_map(|it| self.public_family(it));
                 // One rule stands for all that differ only in their ranges.
                 let families =
                     families.filter(|family| seen.insert((key, *family, rule.traffic.to_string())));
@@ -109,6 +110,18 @@ impl<'n> Collector<'n, '_> {
             }
         }
         public_rules
+    }
+
+    fn public_family(&self, peer: &Peer) -> Option<Family> {
+        self.public_range(peer).map(Family::of)
+    }
+
+    /// A VPC may be numbered from a public range, whose addresses are then its own hosts'.
+    fn public_range(&self, peer: &Peer) -> Option<IpNet> {
+        let net = peer.range()?.known().filter(|net| !is_private(*net))?;
+        let ranges = self.network.vpcs.values().flat_map(|vpc| &vpc.ranges);
+        let is_own = ranges.filter_map(Range::known).any(|it| it.contains(&net));
+        (!is_own).then_some(net)
     }
 
     fn public_ports(&mut self, host: &Host, span: Span, ports: Vec<Port>, family: Family) {
@@ -218,10 +231,8 @@ impl<'n> Collector<'n, '_> {
 
     /// Whether every source that a service admits is a public range, which no neighbour is in.
     fn admits_only_outsiders(&self, host: &Host) -> bool {
-        let is_outsider = |peer: &Peer| {
-            let net = peer.range().and_then(Range::known);
-            net.is_some_and(|net| net.prefix_len() > 16 && !is_private(net))
-        };
+        let is_outsider =
+            |peer: &Peer| (self.public_range(peer)).is_some_and(|net| net.prefix_len() > 16);
         (host.has_only_own_groups() || host.ports.is_empty())
             && self.network.groups.sources_of(host).all(is_outsider)
     }
@@ -244,11 +255,6 @@ impl<'n> Collector<'n, '_> {
         let mut routes = self.network.routing.routes_of(subnet);
         routes.any(|route| is_wanted(&route.next_hop))
     }
-}
-
-fn public_family(peer: &Peer) -> Option<Family> {
-    let net = peer.range()?.known()?;
-    (!is_private(net)).then(|| Family::of(net))
 }
 
 fn open_ports(host: &Host, public_rules: &PublicRules, family: Family) -> Vec<Port> {
