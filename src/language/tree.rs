@@ -175,7 +175,7 @@ impl<'a> Runner<'a> {
                 None
             }
             Condition::InCurrentVersions
-                if self.root.is_some() && self.allowed.allows_any(FIRST_STRICT_VERSION..) =>
+                if self.root.is_some() && self.may_be_since(FIRST_STRICT_VERSION) =>
             {
                 Some(Exception::OldVersion)
             }

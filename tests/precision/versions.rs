@@ -337,3 +337,11 @@ fn an_old_provider_repeats_a_route_unharmed() {
     );
     assert_eq!(routes("~> 6.0", "0"), ["error net-duplicate-rule"]);
 }
+
+#[test]
+fn a_pinned_version_before_0_15_keeps_its_functions() {
+    let text = "output \"zones\" { value = [for it in list(\"a\") : it] }";
+    let with = |pin| scan(&[("web/main.tf", text), (".terraform-version", pin)]);
+    assert_eq!(with("0.12.31"), NOTHING);
+    assert_eq!(with("1.9.0"), ["warning tf-invalid-function-call"]);
+}
