@@ -145,3 +145,21 @@ output "url" {
     let run = project.run(&["--fix"]);
     assert_eq!((run.status, project.read("main.tf").as_str()), (0, sound));
 }
+
+#[test]
+fn an_argument_is_not_renamed_to_one_that_cannot_take_its_value() {
+    let is_fixed = |argument: &str| {
+        let text = format!("resource \"aws_network_interface\" \"web\" {{ {argument} }}");
+        let project = Project::new(&[("main.tf", &text)]).unabridged();
+        let run = project.run(&["--format", "json", "--select", "tf-unknown-argument"]);
+        assert_eq!(
+            run.json()["findings"][0]["help"],
+            "did you mean `subnet_id`?"
+        );
+        !run.json()["findings"][0]["fix"].is_null()
+    };
+    assert!(is_fixed("subnet_ids = \"subnet-0123456789abcdef0\""));
+    assert!(is_fixed("subnt_id = module.network.subnet"));
+    assert!(!is_fixed("subnet_ids = [\"subnet-0123456789abcdef0\"]"));
+    assert!(!is_fixed("subnet_ids = module.network.subnets"));
+}

@@ -15,7 +15,7 @@ pub enum Hint {
     /// So near a miss that no release would add it as a name of its own.
     Typo {
         meant: SmolStr,
-        /// No other name is that near.
+        /// No other name is that near, and nothing else would have to change.
         is_only: bool,
     },
     Similar(SmolStr),

@@ -94,7 +94,14 @@ impl Names<'_, '_> {
     /// Gives the name that it is a typo of.
     fn argument(&mut self, outline: Outline, attribute: &Attribute) -> Option<SmolStr> {
         let (name, span) = (&attribute.name, attribute.name_span);
-        let meant = self.unknown(outline, name, span, Fault::UnknownArgument);
+        let module = self.module;
+        let meant = self.unknown(outline, name, span, |subject, mut hint| {
+            if let Hint::Typo { meant, is_only } = &mut hint {
+                let member = outline.schema.member(meant);
+                *is_only &= member.is_some_and(|it| may_take(module, it, attribute));
+            }
+            Fault::UnknownArgument(subject, hint)
+        });
         let Some(member) = outline.schema.member(name) else {
             return meant;
         };
@@ -265,6 +272,23 @@ impl Names<'_, '_> {
                 .note(outline.header, requiring, outline.scope, fault);
         }
     }
+}
+
+/// Whether a mistyped argument's value could stand under the right name. A plural for a single value tells of a list.
+fn may_take(module: &Module, meant: &Member, written: &Attribute) -> bool {
+    let is_plural = written.name.strip_suffix('s') == Some(&meant.name);
+    let given = match &written.value.kind {
+        ExprKind::Tuple(_) => Some(Shape::Sequence),
+        ExprKind::Object(_) => Some(Shape::Mapping),
+        ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Bool(_) => Some(Shape::Primitive),
+        _ => Shape::of_variable(module, &written.value),
+    };
+    let mut wanted = meant.forms.iter().map(|form| form.of.shape());
+    wanted.any(|wanted| match (wanted, given) {
+        (Some(wanted), Some(given)) => wanted == given,
+        (Some(Shape::Primitive), None) => !is_plural,
+        _ => true,
+    })
 }
 
 /// The type or member type that a variable is given for and cannot have, with the variable's shape.
