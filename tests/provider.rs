@@ -163,3 +163,16 @@ fn an_argument_is_not_renamed_to_one_that_cannot_take_its_value() {
     assert!(!is_fixed("subnet_ids = [\"subnet-0123456789abcdef0\"]"));
     assert!(!is_fixed("subnet_ids = module.network.subnets"));
 }
+
+#[test]
+fn the_help_for_a_number_outside_a_long_list_names_its_neighbours() {
+    let text = "resource \"aws_cloudwatch_log_group\" \"app\" { retention_in_days = 2555 }";
+    let report = Project::new(&[("main.tf", text)])
+        .unabridged()
+        .run(&[])
+        .stdout;
+    assert!(
+        report.contains("the nearest that it takes is `2192` or `2557`"),
+        "{report}"
+    );
+}

@@ -101,7 +101,7 @@ impl Finding {
         let mut finding = Finding {
             block: defect.site.header,
             callers: defect.site.callers.clone(),
-            help: help(&defect.fault),
+            help: help(&defect.fault).or_else(|| nearest_numbers(defect)),
             basis: Some(defect.basis),
             ..Finding::outside_resources(kind.proven(), &defect.site.address, span, message)
         };
@@ -336,6 +336,24 @@ fn help(fault: &Fault) -> Option<String> {
         Hint::AddedAfter(version) => Some(format!("it was added after version {version}")),
         Hint::None => None,
     })
+}
+
+/// For a list of numbers that is too long to show.
+fn nearest_numbers(defect: &Defect) -> Option<String> {
+    let Fault::InvalidValue { limit, .. } = &defect.fault else {
+        return None;
+    };
+    let Limit::OneOf { values, .. } = &**limit else {
+        return None;
+    };
+    let value = defect.value.as_ref().filter(|it| !it.size().sensitive)?;
+    let given = value.to_i64()?;
+    let allowed = values.iter().filter_map(|it| it.parse::<i64>().ok());
+    let below = allowed.clone().filter(|it| *it < given).max();
+    let above = allowed.filter(|it| *it > given).min();
+    let nearest = below.into_iter().chain(above).collect_vec();
+    (!nearest.is_empty())
+        .then(|| format!("the nearest that it takes is {}", listed(&nearest, "or")))
 }
 
 fn noun(mode: Mode) -> &'static str {
