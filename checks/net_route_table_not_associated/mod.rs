@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use crate::aws::network::{ENDPOINT, Exit, Lack, Network, Part, RouteTable, Subnet, TableUse};
-use crate::check::{Check, Deployment, Finding, Kind, Repeats};
+use crate::check::{Check, Deployment, Finding, Kind, Remedy, Repeats};
 use crate::eval::{Configuration, Resource};
 
 pub fn define() -> Check {
@@ -159,6 +159,7 @@ fn check_subnets<'c>(
                 .unless(Some("that is done elsewhere"))
                 .lacks([Lack::new(resource, Part::WayOut, None)])
                 .label(format!("{sibling} has a table"))
+                .remedy(Remedy::RouteOut(resource.span()))
                 .help(HELP)
         })
     };

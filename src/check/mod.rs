@@ -87,7 +87,7 @@ pub enum Evidence {
 /// What it means when a check says the same thing at several places, and so which of them are folded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repeats {
-    /// Each is a decision of its own, unless Terraform refuses them.
+    /// Each is a decision of its own, unless they are refused.
     Unrelated,
     /// A statement or a rule was pasted, if they are in one root or over the same text.
     Pasted,

@@ -1,6 +1,6 @@
 //! The findings that several checks make on a rule, a route or a subnet without a way out.
 
-use super::{Cause, Claim, Finding};
+use super::{Cause, Claim, Finding, Remedy};
 use crate::aws::network::{Definition, Exit, Lack, Network, Part, Range, Subnet};
 use crate::eval::{Configuration, Resource};
 use crate::value::{Truth, Unknown, Value};
@@ -128,6 +128,7 @@ impl Finding {
             ),
             Exit::Nowhere { table, doubt } => finding
                 .unless_route_is_added(doubt)
+                .remedy(Remedy::RouteOut(header(subnet.id)))
                 .lacks(Network::of(config).lacks_route(config, subnet, Part::WayOut))
                 .related(header(table.resource), "that subnet uses this one's routes"),
             Exit::Unknown => finding,

@@ -38,6 +38,8 @@ pub enum Remedy {
     AddOutputs,
     /// Make the range of the VPC with this header agree with those of its subnets.
     Renumber(Span),
+    /// Give the subnets with this header a route to the internet.
+    RouteOut(Span),
     /// Write the lock files anew.
     UpgradeLocks,
     /// Apply the resource at this address before the rest.
@@ -65,6 +67,7 @@ impl Remedy {
         matches!(
             self,
             Remedy::Renumber(_)
+                | Remedy::RouteOut(_)
                 | Remedy::RemovePasted(_)
                 | Remedy::FillIn
                 | Remedy::AddOutputs

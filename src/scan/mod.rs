@@ -245,7 +245,9 @@ impl Outcome {
             .into_iter()
             .partition(|occurrence| request.selection.shows_level(occurrence));
         notes.retain(|note| note.finding.lapse.is_some() && note.finding.claim.is_advice());
-        self.summary.lapsed = merge::count(&notes);
+        let mut lapsed = merge::merge(notes, sources);
+        repeats::fold(&mut lapsed, sources);
+        self.summary.lapsed = lapsed.len();
         let (occurrences, other_kinds): (Vec<_>, Vec<_>) =
             occurrences.into_iter().partition(is_shown);
         self.summary.other_kinds = merge::count(&other_kinds);

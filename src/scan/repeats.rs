@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Fault, merge};
-use crate::check::{Fix, Kind, Label, Lapse, Level, Remedy, Repeats, RootDefault};
+use crate::check::{Author, Fix, Kind, Label, Lapse, Level, Remedy, Repeats, RootDefault};
 use crate::source::{Sources, Span};
 
 /// What the repeats of one mistake share.
@@ -29,9 +29,9 @@ enum Likeness<'f> {
     Anywhere(Statement<'f>),
     Root(Statement<'f>, &'f Path),
     Text(Statement<'f>, &'f str),
-    /// A check, the help that it gives for several messages, and their folder.
+    /// A check, the help that it gives for several messages, and their folder or their root.
     Help(&'f str, &'f str, &'f Path),
-    /// A block in which one check finds several things that Terraform refuses, as after a renaming.
+    /// A block in which one check finds several things that are refused, as after a renaming.
     Misfit(&'f str, Span),
     /// A check, and a folder whose files are copies or alternatives of others.
     Copied(&'f str, &'f Path),
@@ -45,8 +45,20 @@ type Statement<'f> = (&'f str, &'f str);
 type Rule = for<'f> fn(&'f Fault, &'f Sources) -> Option<Likeness<'f>>;
 
 /// Each joins the groups that those before it have made.
-const RULES: [Rule; 12] = [
-    place, opening, value, default, remedy, outdated, message, text, culprit, help, misfit, copied,
+const RULES: [Rule; 13] = [
+    place,
+    opening,
+    value,
+    default,
+    remedy,
+    outdated,
+    message,
+    text,
+    culprit,
+    help_in_folder,
+    help_in_root,
+    misfit,
+    copied,
 ];
 
 pub fn fold(faults: &mut Vec<Fault>, sources: &Sources) {
@@ -151,13 +163,19 @@ fn text<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Likeness<'f>> {
     is_pasted(fault).then_some(Likeness::Text(statement(fault), text))
 }
 
-fn help<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Likeness<'f>> {
+fn help_in_folder<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Likeness<'f>> {
+    help_in(fault, folder(fault, sources)?)
+}
+
+/// The help for what Terraform refuses is too general to tell one mistake across modules.
+fn help_in_root<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
+    let root = &fault.instances.first()?.root;
+    help_in(fault, root).filter(|_| fault.finding.claim.kind != Kind::Invalid)
+}
+
+fn help_in<'f>(fault: &'f Fault, dir: &'f Path) -> Option<Likeness<'f>> {
     let help = fault.finding.help.as_deref().filter(|_| is_misuse(fault))?;
-    Some(Likeness::Help(
-        &fault.check.id,
-        help,
-        folder(fault, sources)?,
-    ))
+    Some(Likeness::Help(&fault.check.id, help, dir))
 }
 
 fn folder<'f>(fault: &Fault, sources: &'f Sources) -> Option<&'f Path> {
@@ -171,7 +189,16 @@ fn is_misuse(fault: &Fault) -> bool {
     matches!(
         fault.check.repeats,
         Repeats::OneMisuse | Repeats::OneForFolder
-    ) || fault.finding.claim.kind == Kind::Invalid
+    ) || is_refusal(fault)
+}
+
+/// Only its author knows what the breaches of a house rule have in common.
+fn is_refusal(fault: &Fault) -> bool {
+    match fault.finding.claim.kind {
+        Kind::Invalid => true,
+        Kind::Refused => fault.check.author != Author::User,
+        _ => false,
+    }
 }
 
 fn is_pasted(fault: &Fault) -> bool {
@@ -180,7 +207,7 @@ fn is_pasted(fault: &Fault) -> bool {
 
 fn misfit<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
     let block = fault.finding.block;
-    let is_misfit = fault.finding.claim.kind == Kind::Invalid && block != Span::NOWHERE;
+    let is_misfit = is_refusal(fault) && block != Span::NOWHERE;
     is_misfit.then_some(Likeness::Misfit(&fault.check.id, block))
 }
 

@@ -544,3 +544,75 @@ fn the_names_that_a_folder_lacks_are_one_finding_apart_from_its_typos() {
         ["main.tf:2", "main.tf:4"]
     );
 }
+
+#[test]
+fn the_faults_of_one_refused_policy_are_one_finding() {
+    let statement = r#"{ effect = "Allow", action = "sqs:ListQueues", resource = "*" }"#;
+    let text = format!(
+        "resource \"aws_iam_policy\" \"app\" {{\n policy = jsonencode({{ Version = \"2012-10-17\", Statement = [{statement}] }})\n}}"
+    );
+    assert_eq!(scan(&[("main.tf", &text)]), ["error iam-malformed-policy"]);
+}
+
+#[test]
+fn a_miscased_effect_in_a_document_is_the_providers_to_refuse() {
+    let text = r#"
+    resource "aws_sqs_queue" "jobs" {}
+    data "aws_iam_policy_document" "app" {
+      statement {
+        effect    = "ALLOW"
+        actions   = ["sqs:SendMessage"]
+        resources = [aws_sqs_queue.jobs.arn]
+      }
+      statement {
+        effect    = "ALLOW"
+        actions   = ["sqs:ReceiveMessage"]
+        resources = [aws_sqs_queue.jobs.arn]
+      }
+    }
+    resource "aws_iam_policy" "app" { policy = data.aws_iam_policy_document.app.json }"#;
+    let project = Project::new(&[("main.tf", text)]).unabridged();
+    assert_eq!(shown(&project, &[]), ["error tf-invalid-value"]);
+}
+
+#[test]
+fn what_one_help_mends_in_the_modules_of_a_root_is_one_finding() {
+    let group =
+        |text| format!("resource \"aws_security_group\" \"app\" {{ description = \"{text}\" }}");
+    let calls = "module \"web\" { source = \"./web\" }\nmodule \"db\" { source = \"./db\" }";
+    let (web, db) = (group("tâches"), group("données"));
+    let found = scan(&[
+        ("main.tf", calls),
+        ("web/main.tf", &web),
+        ("db/main.tf", &db),
+    ]);
+    assert_eq!(found, ["error net-invalid-description"]);
+}
+
+#[test]
+fn what_suffers_from_a_subnet_without_a_route_is_one_finding() {
+    let text = r#"
+    resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
+    resource "aws_subnet" "edge" {
+      count             = 2
+      vpc_id            = aws_vpc.main.id
+      cidr_block        = "10.0.${count.index}.0/24"
+      availability_zone = ["eu-west-1a", "eu-west-1b"][count.index]
+    }
+    resource "aws_lb" "web" { subnets = aws_subnet.edge[*].id }
+    resource "aws_eip" "nat" {}
+    resource "aws_nat_gateway" "main" {
+      allocation_id = aws_eip.nat.id
+      subnet_id     = aws_subnet.edge[0].id
+    }"#;
+    let project = Project::new(&[("main.tf", text)]);
+    let checks = "net-balancer-in-private-subnet,net-nat-in-private-subnet";
+    let report = project
+        .run(&["--format", "json", "--select", checks])
+        .json();
+    assert_eq!(report["findings"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        report["findings"][0]["repeats"].as_array().unwrap().len(),
+        2
+    );
+}
