@@ -36,7 +36,12 @@ fn may_not_reach_aws(site: Site, statement: &Statement, item: &Item, invalid: In
         _ if item.shape.skeleton().starts_with("execute-api:") && !site.usage().is_identity() => {
             true
         }
-        Invalid::Empty | Invalid::EmptyPrefix => !item.present.is_yes() || site.may_be_unused(),
+        Invalid::Empty | Invalid::EmptyPrefix => {
+            // A statement that may be off goes with an input that may be left out.
+            let is_optional = !statement.present.is_yes()
+                && item.value.origin().steps().iter().any(|it| it.is_default());
+            is_optional || !item.present.is_yes() || site.may_be_unused()
+        }
         // A module that is handed the document may fill in placeholders, and a filter may drop just such values.
         Invalid::NotAnArn => {
             item.as_str().is_some() && (site.may_be_unused() || statement.is_filtered())
