@@ -960,3 +960,15 @@ fn a_number_within_its_bounds_stays_unless_a_policy_scales_it() {
         1
     );
 }
+
+#[test]
+fn a_policy_of_another_service_is_not_taken_for_the_one_that_was_meant() {
+    let with = |name: &str| {
+        let text = format!(
+            "resource \"aws_iam_role_policy_attachment\" \"ci\" {{\n role = \"ci\"\n policy_arn = \"arn:aws:iam::aws:policy/{name}\"\n}}"
+        );
+        Project::new(&[("main.tf", &text)]).run(&[]).stdout
+    };
+    assert!(with("AmazonECS_FullAcess").contains("use policy/AmazonECS_FullAccess"));
+    assert!(with("AmazonECR_FullAccess").contains("choose a policy"));
+}
