@@ -8,6 +8,7 @@ mod causes;
 mod coverage;
 mod crossing;
 mod defaults;
+mod emulators;
 mod examples;
 mod exclude;
 pub mod fix;

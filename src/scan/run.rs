@@ -11,8 +11,8 @@ use smol_str::SmolStr;
 use super::blanks::{self, Blank};
 use super::other_roots::TakenName;
 use super::{
-    Request, RootInputs, Unresolved, Watch, applied, causes, crossing, defaults, examples, place,
-    placeholders, units, withhold, workspaces,
+    Request, RootInputs, Unresolved, Watch, applied, causes, crossing, defaults, emulators,
+    examples, place, placeholders, units, withhold, workspaces,
 };
 use crate::aws::computed::Providers;
 use crate::aws::network::{Addition, Network};
@@ -210,6 +210,7 @@ impl Job<'_> {
         };
         let plan = self.inputs.variables.plan_for(self.module);
         placeholders::weigh(occurrences, config, request);
+        emulators::weigh(occurrences, config, request);
         units::weigh(occurrences, config, request);
         applied::weigh(occurrences, config, plan, request);
         examples::weigh(occurrences, config, request);

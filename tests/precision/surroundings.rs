@@ -652,3 +652,27 @@ fn nothing_is_proven_by_a_default_inside_a_text_that_a_script_sets() {
     assert!(!has_error("TF_VAR_address=$1 terraform apply"));
     assert!(!has_error("export \"TF_VAR_${name}\"=$value"));
 }
+
+#[test]
+fn what_aws_would_refuse_is_a_note_on_an_emulator() {
+    let with = |endpoint: &str, resource: &str| {
+        let provider = format!(
+            "variable \"url\" {{ default = \"http://localhost:4566\" }}\nprovider \"aws\" {{\n \
+             skip_credentials_validation = true\n endpoints {{ s3 = {endpoint} }}\n}}"
+        );
+        scan(&[("provider.tf", &provider), ("main.tf", resource)])
+    };
+    let refused = ["warning aws-s3-acl-on-new-bucket"];
+    assert_eq!(with("\"http://localhost:4566\"", ACL), NOTHING);
+    assert_eq!(
+        with("\"http://s3.localhost.localstack.cloud:4566\"", ACL),
+        NOTHING
+    );
+    assert_eq!(
+        with("\"https://s3-fips.us-east-1.amazonaws.com\"", ACL),
+        refused
+    );
+    assert_eq!(with("var.url", ACL), refused);
+    let invalid = with("\"http://127.0.0.1:4566\"", &using(&["team"]));
+    assert_eq!(invalid, ["error tf-undeclared-reference"]);
+}
