@@ -11,12 +11,14 @@ const REQUESTS: [&str; 8] = [
     "changeme",
     "fillme",
     "fixme",
-    "placeholder",
+    PLACEHOLDER,
     "replaceme",
     "replacewith",
     "setme",
     "tbd",
 ];
+/// It may end an input too.
+const PLACEHOLDER: &str = "placeholder";
 /// It also starts the names of real applications, as in `todo-api`.
 const TO_DO: &str = "todo";
 /// Ordinary text may start with these too, so they count only in an input.
@@ -41,6 +43,7 @@ pub fn is_placeholder(value: &Expr) -> bool {
             let is_filler = letters.is_empty() && text.trim().len() != 1;
             let is_hint = is_filler || HINTS.iter().any(|it| letters.starts_with(it));
             is_hint
+                || text.to_ascii_lowercase().ends_with(PLACEHOLDER)
                 || is_bracketed
                 || asks_to_be_replaced(&text)
                 || instructions(&text).next().is_some()

@@ -676,3 +676,12 @@ fn what_aws_would_refuse_is_a_note_on_an_emulator() {
     let invalid = with("\"http://127.0.0.1:4566\"", &using(&["team"]));
     assert_eq!(invalid, ["error tf-undeclared-reference"]);
 }
+
+#[test]
+fn a_default_may_end_with_the_word_placeholder() {
+    assert_eq!(
+        scan(&[("main.tf", &bucket_named("Logs-placeholder"))]),
+        NOTHING
+    );
+    assert_eq!(scan(&[("main.tf", &bucket_named("Logs-place"))]).len(), 1);
+}
