@@ -15,16 +15,23 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
 
 fn report(disorder: &Disorder) -> Finding {
     let (first, cause) = (disorder.first, disorder.cause());
+    let beside = first.address_beside(disorder.resource);
+    let name = beside.map_or_else(|| first.to_string(), |it| it.replace("[*]", ""));
     let (kind, outcome, help) = match disorder.need {
         Need::LookedUp => (
             Kind::Invalid,
             "the first plan fails",
-            format!("use {first} in place of the data source"),
+            format!("use {name} in place of the data source"),
         ),
         Need::Named(_) | Need::Prerequisite(_) => (
             Kind::Refused,
             "the first apply may fail",
-            format!("refer to {first}, or add it to `depends_on`"),
+            match beside {
+                Some(_) => format!("refer to {name}, or add it to `depends_on`"),
+                None => {
+                    format!("pass on a value of {name}, or let an output or a call depend on it")
+                }
+            },
         ),
     };
     let message = format!(

@@ -237,6 +237,13 @@ impl<'c> Resource<'c> {
             .strip_prefix(&*self.root().prefix)
             .unwrap_or(address)
     }
+
+    /// Its address as `other` would refer to it, if they are in one module.
+    pub fn address_beside(self, other: Resource<'c>) -> Option<&'c str> {
+        let module = self.instance.module;
+        let address = self.address().strip_prefix(&*module.prefix)?;
+        (module.id == other.instance.module.id).then_some(address)
+    }
 }
 
 impl<'c> Configuration<'c> {

@@ -1,14 +1,16 @@
 //! Resources that need another to exist first, and do not wait for it.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::aws::graph::{Link, Site, Target};
 use crate::aws::iam::inventory::Inventory;
 use crate::aws::services::{Form, PrerequisiteFacts, TypeFacts};
 use crate::eval::{Argument, Configuration, Resource};
 use crate::source::Span;
-use crate::value::{Truth, Value};
+use crate::value::{ResourceId, Truth, Value};
 
 /// Past this many candidates, or slow resources, one of them is taken to be in order.
 const MAX_COMPARED: usize = 256;
@@ -170,6 +172,12 @@ fn is_within_reach<'c>(user: Resource<'c>, named: Resource<'c>) -> bool {
     }
 }
 
+/// Of several policies, the one that a resource needs is likely to name what it names itself.
+fn named_by(resource: Resource) -> FxHashSet<ResourceId> {
+    let arguments = resource.argument_names().filter_map(|it| resource.get(it));
+    arguments.flat_map(|it| it.mentions()).collect()
+}
+
 fn has_public_policy(resource: Resource) -> bool {
     let inventory = Inventory::of(resource.config());
     let mut statements = inventory
@@ -329,8 +337,13 @@ impl<'c> Prerequisites<'c> {
             {
                 return None;
             }
-            late.into_iter()
-                .min_by_key(|it| (it.is_inverted, !it.present.is_yes()))?
+            let named = named_by(resource);
+            let in_common = |first| named_by(first).intersection(&named).count();
+            let rank = |it: &Disorder<'c>| {
+                let relevance = Reverse(in_common(it.first));
+                (it.is_inverted, !it.present.is_yes(), relevance)
+            };
+            late.into_iter().min_by_key(rank)?
         };
         // What is read in order to be written back must have been there before.
         let is_read_back = self.facts.lookup && found.is_inverted;
