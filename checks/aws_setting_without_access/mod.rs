@@ -21,7 +21,7 @@ fn report(setting: &Setting) -> Option<Finding> {
     let missing = setting.refusal().filter(|it| it.outside.is_none())?;
     let noun = target.facts().noun();
     let message = format!(
-        "the code is told of {}, but its role may neither read nor write that",
+        "the code is told of {}, but its role may not use that",
         target.facts().a_noun()
     );
     let finding = Finding::broken(argument.owner, argument.span, message)

@@ -155,7 +155,9 @@ impl<'m> Outline<'m> {
                 (None, Others::Schema(_, open)) => self.body(owner, nested, open, &inner),
                 (None, Others::Ignored) => {}
                 (None, Others::Refused | Others::Arguments(_)) => {
-                    self.unknown_block(owner, nested, &format!("`{}`", block.kind), shape);
+                    let type_name = block.labels.first().filter(|_| block.labels.len() == 2);
+                    let parent = format!("`{}`", type_name.unwrap_or(&block.kind));
+                    self.unknown_block(owner, nested, &parent, shape);
                 }
             }
         }

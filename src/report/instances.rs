@@ -40,7 +40,9 @@ pub fn list<'f>(faults: impl IntoIterator<Item = &'f Fault>, view: &View) -> Vec
         };
         Some(
             match root.into_iter().chain(environments).join(", ").as_str() {
+                "" if first.address.is_empty() => view.path(&first.root).to_string(),
                 "" => view.line(&first.address),
+                context if first.address.is_empty() => view.line(context),
                 context => view.line(&format!("{} ({context})", first.address)),
             },
         )
