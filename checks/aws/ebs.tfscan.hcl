@@ -80,16 +80,33 @@ rule "aws-ebs-iops" {
 rule "aws-ebs-setting-of-other-type" {
   resource      = ["aws_ebs_volume", "aws_instance", "aws_launch_template", "aws_launch_configuration"]
   for_each      = try(flatten(self.block_device_mappings[*].ebs), concat(self.root_block_device, self.ebs_block_device), [self])
-  when          = local.type != ""
+  when          = local.type != "" && !local.is_dropped
   condition     = !anytrue(values(local.faults))
-  error_message = "a volume of the type ${local.type} ${[for fault, holds in local.faults : fault if holds]}"
-  help          = "change the type or the setting"
-  assumption    = type_of(self) == "aws_ebs_volume" ? null : "the provider sends the setting as it is written"
-  summary       = "A volume has IOPS, throughput or Multi-Attach that its type does not take, or lacks IOPS that it needs."
-  kind          = "refused"
+  error_message = "a volume of the type ${local.type} ${local.found}"
+  help = join("; ", [for fault, fix in {
+    "takes no iops"                           = "remove iops, or use the type gp3"
+    "needs iops"                              = "set iops, or use the type gp3"
+    "takes no throughput"                     = "remove throughput, or use the type gp3"
+    "cannot be attached to several instances" = "remove multi_attach_enabled, or use the type io2"
+  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
+  assumption = (
+    type_of(self) == "aws_ebs_volume" ? (join("", local.found) == "takes no iops" ? "the volume does not exist yet" : null) :
+    contains(local.found, "needs iops") ? "the image gives the device no IOPS of its own" :
+    type_of(self) == "aws_instance" ? "the instance does not exist yet" :
+    "something is launched from it"
+  )
+  if_new  = true
+  summary = "A volume has IOPS, throughput or Multi-Attach that its type does not take, or lacks IOPS that it needs."
+  kind    = "refused"
   source = [
     "botocore 1.45.8, ec2: CreateVolume, Iops, Throughput and MultiAttachEnabled",
     "the AWS provider 6.46.0, whose error reads: 'iops' must not be set when 'type' is",
+    "the AWS provider at 03fe14b, ec2/ebs_volume.go: resourceEBSVolumeCustomizeDiff",
+    "the AWS provider, ec2/ec2_instance.go: readBlockDeviceMappingsFromConfig; its version 3 upgrade guide, aws_instance",
+    "the AWS provider at 025e4f8, ec2/ec2_launch_template.go: expandLaunchTemplateEBSBlockDeviceRequest",
+    "the AWS provider at 00a3530, autoscaling/launch_configuration.go: expandBlockDeviceMappingForEBSBlockDevice",
+    "https://github.com/test-kitchen/kitchen-ec2/issues/157",
+    "https://github.com/cloudposse/terraform-aws-ec2-autoscale-group/issues/91",
   ]
 
   locals {
@@ -101,6 +118,10 @@ rule "aws-ebs-setting-of-other-type" {
       "takes no throughput"                     = value_or(each.value.throughput, 0) > 0 && contains(["gp2", "io1", "io2", "sc1", "st1", "standard"], local.type)
       "cannot be attached to several instances" = value_or(try(each.value.multi_attach_enabled, false), false) && !startswith(local.type, "io")
     }
+    found = [for fault, holds in local.faults : fault if is_known(holds) && holds]
+
+    # Before version 3 the provider left out the IOPS of an instance's volume whose type takes none.
+    is_dropped = type_of(self) == "aws_instance" && is_known(provider_since(3)) && !provider_since(3) && local.has_iops
   }
 
   fails {
@@ -114,6 +135,35 @@ rule "aws-ebs-setting-of-other-type" {
     resource "aws_ebs_volume" "data" {
       type       = "gp3"
       throughput = 250
+    }
+  }
+
+  fails "the provider fills in no IOPS" {
+    resource "aws_instance" "web" {
+      root_block_device {
+        volume_type = "io1"
+      }
+    }
+  }
+
+  fails "the provider refuses them for a new volume" {
+    resource "aws_ebs_volume" "data" {
+      type = "gp2"
+      iops = 100
+    }
+  }
+
+  passes "an early provider leaves them out" {
+    terraform {
+      required_providers {
+        aws = { source = "hashicorp/aws", version = "~> 2.70" }
+      }
+    }
+    resource "aws_instance" "web" {
+      root_block_device {
+        volume_type = "gp2"
+        iops        = 100
+      }
     }
   }
 }
