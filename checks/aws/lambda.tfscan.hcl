@@ -29,12 +29,16 @@ rule "aws-lambda-retired-runtime" {
   resource      = "aws_lambda_function"
   when          = is_set(self.runtime) && self.package_type == "Zip"
   condition     = !contains(offered("lambda-blocked-runtimes", "create"), self.runtime)
-  error_message = "Lambda no longer creates functions on the runtime ${self.runtime}"
+  error_message = "Lambda no longer creates ${local.is_frozen ? "or updates " : ""}functions on the runtime ${self.runtime}${local.is_frozen ? ", so one that exists cannot be changed either" : ""}"
   help          = "move to ${one(offered("lambda-successor", self.runtime))}"
-  assumption    = contains(offered("lambda-blocked-runtimes", "update"), self.runtime) ? null : "the function does not exist yet"
+  assumption    = local.is_frozen ? null : "the function does not exist yet"
   summary       = "A function has a runtime that Lambda has retired."
   kind          = "refused"
   source        = "cfn-lint 1.64.0, LmbdRuntimeLifecycle.json"
+
+  locals {
+    is_frozen = contains(offered("lambda-blocked-runtimes", "update"), self.runtime)
+  }
 
   fails {
     resource "aws_lambda_function" "api" {
@@ -45,6 +49,12 @@ rule "aws-lambda-retired-runtime" {
   passes {
     resource "aws_lambda_function" "api" {
       runtime = "python3.13"
+    }
+  }
+
+  fails "updates are blocked too" {
+    resource "aws_lambda_function" "api" {
+      runtime = "python2.7"
     }
   }
 }
@@ -181,13 +191,25 @@ rule "aws-lambda-zip-needs-handler" {
 rule "aws-lambda-image-with-zip-settings" {
   resource      = "aws_lambda_function"
   for_each      = ["handler", "runtime", "layers", "filename", "s3_key"]
-  when          = self.package_type == "Image"
+  when          = self.package_type == "Image" && !(local.is_sent_later && ignores_changes(self, each.value))
   condition     = !is_set(self[each.value])
-  error_message = "Lambda refuses `${each.value}` on a function that is a container image"
-  help          = "remove it; image_config overrides an image's command"
-  summary       = "A function that is a container image has a handler, a runtime, layers or an archive."
-  kind          = "refused"
-  source        = "cfn-lint 1.64.0, aws_lambda_function/packagetype_image_exclusions.json"
+  error_message = "Lambda refuses `${each.value}` on a function that is a container image${local.is_sent_later ? ": the provider leaves it out at creation, and sends it with every later apply" : ""}"
+  help = (
+    local.is_sent_later ? "remove handler and runtime; image_config overrides an image's command" :
+    each.value == "layers" ? "remove layers, and put their content in the image" :
+    "give image_uri in place of the archive, or set package_type = \"Zip\""
+  )
+  summary = "A function that is a container image has a handler, a runtime, layers or an archive."
+  kind    = "refused"
+  source = [
+    "cfn-lint 1.64.0, aws_lambda_function/packagetype_image_exclusions.json",
+    "the AWS provider at 013f173, lambda/function.go: resourceFunctionCreate and resourceFunctionUpdate",
+    "https://github.com/ministryofjustice/modernisation-platform/pull/2426",
+  ]
+
+  locals {
+    is_sent_later = contains(["handler", "runtime"], each.value)
+  }
 
   fails {
     resource "aws_lambda_function" "api" {
@@ -199,6 +221,16 @@ rule "aws-lambda-image-with-zip-settings" {
   passes {
     resource "aws_lambda_function" "api" {
       package_type = "Image"
+    }
+  }
+
+  passes "only an update would send it" {
+    resource "aws_lambda_function" "api" {
+      package_type = "Image"
+      handler      = "app.handle"
+      lifecycle {
+        ignore_changes = [handler]
+      }
     }
   }
 }
@@ -957,8 +989,8 @@ rule "aws-lambda-url-permission-action" {
 
 rule "aws-lambda-code-never-updated" {
   resource      = "aws_lambda_function"
-  when          = attribute_of(self.filename).type == "data.archive_file" && is_known(self.filename) && !matches(self.filename, "[0-9a-f]{32}") && !ignores_changes(self, "filename") && !ignores_changes(self, "source_code_hash")
-  condition     = is_set(self.source_code_hash) || is_set(self.code_sha256)
+  when          = attribute_of(self.filename).type == "data.archive_file" && is_known(self.filename) && !matches(self.filename, "[0-9a-f]{32}") && !ignores_changes(self, "filename") && !ignores_changes(self, "source_code_hash") && !is_set(self.code_sha256)
+  condition     = is_set(self.source_code_hash)
   at            = self.filename
   error_message = "changes to the code will never be deployed: the archive keeps its name, and the function has no source_code_hash"
   help          = "set source_code_hash to the archive's output_base64sha256"
@@ -992,6 +1024,16 @@ rule "aws-lambda-code-never-updated" {
     resource "aws_lambda_function" "api" {
       filename         = data.archive_file.api.output_path
       source_code_hash = data.archive_file.api.output_base64sha256
+    }
+  }
+
+  passes "code_sha256 does as well" {
+    data "archive_file" "api" {
+      output_path = "api.zip"
+    }
+    resource "aws_lambda_function" "api" {
+      filename    = data.archive_file.api.output_path
+      code_sha256 = data.archive_file.api.output_base64sha256
     }
   }
 }
