@@ -641,6 +641,7 @@ rule "aws-s3-replication-rule" {
   source = [
     "botocore 1.45, s3: ReplicationRule, Destination and DeleteMarkerReplication",
     "aws-cdk-lib 2.275, the validation in aws-s3",
+    "https://github.com/hashicorp/terraform-provider-aws/issues/26241",
   ]
 
   locals {
@@ -652,7 +653,7 @@ rule "aws-s3-replication-rule" {
       "delete_marker_replication needs a filter"                    = !is_set(each.value.filter) && contains(each.value.delete_marker_replication[*].status, "Enabled")
       "delete markers cannot be replicated by tag"                  = is_set(flatten(each.value.filter[*].tag)) && contains(each.value.delete_marker_replication[*].status, "Enabled")
       "sse_kms_encrypted_objects needs an encryption_configuration" = local.copies_encrypted && !local.has_key
-      "an encryption_configuration needs sse_kms_encrypted_objects" = local.has_key && !is_set(each.value.source_selection_criteria)
+      "an encryption_configuration needs sse_kms_encrypted_objects" = local.has_key && !is_set(flatten(each.value.source_selection_criteria[*].sse_kms_encrypted_objects))
       "replication_time needs metrics"                              = contains(flatten(local.destinations[*].replication_time[*].status), "Enabled") && !is_set(flatten(local.destinations[*].metrics))
       "access_control_translation needs an account"                 = anytrue([for each in local.destinations : is_set(each.access_control_translation) && !is_set(each.account)])
     }
@@ -675,6 +676,23 @@ rule "aws-s3-replication-rule" {
         }
         delete_marker_replication {
           status = "Disabled"
+        }
+      }
+    }
+  }
+
+  fails "other criteria do not stand in for it" {
+    resource "aws_s3_bucket_replication_configuration" "main" {
+      rule {
+        source_selection_criteria {
+          replica_modifications {
+            status = "Enabled"
+          }
+        }
+        destination {
+          encryption_configuration {
+            replica_kms_key_id = "arn:aws:kms:eu-west-1:111122223333:alias/replica"
+          }
         }
       }
     }
@@ -1573,9 +1591,10 @@ rule "aws-s3-replication-skips-kms" {
   for_each = self.rule
   when = (
     each.value.status == "Enabled" &&
-    anytrue([for it in local.defaults : startswith(it.sse_algorithm, "aws:kms")])
+    anytrue([for it in local.defaults : startswith(it.sse_algorithm, "aws:kms")]) &&
+    !local.is_refused
   )
-  condition     = contains(flatten(each.value.source_selection_criteria[*].sse_kms_encrypted_objects)[*].status, "Enabled")
+  condition     = contains(local.selections[*].status, "Enabled")
   error_message = "nothing is replicated: the bucket encrypts its objects with KMS, and this rule does not select those"
   help          = "enable sse_kms_encrypted_objects in source_selection_criteria, and give the destination a replica_kms_key_id"
   assumption    = "writers do not ask for another encryption"
@@ -1585,8 +1604,12 @@ rule "aws-s3-replication-skips-kms" {
   source        = "Amazon S3 User Guide, Replication configuration"
 
   locals {
-    settings = referrers(target(self.bucket, "aws_s3_bucket"), "aws_s3_bucket_server_side_encryption_configuration")
-    defaults = flatten([for it in local.settings : it.rule[*].apply_server_side_encryption_by_default])
+    settings   = referrers(target(self.bucket, "aws_s3_bucket"), "aws_s3_bucket_server_side_encryption_configuration")
+    defaults   = flatten([for it in local.settings : it.rule[*].apply_server_side_encryption_by_default])
+    selections = flatten(each.value.source_selection_criteria[*].sse_kms_encrypted_objects)
+
+    # aws-s3-replication-rule reports this.
+    is_refused = length(local.selections) == 0 && is_set(flatten(each.value.destination[*].encryption_configuration))
   }
 
   fails {
@@ -1620,6 +1643,29 @@ rule "aws-s3-replication-skips-kms" {
       bucket = aws_s3_bucket.main.id
       rule {
         status = "Enabled"
+      }
+    }
+  }
+
+  passes "a rule that is refused skips nothing" {
+    resource "aws_s3_bucket" "main" {}
+    resource "aws_s3_bucket_server_side_encryption_configuration" "main" {
+      bucket = aws_s3_bucket.main.id
+      rule {
+        apply_server_side_encryption_by_default {
+          sse_algorithm = "aws:kms"
+        }
+      }
+    }
+    resource "aws_s3_bucket_replication_configuration" "main" {
+      bucket = aws_s3_bucket.main.id
+      rule {
+        status = "Enabled"
+        destination {
+          encryption_configuration {
+            replica_kms_key_id = "arn:aws:kms:eu-west-1:111122223333:alias/replica"
+          }
+        }
       }
     }
   }
