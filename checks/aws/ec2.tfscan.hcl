@@ -328,14 +328,17 @@ rule "aws-ec2-user-data-never-runs" {
 
 rule "aws-ec2-metadata-tag-key" {
   resource      = "aws_instance"
-  for_each      = anytrue([for options in self.metadata_options : value_or(options.instance_metadata_tags, "") == "enabled"]) ? self.tags_all : {}
+  for_each      = anytrue([for options in self.metadata_options : value_or(options.instance_metadata_tags, "") == "enabled" && value_or(options.http_endpoint, "enabled") == "enabled"]) ? self.tags_all : {}
   condition     = !matches(each.key, "[^\\w+=.,:@-]")
   at            = each.value
   error_message = "EC2 refuses the tag key \"${each.key}\" on an instance whose tags are in its metadata"
   help          = "use no space or slash in keys, or disable instance_metadata_tags"
   summary       = "An instance has tags in its metadata, and a key with a space or a slash."
   kind          = "refused"
-  source        = "awsdocs/amazon-ec2-user-guide at e3707c4, Using_Tags.md"
+  source = [
+    "awsdocs/amazon-ec2-user-guide at e3707c4, Using_Tags.md",
+    "the AWS provider at 0015dfc, ec2/ec2_instance.go: expandInstanceMetadataOptions",
+  ]
 
   fails {
     resource "aws_instance" "web" {
@@ -350,6 +353,16 @@ rule "aws-ec2-metadata-tag-key" {
     resource "aws_instance" "web" {
       tags = { "CostCentre" = "42" }
       metadata_options {
+        instance_metadata_tags = "enabled"
+      }
+    }
+  }
+
+  passes "the provider sends the setting only with the endpoint enabled" {
+    resource "aws_instance" "web" {
+      tags = { "Cost Center" = "data" }
+      metadata_options {
+        http_endpoint          = "disabled"
         instance_metadata_tags = "enabled"
       }
     }

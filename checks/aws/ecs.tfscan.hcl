@@ -1168,13 +1168,16 @@ rule "aws-ecs-ec2-service-setting" {
 
 rule "aws-ecs-launch-type-and-strategy" {
   resource      = "aws_ecs_service"
-  when          = is_set(self.capacity_provider_strategy)
+  when          = is_set(self.capacity_provider_strategy) && !contains(self.deployment_controller[*].type, "EXTERNAL")
   condition     = !is_set(self.launch_type)
   error_message = "ECS refuses a service with both a launch type and a capacity provider strategy"
   help          = "remove launch_type"
   summary       = "A service has both a launch type and a capacity provider strategy."
   kind          = "refused"
-  source        = "botocore 1.45.8, ecs: CreateService, launchType"
+  source = [
+    "botocore 1.45.8, ecs: CreateService, launchType",
+    "the AWS provider at 00a919d, ecs/service.go: resourceServiceCreate",
+  ]
 
   fails {
     resource "aws_ecs_service" "api" {
@@ -1189,6 +1192,18 @@ rule "aws-ecs-launch-type-and-strategy" {
     resource "aws_ecs_service" "api" {
       capacity_provider_strategy {
         capacity_provider = "FARGATE_SPOT"
+      }
+    }
+  }
+
+  passes "the provider sends no launch type for an external controller" {
+    resource "aws_ecs_service" "web" {
+      launch_type = "FARGATE"
+      capacity_provider_strategy {
+        capacity_provider = "FARGATE"
+      }
+      deployment_controller {
+        type = "EXTERNAL"
       }
     }
   }

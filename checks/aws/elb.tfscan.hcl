@@ -24,12 +24,15 @@ rule "aws-elb-listener-protocol" {
   resource      = "aws_lb_listener"
   when          = contains(keys(local.listener_protocols), local.type)
   condition     = contains(local.listener_protocols[local.type], local.protocol)
-  error_message = "the listener will be refused: a load balancer of type ${local.type} does not take ${local.protocol}"
+  error_message = "the listener will be refused: a load balancer of type ${local.type} ${is_set(self.protocol) ? "does not take ${local.protocol}" : "needs a protocol"}"
   help          = "use one of ${local.listener_protocols[local.type]}, or change the load_balancer_type"
   at            = self.protocol
   kind          = "refused"
   summary       = "A listener's protocol does not fit its type of load balancer."
-  source        = "botocore 1.45, elbv2: CreateListener, Protocol"
+  source = [
+    "botocore 1.45, elbv2: CreateListener, Protocol",
+    "the AWS provider at 0073593, elbv2/listener.go: resourceListenerCreate",
+  ]
 
   locals {
     type     = value_or(target(self.load_balancer_arn, "aws_lb").load_balancer_type, "application")
@@ -48,6 +51,15 @@ rule "aws-elb-listener-protocol" {
     resource "aws_lb_listener" "web" {
       load_balancer_arn = aws_lb.web.arn
       protocol          = "HTTP"
+    }
+  }
+
+  fails "only an application load balancer's listener has a default" {
+    resource "aws_lb" "main" {
+      load_balancer_type = "network"
+    }
+    resource "aws_lb_listener" "main" {
+      load_balancer_arn = aws_lb.main.arn
     }
   }
 }
@@ -713,6 +725,7 @@ rule "aws-elb-stickiness-type" {
   for_each = self.stickiness
   when = (
     each.value.enabled != false &&
+    contains(["instance", "ip"], self.target_type) &&
     contains(["HTTP", "HTTPS", "TCP", "TLS", "UDP", "TCP_UDP"], value_or(self.protocol, ""))
   )
   condition     = contains(local.types, each.value.type)
@@ -724,6 +737,7 @@ rule "aws-elb-stickiness-type" {
   source = [
     "botocore 1.45, elbv2: TargetGroupAttribute",
     "Network Load Balancers User Guide, Target groups for your Network Load Balancers",
+    "the AWS provider at 013cfb4, elbv2/target_group.go: resourceTargetGroupCreate and targetGroupAttributes",
   ]
 
   locals {
@@ -750,12 +764,22 @@ rule "aws-elb-stickiness-type" {
       }
     }
   }
+
+  passes "the provider sends it only for instances and addresses" {
+    resource "aws_lb_target_group" "web" {
+      target_type = "alb"
+      protocol    = "TCP"
+      stickiness {
+        type = "lb_cookie"
+      }
+    }
+  }
 }
 
 rule "aws-elb-application-cookie" {
   resource      = "aws_lb_target_group"
   for_each      = self.stickiness
-  when          = each.value.enabled != false && each.value.type == "app_cookie"
+  when          = each.value.enabled != false && each.value.type == "app_cookie" && contains(["instance", "ip"], self.target_type)
   condition     = is_set(each.value.cookie_name) && !startswith(each.value.cookie_name, "AWSALB")
   error_message = "the target group will be refused: app_cookie needs a cookie_name, which must not start with AWSALB"
   kind          = "refused"
@@ -763,6 +787,7 @@ rule "aws-elb-application-cookie" {
   source = [
     "botocore 1.45, elbv2: TargetGroupAttribute",
     "aws-cdk-lib 2.275, the validation in aws-elasticloadbalancingv2",
+    "the AWS provider at 013cfb4, elbv2/target_group.go: resourceTargetGroupCreate and targetGroupAttributes",
   ]
 
   fails {
@@ -781,11 +806,20 @@ rule "aws-elb-application-cookie" {
       }
     }
   }
+
+  passes "the provider sends it only for instances and addresses" {
+    resource "aws_lb_target_group" "web" {
+      target_type = "lambda"
+      stickiness {
+        type = "app_cookie"
+      }
+    }
+  }
 }
 
 rule "aws-elb-slow-start" {
   resource      = "aws_lb_target_group"
-  when          = value_or(self.slow_start, 0) > 0
+  when          = value_or(self.slow_start, 0) > 0 && contains(["instance", "ip"], self.target_type)
   condition     = value_or(self.load_balancing_algorithm_type, "round_robin") == "round_robin"
   error_message = "the target group will be refused: slow start cannot be combined with ${self.load_balancing_algorithm_type}"
   kind          = "refused"
@@ -793,6 +827,7 @@ rule "aws-elb-slow-start" {
   source = [
     "Application Load Balancers User Guide, Target groups for your Application Load Balancers",
     "aws-cdk-lib 2.275, the validation in aws-elasticloadbalancingv2",
+    "the AWS provider at 013cfb4, elbv2/target_group.go: resourceTargetGroupCreate and targetGroupAttributes",
   ]
 
   fails {
@@ -805,6 +840,14 @@ rule "aws-elb-slow-start" {
     resource "aws_lb_target_group" "web" {
       slow_start                    = 60
       load_balancing_algorithm_type = "round_robin"
+    }
+  }
+
+  passes "the provider sends it only for instances and addresses" {
+    resource "aws_lb_target_group" "web" {
+      target_type                   = "lambda"
+      slow_start                    = 60
+      load_balancing_algorithm_type = "least_outstanding_requests"
     }
   }
 }
@@ -1626,7 +1669,7 @@ rule "aws-elb-balancer-target-port" {
 
 rule "aws-elb-slow-start-protocol" {
   resource      = "aws_lb_target_group"
-  when          = value_or(self.slow_start, 0) > 0 && is_set(self.protocol)
+  when          = value_or(self.slow_start, 0) > 0 && is_set(self.protocol) && contains(["instance", "ip"], self.target_type)
   condition     = contains(["HTTP", "HTTPS"], upper(self.protocol))
   error_message = "the target group will be refused: slow start is only for HTTP and HTTPS, and this is for ${self.protocol}"
   at            = self.slow_start
@@ -1636,6 +1679,7 @@ rule "aws-elb-slow-start-protocol" {
   source = [
     "botocore 1.45.8, elbv2: TargetGroupAttribute, Key",
     "https://github.com/hashicorp/terraform-provider-aws/issues/7047",
+    "the AWS provider at 013cfb4, elbv2/target_group.go: resourceTargetGroupCreate and targetGroupAttributes",
   ]
 
   fails {
@@ -1648,6 +1692,14 @@ rule "aws-elb-slow-start-protocol" {
     resource "aws_lb_target_group" "web" {
       protocol   = "HTTP"
       slow_start = 60
+    }
+  }
+
+  passes "the provider sends it only for instances and addresses" {
+    resource "aws_lb_target_group" "web" {
+      target_type = "alb"
+      protocol    = "TCP"
+      slow_start  = 60
     }
   }
 }

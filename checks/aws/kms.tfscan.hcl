@@ -138,6 +138,7 @@ rule "aws-kms-alias-without-prefix" {
     [self.kms_key_id],
     [self.key_id],
   )
+  when          = type_of(self) != "aws_ssm_parameter" || self.type == "SecureString"
   condition     = !matches(each.value, "^aws/[a-z0-9-]+$")
   error_message = "KMS finds no key ${each.value}: an alias starts with alias/"
   help          = "write alias/${each.value}"
@@ -149,6 +150,7 @@ rule "aws-kms-alias-without-prefix" {
     "botocore 1.45.8, kms: DescribeKey, KeyId",
     "https://github.com/hashicorp/terraform-provider-aws/issues/38110",
     "https://github.com/aws/aws-cli/issues/4507",
+    "the AWS provider at 021e60b, ssm/parameter.go: resourceParameterCreate",
   ]
 
   fails {
@@ -162,6 +164,7 @@ rule "aws-kms-alias-without-prefix" {
   }
   fails "parameter" {
     resource "aws_ssm_parameter" "token" {
+      type   = "SecureString"
       key_id = "aws/ssm"
     }
   }
@@ -170,6 +173,13 @@ rule "aws-kms-alias-without-prefix" {
       kms_master_key_id = "alias/aws/sqs"
     }
     resource "aws_sns_topic" "alerts" {}
+  }
+
+  passes "the provider sends only a SecureString's key" {
+    resource "aws_ssm_parameter" "name" {
+      type   = "String"
+      key_id = "aws/ssm"
+    }
   }
 }
 
@@ -181,7 +191,10 @@ rule "aws-kms-asymmetric-for-storage" {
   at            = self.customer_master_key_spec
   kind          = "refused"
   summary       = "A service is to encrypt its data with an asymmetric or HMAC key."
-  source        = "AWS KMS Developer Guide, Creating keys"
+  source = [
+    "AWS KMS Developer Guide, Creating keys",
+    "the AWS provider at 021e60b, ssm/parameter.go: resourceParameterCreate",
+  ]
 
   locals {
     users = (
@@ -190,7 +203,8 @@ rule "aws-kms-asymmetric-for-storage" {
         referrers(self, "aws_cloudwatch_log_group", "kms_key_id"), referrers(self, "aws_secretsmanager_secret", "kms_key_id"),
         referrers(self, "aws_ebs_volume", "kms_key_id"), referrers(self, "aws_efs_file_system", "kms_key_id"),
         referrers(self, "aws_db_instance", "kms_key_id"), referrers(self, "aws_rds_cluster", "kms_key_id"),
-        referrers(self, "aws_ssm_parameter", "key_id"), referrers(self, "aws_s3_bucket_server_side_encryption_configuration"),
+        [for it in referrers(self, "aws_ssm_parameter", "key_id") : it if it.type == "SecureString"],
+        referrers(self, "aws_s3_bucket_server_side_encryption_configuration"),
       )
     )
   }
@@ -209,6 +223,26 @@ rule "aws-kms-asymmetric-for-storage" {
     }
     resource "aws_sqs_queue" "jobs" {
       kms_master_key_id = aws_kms_key.main.id
+    }
+  }
+
+  fails "a parameter that is encrypted" {
+    resource "aws_kms_key" "main" {
+      customer_master_key_spec = "RSA_2048"
+    }
+    resource "aws_ssm_parameter" "name" {
+      type   = "SecureString"
+      key_id = aws_kms_key.main.arn
+    }
+  }
+
+  passes "the provider sends only a SecureString's key" {
+    resource "aws_kms_key" "main" {
+      customer_master_key_spec = "RSA_2048"
+    }
+    resource "aws_ssm_parameter" "name" {
+      type   = "String"
+      key_id = aws_kms_key.main.arn
     }
   }
 }
