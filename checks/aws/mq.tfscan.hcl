@@ -39,10 +39,18 @@ rule "aws-mq-engine-setting" {
   condition     = !each.value
   error_message = "Amazon MQ does not support ${each.key} for ${self.engine_type}"
   help          = "remove or change the setting"
-  assumption    = contains(["this deployment mode", "more than one user"], each.key) ? null : "AWS has not added it since ${offerings_date()}"
-  summary       = "A broker has a setting of the other engine."
-  kind          = "refused"
-  source        = "botocore 1.45.8, mq: CreateBroker, SubnetIds, Users, Logs and StorageType"
+  assumption = (
+    each.key == "more than one user" ? "the broker does not exist yet" :
+    contains(["this deployment mode", "audit logs"], each.key) ? null :
+    "AWS has not added it since ${offerings_date()}"
+  )
+  if_new  = true
+  summary = "A broker has a setting of the other engine."
+  kind    = "refused"
+  source = [
+    "botocore 1.45.8, mq: CreateBroker, SubnetIds, Users, Logs and StorageType",
+    "the AWS provider at 00a3530, mq/broker.go: the DiffSuppressFunc of user, and CustomizeDiff",
+  ]
 
   locals {
     is_rabbit = lower(self.engine_type) == "rabbitmq"
@@ -59,6 +67,27 @@ rule "aws-mq-engine-setting" {
     resource "aws_mq_broker" "main" {
       engine_type     = "RabbitMQ"
       deployment_mode = "CLUSTER_MULTI_AZ"
+    }
+  }
+
+  fails "the provider refuses audit logs itself" {
+    resource "aws_mq_broker" "main" {
+      engine_type = "RabbitMQ"
+      logs {
+        audit = true
+      }
+    }
+  }
+
+  fails "a new broker takes one user" {
+    resource "aws_mq_broker" "main" {
+      engine_type = "RabbitMQ"
+      user {
+        username = "admin"
+      }
+      user {
+        username = "app"
+      }
     }
   }
 }
