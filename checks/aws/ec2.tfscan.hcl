@@ -544,11 +544,14 @@ rule "aws-ec2-empty-tag-specification" {
   condition     = is_set(each.value.tags)
   at            = each.value
   error_message = "EC2 refuses a tag specification with no tags"
-  help          = "leave the block out when there are none"
-  assumption    = "the provider has no default_tags to fill it with"
+  help          = "leave the block out when there are none; default_tags do not fill it"
   summary       = "A launch template has a tag specification with no tags."
+  level         = "warning"
   kind          = "refused"
-  source        = "AWS's error, as moto reproduces it: Tag specification must have at least one tag"
+  source = [
+    "AWS's error, as moto reproduces it: Tag specification must have at least one tag",
+    "the AWS provider at 025e4f8, ec2/ec2_launch_template.go: expandLaunchTemplateTagSpecificationRequest",
+  ]
 
   fails {
     resource "aws_launch_template" "web" {
@@ -564,6 +567,19 @@ rule "aws-ec2-empty-tag-specification" {
       tag_specifications {
         resource_type = "instance"
         tags          = { Name = "web" }
+      }
+    }
+  }
+
+  fails "default tags do not reach it" {
+    provider "aws" {
+      default_tags {
+        tags = { Owner = "data" }
+      }
+    }
+    resource "aws_launch_template" "web" {
+      tag_specifications {
+        resource_type = "instance"
       }
     }
   }
