@@ -924,6 +924,7 @@ rule "aws-ec2-elastic-address-without-gateway" {
   when          = is_set(local.id)
   condition     = length(referrers(local.vpc, "aws_internet_gateway")) + length(referrers(local.vpc, "aws_internet_gateway_attachment")) > 0
   error_message = "the address cannot be associated: ${local.vpc} has no internet gateway"
+  help          = "attach an aws_internet_gateway to the VPC, or remove the Elastic IP"
   at            = local.id
   kind          = "refused"
   summary       = "An Elastic IP is associated in a VPC that has no internet gateway."
@@ -1081,6 +1082,7 @@ rule "aws-ec2-root-smaller-than-image" {
   )
   condition     = local.size >= each.value
   error_message = "instances will not launch: the image needs a root volume of ${each.value} GiB, and this has ${local.size}"
+  help          = "set volume_size to ${each.value} or more"
   assumption    = "AWS has not made the image smaller"
   at            = local.size
   kind          = "refused"
@@ -1132,6 +1134,7 @@ rule "aws-ec2-placement-setting" {
   when          = is_set(self.strategy)
   condition     = !each.value
   error_message = "the plan will fail: the strategy ${self.strategy} takes no ${each.key}"
+  help          = "remove ${each.key}, or set strategy = \"${split("_", each.key)[0]}\""
   assumption    = "the group does not exist yet"
   if_new        = true
   at            = self[each.key]

@@ -2389,6 +2389,7 @@ rule "aws-ecs-service-without-task" {
   when          = !contains(self.deployment_controller[*].type, "EXTERNAL")
   condition     = is_written(self.task_definition)
   error_message = "the service will be refused: it names no task definition"
+  help          = "set task_definition"
   kind          = "refused"
   summary       = "A service has no task definition."
   source        = "botocore 1.45.8, ecs: CreateService, taskDefinition"
@@ -2559,6 +2560,7 @@ rule "aws-ecs-log-group-arn" {
   for_each      = document(self, "container_definitions")
   condition     = !startswith(local.group, "arn:") && attribute_of(local.group).name != "arn"
   error_message = "tasks will not start: awslogs-group takes the name of a log group, and is given an ARN"
+  help          = "give the log group's name in place of its arn"
   at            = local.group
   kind          = "broken"
   summary       = "A container's log group is given by its ARN."
@@ -2624,6 +2626,7 @@ rule "aws-ecs-windows-size" {
   )
   condition     = !contains(["256", "512"], self.cpu)
   error_message = "the task definition will be refused: Windows on Fargate needs a cpu of 1024 or more"
+  help          = "set cpu = 1024, with a memory of 2048 or more"
   at            = self.cpu
   kind          = "refused"
   summary       = "A Windows task on Fargate has less than one vCPU."
@@ -2654,6 +2657,7 @@ rule "aws-ecs-efs-platform" {
   when          = matches(value_or(self.platform_version, "LATEST"), "^1\\.[0-3]\\.")
   condition     = length(flatten(target(self.task_definition, "aws_ecs_task_definition").volume[*].efs_volume_configuration)) == 0
   error_message = "the service will be refused: EFS volumes need platform version 1.4.0 or later"
+  help          = "set platform_version = \"1.4.0\", or remove it"
   at            = self.platform_version
   kind          = "refused"
   summary       = "A service mounts EFS on a Fargate platform that is too old for it."
@@ -2691,6 +2695,7 @@ rule "aws-ecs-exec-read-only" {
     it.readonlyRootFilesystem != true || length(it.mountPoints) > 0
   ])
   error_message = "ECS Exec cannot start: its agent must write to the root file system, which is read-only"
+  help          = "set enable_execute_command = false, or turn readonlyRootFilesystem off in the container to enter"
   at            = self.enable_execute_command
   level         = "warning"
   kind          = "broken"

@@ -614,6 +614,7 @@ rule "aws-eks-addon-name" {
   resource      = "aws_eks_addon"
   condition     = !contains(keys(local.addon_names), self.addon_name)
   error_message = "the add-on will be refused: its name is ${local.addon_names[self.addon_name]}"
+  help          = "set addon_name = \"${local.addon_names[self.addon_name]}\""
   level         = "warning"
   kind          = "refused"
   summary       = "An add-on's name is misspelt."
@@ -739,6 +740,7 @@ rule "aws-eks-release-version" {
   when          = is_set(self.release_version) && matches(self.release_version, "^1\\.[0-9]+\\.[0-9]+-20[0-9]{6}$")
   condition     = startswith(self.release_version, "${local.version}.")
   error_message = "the node group will be refused: ${self.release_version} is not a release for Kubernetes ${local.version}"
+  help          = "use a release that starts with ${local.version}, or remove release_version"
   assumption    = "it does not exist yet"
   if_new        = true
   at            = self.release_version
@@ -813,6 +815,7 @@ rule "aws-eks-fargate-public-subnet" {
     attribute_of(route.gateway_id).type == "aws_internet_gateway" if is_set(try(route.gateway_id, null))
   ])
   error_message = "the profile will be refused: this subnet has a route to an internet gateway"
+  help          = "list only private subnets in subnet_ids"
   at            = each.value
   kind          = "refused"
   summary       = "A Fargate profile has a public subnet."
@@ -868,6 +871,7 @@ rule "aws-eks-pod-identity-without-agent" {
   when          = !contains(local.cluster.compute_config[*].enabled, true)
   condition     = contains(resources("aws_eks_addon")[*].addon_name, "eks-pod-identity-agent")
   error_message = "the pods get no credentials: ${local.cluster} lacks the add-on eks-pod-identity-agent"
+  help          = "add an aws_eks_addon with addon_name = \"eks-pod-identity-agent\""
   assumption    = "the agent is not installed in another way"
   at            = self.cluster_name
   kind          = "broken"
@@ -904,6 +908,7 @@ rule "aws-eks-entry-made-by-eks" {
   resource      = "aws_eks_access_entry"
   condition     = !local.is_creator && !local.is_node_role
   error_message = "the entry will be refused: EKS has already made one for the cluster's creator, and for each managed node group's role"
+  help          = "remove the entry, or import the one that EKS made"
   assumption    = "it does not exist yet"
   if_new        = true
   at            = self.principal_arn
@@ -961,6 +966,7 @@ rule "aws-eks-service-range-not-private" {
   when          = is_set(each.value)
   condition     = matches(each.value, "^(10|172\\.(1[6-9]|2\\d|3[01])|192\\.168)\\.")
   error_message = "the service range ${each.value} must lie in 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16"
+  help          = "use a range such as 172.20.0.0/16, or remove service_ipv4_cidr"
   at            = each.value
   kind          = "invalid"
   summary       = "A cluster's service range is not a private one."

@@ -513,6 +513,7 @@ rule "aws-elasticache-blank-name" {
   resource      = ["aws_elasticache_subnet_group", "aws_elasticache_parameter_group"]
   condition     = self.name != ""
   error_message = "ElastiCache refuses a group with an empty name"
+  help          = "give the group a name"
   kind          = "refused"
   summary       = "A cache's subnet group or parameter group has an empty name."
   source        = "https://github.com/cloudposse/terraform-aws-elasticache-redis/issues/89"
@@ -560,6 +561,7 @@ rule "aws-elasticache-parameter-name" {
   when          = !startswith(self.family, "memcached")
   condition     = !matches(each.value.name, "^(maxmemory|cluster|notify_keyspace|reserved_memory|slowlog|tcp)_")
   error_message = "the parameter will be refused: ${each.value.name} is spelt with hyphens"
+  help          = "write ${replace(each.value.name, "_", "-")}"
   at            = each.value.name
   kind          = "refused"
   summary       = "A Redis parameter is spelt with underscores."
@@ -668,6 +670,7 @@ rule "aws-elasticache-no-node-type" {
   when          = !is_set(self.global_replication_group_id)
   condition     = is_set(self.node_type)
   error_message = "the apply will fail: a group needs a node_type, unless it joins a global one"
+  help          = "set node_type, such as cache.t4g.micro"
   assumption    = "the group does not exist yet"
   if_new        = true
   at            = self

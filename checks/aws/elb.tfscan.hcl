@@ -195,6 +195,7 @@ rule "aws-elb-target-needs-https" {
   )
   condition     = self.protocol != "HTTP"
   error_message = "the listener will be refused: a target group that speaks ${local.group.protocol_version} needs an HTTPS listener"
+  help          = "set protocol = \"HTTPS\" and a certificate_arn, or give the group protocol_version = \"HTTP1\""
   kind          = "refused"
   summary       = "An HTTP listener forwards to a gRPC or HTTP/2 target group."
   source        = "Application Load Balancers User Guide, Target groups for your Application Load Balancers"
@@ -235,6 +236,7 @@ rule "aws-elb-action-incomplete" {
   when          = each.value.type == "forward" || local.block != "forward"
   condition     = is_set(each.value[local.block]) || (local.block == "forward" && is_set(each.value.target_group_arn))
   error_message = "the action will be refused: its type is ${each.value.type}, and it has no ${local.block == "forward" ? "target group" : "${local.block} block"}"
+  help          = local.block == "forward" ? "set target_group_arn, or add a forward block" : "add the ${local.block} block, or change the type"
   at            = each.value.type
   kind          = "refused"
   summary       = "A listener's action lacks the settings of its type."
@@ -309,10 +311,15 @@ rule "aws-elb-redirect" {
   ])
   condition     = !local.loops && !local.downgrades && startswith(local.path, "/")
   error_message = "the redirect will be refused: it must change the protocol, host, port or path, keep HTTPS, and have a path that starts with /"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A redirect loops, goes from HTTPS to HTTP, or has a relative path."
-  source        = "botocore 1.45, elbv2: RedirectActionConfig"
+  help = (
+    is_known(local.downgrades) && local.downgrades ? "set protocol = \"HTTPS\"" :
+    is_known(local.loops) && local.loops ? "set another protocol, host, port or path, such as protocol = \"HTTPS\" and port = \"443\"" :
+    "put a / before the path"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A redirect loops, goes from HTTPS to HTTP, or has a relative path."
+  source  = "botocore 1.45, elbv2: RedirectActionConfig"
 
   locals {
     is_rule  = type_of(self) == "aws_lb_listener_rule"
@@ -560,6 +567,7 @@ rule "aws-elb-group-incomplete" {
   when          = self.target_type != "lambda"
   condition     = is_set(each.value)
   error_message = "the target group will be refused: with targets of type ${self.target_type} it needs ${each.key}"
+  help          = "set port, protocol and vpc_id"
   at            = self
   kind          = "refused"
   summary       = "A target group that is not for a function lacks a port, a protocol or a VPC."
@@ -589,6 +597,7 @@ rule "aws-elb-health-check-timeout" {
     (local.timeout == local.interval && !contains(["HTTP", "HTTPS", ""], value_or(self.protocol, "")))
   )
   error_message = "the target group will be refused: its health check's timeout, ${local.timeout}, is not below the interval, ${local.interval}"
+  help          = "set timeout below interval"
   kind          = "refused"
   summary       = "A health check's timeout is not shorter than its interval."
   source = [
@@ -664,6 +673,7 @@ rule "aws-elb-health-check-off" {
   when          = self.target_type != "lambda"
   condition     = each.value.enabled != false
   error_message = "the target group will be refused: health checks cannot be turned off for targets of type ${self.target_type}"
+  help          = "remove enabled = false from health_check"
   kind          = "refused"
   summary       = "Health checks are turned off for targets that are not functions."
   source        = "botocore 1.45, elbv2: CreateTargetGroup, HealthCheckEnabled"
@@ -690,6 +700,7 @@ rule "aws-elb-health-check-matcher" {
   when          = is_set(each.value.matcher)
   condition     = alltrue([for code in local.codes : code >= local.lowest && code <= local.highest])
   error_message = "the target group will be refused: its matcher is ${each.value.matcher}, and takes codes from ${local.lowest} to ${local.highest}"
+  help          = local.is_grpc ? "use gRPC status codes, such as matcher = \"0\"" : "use codes in that range, such as matcher = \"200-399\""
   at            = each.value.matcher
   kind          = "refused"
   summary       = "A health check expects status codes outside the range that its protocol allows."
@@ -782,6 +793,7 @@ rule "aws-elb-application-cookie" {
   when          = each.value.enabled != false && each.value.type == "app_cookie" && contains(["instance", "ip"], self.target_type)
   condition     = is_set(each.value.cookie_name) && !startswith(each.value.cookie_name, "AWSALB")
   error_message = "the target group will be refused: app_cookie needs a cookie_name, which must not start with AWSALB"
+  help          = "set cookie_name to your application's cookie, or use type = \"lb_cookie\""
   kind          = "refused"
   summary       = "Stickiness by an application's cookie names no cookie, or a reserved one."
   source = [
@@ -822,6 +834,7 @@ rule "aws-elb-slow-start" {
   when          = value_or(self.slow_start, 0) > 0 && contains(["instance", "ip"], self.target_type)
   condition     = value_or(self.load_balancing_algorithm_type, "round_robin") == "round_robin"
   error_message = "the target group will be refused: slow start cannot be combined with ${self.load_balancing_algorithm_type}"
+  help          = "remove slow_start, or set load_balancing_algorithm_type = \"round_robin\""
   kind          = "refused"
   summary       = "Slow start is combined with another algorithm than round robin."
   source = [
@@ -857,6 +870,7 @@ rule "aws-elb-client-address" {
   when          = contains(["UDP", "TCP_UDP"], value_or(self.protocol, ""))
   condition     = tostring(value_or(self.preserve_client_ip, true)) != "false"
   error_message = "the target group will be refused: ${self.protocol} always preserves the client's address"
+  help          = "remove preserve_client_ip"
   kind          = "refused"
   summary       = "A UDP target group turns off the preservation of client addresses."
   source        = "Network Load Balancers User Guide, Target groups for your Network Load Balancers"
@@ -880,6 +894,7 @@ rule "aws-elb-balancer-as-target" {
   when          = self.target_type == "alb" && is_set(self.protocol)
   condition     = upper(self.protocol) == "TCP"
   error_message = "the target group will be refused: with a load balancer as its target, its protocol must be TCP"
+  help          = "set protocol = \"TCP\""
   kind          = "refused"
   summary       = "A target group of type alb does not use TCP."
   source        = "Network Load Balancers User Guide, Target groups for your Network Load Balancers"
@@ -1011,6 +1026,7 @@ rule "aws-elb-group-in-other-vpc" {
     same_resource(target(subnet.vpc_id, "aws_vpc"), target(local.group.vpc_id, "aws_vpc"))
   ])
   error_message = "the listener will be refused: ${local.group} is in another VPC than the load balancer"
+  help          = "give the target group the vpc_id of the load balancer's subnets"
   at            = each.value.target_group_arn
   kind          = "refused"
   summary       = "A listener forwards to a target group of another VPC."
@@ -1069,6 +1085,7 @@ rule "aws-elb-elastic-address" {
   when          = is_set(each.value.allocation_id)
   condition     = self.load_balancer_type == "network" && !value_or(self.internal, false)
   error_message = "the load balancer will be refused: only an internet-facing network load balancer takes elastic IP addresses"
+  help          = "remove allocation_id"
   at            = each.value.allocation_id
   kind          = "refused"
   summary       = "An application or internal load balancer is given an elastic IP address."
@@ -1096,6 +1113,7 @@ rule "aws-elb-reserved-name" {
   when          = is_set(self.name)
   condition     = !startswith(self.name, "internal-")
   error_message = "the load balancer will be refused: its name cannot start with internal-"
+  help          = "move that word to the end of the name"
   kind          = "refused"
   summary       = "A load balancer's name starts with the reserved prefix internal-."
   source        = "botocore 1.45, elbv2: CreateLoadBalancer, Name"
@@ -1122,6 +1140,7 @@ rule "aws-elb-log-prefix" {
     !strcontains(each.value.prefix, "AWSLogs")
   )
   error_message = "access logs will be refused: the prefix cannot start or end with /, or hold AWSLogs"
+  help          = "leave out AWSLogs and the outer slashes, which AWS adds itself"
   assumption    = strcontains(each.value.prefix, "AWSLogs") ? null : "the load balancer does not trim the slash"
   kind          = "refused"
   summary       = "The prefix of a load balancer's access logs has a slash at an end, or holds AWSLogs."
@@ -1150,6 +1169,7 @@ rule "aws-elb-classic-listener" {
   for_each      = self.listener
   condition     = is_set(each.value.ssl_certificate_id) == local.is_secure
   error_message = "the listener will be refused: HTTPS and SSL need an ssl_certificate_id, and no other protocol takes one"
+  help          = local.is_secure ? "set ssl_certificate_id" : "remove ssl_certificate_id, or set lb_protocol to https or ssl"
   at            = each.value.lb_protocol
   kind          = "refused"
   summary       = "A classic load balancer's listener and its certificate do not fit."
@@ -1211,6 +1231,7 @@ rule "aws-elb-classic-health-check" {
   for_each      = self.health_check
   condition     = each.value.timeout < each.value.interval
   error_message = "the health check will be refused: its timeout, ${each.value.timeout}, is not below the interval, ${each.value.interval}"
+  help          = "set timeout below interval"
   kind          = "refused"
   summary       = "A classic load balancer's health check has a timeout that is not shorter than its interval."
   source        = "botocore 1.45, elb: HealthCheck, Timeout"
@@ -1239,6 +1260,7 @@ rule "aws-elb-forward-groups" {
   when          = !anytrue([for protocol in local.protocols : contains(["HTTP", "HTTPS"], protocol)])
   condition     = !anytrue([for protocol in local.protocols : is_set(protocol) && is_set(local.protocols[0]) && protocol != local.protocols[0]])
   error_message = "the action will be refused: its target groups must have one protocol, and have ${local.protocols}"
+  help          = "give the target groups the same protocol"
   at            = each.value
   kind          = "refused"
   summary       = "One action of a network load balancer forwards to target groups of different protocols."
@@ -1318,6 +1340,7 @@ rule "aws-elb-extra-certificate" {
   resource      = "aws_lb_listener_certificate"
   condition     = contains(["HTTPS", "TLS"], upper(target(self.listener_arn, "aws_lb_listener").protocol))
   error_message = "the certificate will be refused: its listener speaks neither HTTPS nor TLS"
+  help          = "set listener_arn to an HTTPS or TLS listener"
   at            = self.listener_arn
   kind          = "refused"
   summary       = "A certificate is added to a listener without TLS."
@@ -1369,6 +1392,7 @@ rule "aws-elb-mutual-tls" {
   when          = lower(each.value.mode) != "off"
   condition     = (lower(each.value.mode) == "verify") == is_set(each.value.trust_store_arn)
   error_message = "the listener will be refused: trust_store_arn is set just if the mode is verify"
+  help          = lower(each.value.mode) == "verify" ? "set trust_store_arn" : "remove trust_store_arn, or set mode = \"verify\""
   at            = each.value.mode
   kind          = "refused"
   summary       = "A listener's mode of mutual authentication and its trust store do not fit."
@@ -1403,6 +1427,7 @@ rule "aws-elb-rule-on-network-balancer" {
   when          = is_set(flatten([for each in self.condition : concat(each.host_header, each.path_pattern, each.http_header)]))
   condition     = startswith(upper(local.listener.protocol), "HTTP")
   error_message = "the rule will be refused: a ${local.listener.protocol} listener cannot see hosts, paths or headers"
+  help          = "put the rule on a listener of an application load balancer"
   at            = self.listener_arn
   kind          = "refused"
   summary       = "A rule with HTTP conditions is on a network load balancer's listener."
@@ -1470,6 +1495,7 @@ rule "aws-elb-health-check-path" {
   when          = is_set(each.value.path)
   condition     = startswith(each.value.path, "/")
   error_message = "the target group will be refused: its health check's path must start with /"
+  help          = "put a / before the path"
   kind          = "refused"
   summary       = "A health check's path is relative."
   source        = "Application Load Balancers User Guide, Health checks for your target groups"
@@ -1672,6 +1698,7 @@ rule "aws-elb-slow-start-protocol" {
   when          = value_or(self.slow_start, 0) > 0 && is_set(self.protocol) && contains(["instance", "ip"], self.target_type)
   condition     = contains(["HTTP", "HTTPS"], upper(self.protocol))
   error_message = "the target group will be refused: slow start is only for HTTP and HTTPS, and this is for ${self.protocol}"
+  help          = "remove slow_start"
   at            = self.slow_start
   level         = "warning"
   kind          = "refused"
@@ -1709,6 +1736,7 @@ rule "aws-elb-listener-without-port" {
   when          = is_set(self.protocol) && self.protocol != "GENEVE"
   condition     = is_written(self.port)
   error_message = "the listener will be refused: it has no port"
+  help          = "set port"
   at            = self.protocol
   kind          = "refused"
   summary       = "A listener has no port."
@@ -1732,6 +1760,7 @@ rule "aws-elb-no-routing-action" {
   when          = length(local.actions) > 0
   condition     = length([for it in local.actions : it if contains(["forward", "redirect", "fixed-response"], it.type)]) == 1
   error_message = "it will be refused: it needs exactly one forward, redirect or fixed-response action"
+  help          = "end with one such action, after any that authenticates"
   at            = local.actions[0]
   kind          = "refused"
   summary       = "A rule has no action that routes the request, or several."
@@ -1768,6 +1797,7 @@ rule "aws-elb-cognito-client" {
     contains(value_or(local.client.allowed_oauth_flows, []), "code")
   )
   error_message = "the action will be refused: ${local.client} must have a secret and allow the code flow"
+  help          = "on the client, set generate_secret = true and add \"code\" to allowed_oauth_flows"
   at            = each.value.user_pool_client_id
   kind          = "refused"
   summary       = "A load balancer authenticates with a Cognito client that has no secret or no code flow."
@@ -1812,6 +1842,7 @@ rule "aws-elb-redirect-to-nowhere" {
   when          = value_or(each.value.host, "#{host}") == "#{host}" && matches(each.value.port, "^[0-9]+$")
   condition     = contains(referrers(local.balancer, "aws_lb_listener")[*].port, tonumber(each.value.port))
   error_message = "clients are sent to port ${each.value.port}, on which ${local.balancer} has no listener"
+  help          = "add a listener on that port, or redirect to one that exists"
   at            = each.value.port
   kind          = "broken"
   summary       = "A listener redirects to a port on which its load balancer does not listen."
@@ -1939,6 +1970,7 @@ rule "aws-elb-function-target" {
   when          = local.group.target_type == "lambda"
   condition     = !is_set(self.port) && length(referrers(local.group, "aws_lb_target_group_attachment")) < 2
   error_message = "the target will be refused: ${local.group} takes a single function, with no port"
+  help          = "leave port out, and give each function a target group of its own"
   level         = "warning"
   kind          = "refused"
   summary       = "A function is registered with a port, or beside another one."
@@ -2087,6 +2119,7 @@ rule "aws-elb-dualstack-subnet" {
   )
   condition     = is_written(target(each.value, "aws_subnet").ipv6_cidr_block)
   error_message = "the load balancer will be refused: it is dual-stack, and this subnet has no IPv6 range"
+  help          = "give the subnet an ipv6_cidr_block, or set ip_address_type = \"ipv4\""
   at            = self.ip_address_type
   kind          = "refused"
   summary       = "A dual-stack load balancer is in a subnet with no IPv6 range."

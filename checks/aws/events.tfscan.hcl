@@ -137,9 +137,19 @@ rule "aws-events-target-settings" {
   }
   condition     = !each.value
   error_message = "the target will be refused: ${each.key}"
-  at            = self.arn
-  kind          = "refused"
-  summary       = "A target's settings do not fit what it sends to."
+  help = {
+    "a log group takes no role_arn"                            = "remove role_arn, and admit EventBridge in an aws_cloudwatch_log_resource_policy"
+    "a log group takes no input or input_path"                 = "remove it, or use an input_transformer"
+    "a cluster needs an ecs_target"                            = "add an ecs_target with the task_definition_arn"
+    "a job queue needs a batch_target"                         = "add a batch_target with the job_definition and a job_name"
+    "with an ecs_target, arn is the cluster's"                 = "set arn to the cluster's arn"
+    "a FIFO queue needs an sqs_target with a message_group_id" = "set message_group_id in an sqs_target block"
+    "a dead-letter queue cannot be FIFO"                       = "name a standard queue in dead_letter_config"
+    "another event bus takes no input"                         = "remove input and input_transformer"
+  }[each.key]
+  at      = self.arn
+  kind    = "refused"
+  summary = "A target's settings do not fit what it sends to."
   source = [
     "botocore 1.45, events: PutTargets",
     "Amazon EventBridge User Guide, Event retry policy and using dead-letter queues",
@@ -214,9 +224,15 @@ rule "aws-events-task-settings" {
   for_each      = type_of(self) == "aws_scheduler_schedule" ? flatten(self.target[*].ecs_parameters) : self.ecs_target
   condition     = !anytrue(values(local.faults))
   error_message = "the task never starts: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  at            = each.value
-  kind          = "broken"
-  summary       = "The settings with which an event runs an ECS task do not fit each other or the task."
+  help = join("; ", [for fault, fix in {
+    "Fargate and the awsvpc network mode need a network_configuration" = "add a network_configuration with the task's subnets"
+    "only the awsvpc network mode takes a network_configuration"       = "remove network_configuration"
+    "launch_type excludes a capacity_provider_strategy"                = "remove launch_type"
+    "only Fargate assigns a public address"                            = "set assign_public_ip = false"
+  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
+  at      = each.value
+  kind    = "broken"
+  summary = "The settings with which an event runs an ECS task do not fit each other or the task."
   source = [
     "botocore 1.45, events: EcsParameters",
     "botocore 1.45, scheduler: EcsParameters",
@@ -299,6 +315,7 @@ rule "aws-events-too-many-targets" {
   resource      = "aws_cloudwatch_event_rule"
   condition     = length(local.targets) <= 5
   error_message = "the sixth target will be refused: this rule has ${length(local.targets)}, and takes 5"
+  help          = "spread the targets over several rules, or fan out through a topic"
   at            = self
   kind          = "refused"
   summary       = "A rule has more than five targets."
@@ -337,6 +354,7 @@ rule "aws-events-global-events-region" {
   )
   condition     = !matches(region(self), "^(us-east-2|us-west|af-|ap-|ca-|eu-|il-|me-|mx-|sa-)")
   error_message = "the rule never matches: events of ${local.sources} arrive only in us-east-1, and it is in ${region(self)}"
+  help          = "create the rule through a provider for us-east-1"
   assumption    = "no rule forwards them to this region"
   at            = self.event_pattern
   kind          = "broken"
@@ -412,6 +430,7 @@ rule "aws-events-flexible-window" {
   for_each      = self.flexible_time_window
   condition     = (each.value.mode == "FLEXIBLE") == is_set(each.value.maximum_window_in_minutes)
   error_message = "the schedule will be refused: maximum_window_in_minutes is set just if the mode is FLEXIBLE"
+  help          = each.value.mode == "FLEXIBLE" ? "set maximum_window_in_minutes, or mode = \"OFF\"" : "remove maximum_window_in_minutes, or set mode = \"FLEXIBLE\""
   at            = each.value.mode
   kind          = "refused"
   summary       = "A schedule's flexible window and its mode do not fit."
@@ -440,6 +459,7 @@ rule "aws-events-sdk-input" {
   when          = strcontains(each.value.arn, ":aws-sdk:")
   condition     = !matches(each.value.arn, ":aws-sdk:[a-z0-9]+:[A-Z]")
   error_message = "the schedule will be refused: the action in a universal target starts in lower case, as in stopInstances"
+  help          = "write the action's first letter in lower case"
   at            = each.value.arn
   kind          = "refused"
   summary       = "A universal target's action is not in camel case."
@@ -466,6 +486,7 @@ rule "aws-events-input-path" {
   for_each      = concat([for path in [self.input_path] : path if is_set(path)], flatten([for block in self.input_transformer : values(value_or(block.input_paths, {}))]))
   condition     = startswith(each.value, "$") && !matches(each.value, "\\[['\"]")
   error_message = "the target will be refused: ${each.value} is not a path in dot notation, such as $.detail.state"
+  help          = "start the path with $., and join its keys with dots"
   at            = each.value
   kind          = "refused"
   summary       = "An input path does not start with $, or uses brackets for a key."
@@ -495,9 +516,16 @@ rule "aws-events-schedule-target" {
   for_each      = self.target
   condition     = !anytrue(values(local.faults))
   error_message = "the schedule will be refused: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  at            = each.value.arn
-  kind          = "refused"
-  summary       = "A schedule's target lacks what its kind needs."
+  help = join("; ", [for fault, fix in {
+    "a universal target needs an input"                     = "set input to the call's parameters, as JSON"
+    "a cluster needs ecs_parameters"                        = "add ecs_parameters with the task_definition_arn"
+    "with ecs_parameters, arn is the cluster's"             = "set arn to the cluster's arn"
+    "a FIFO queue needs sqs_parameters"                     = "set message_group_id in sqs_parameters"
+    "a function or a state machine takes JSON as its input" = "write input with jsonencode()"
+  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
+  at      = each.value.arn
+  kind    = "refused"
+  summary = "A schedule's target lacks what its kind needs."
   source = [
     "botocore 1.45, scheduler: Target",
     "cdk-preflight 0.0.143, pf-scheduler-universal-target",
@@ -540,6 +568,7 @@ rule "aws-events-pipe-source" {
   when          = local.source.name == "stream_arn" || local.source.type == "aws_kinesis_stream"
   condition     = is_set(flatten([for each in self.source_parameters : concat(each.dynamodb_stream_parameters, each.kinesis_stream_parameters)]))
   error_message = "the pipe will be refused: a stream as its source needs source_parameters with a starting_position"
+  help          = "set starting_position in the stream's block of source_parameters"
   at            = self.source
   kind          = "refused"
   summary       = "A pipe reads a stream and does not say where to start."
@@ -602,6 +631,7 @@ rule "aws-events-detail-type" {
   )
   condition     = length(local.meant) == 0 || contains(local.meant, each.value)
   error_message = "the rule never matches \"${each.value}\": patterns are compared exactly, and AWS writes \"${local.meant}\""
+  help          = "write \"${local.meant}\""
   at            = each.value
   kind          = "broken"
   summary       = "An event pattern misspells one of AWS's types of event."
@@ -674,6 +704,7 @@ rule "aws-events-read-only-calls" {
   )
   condition     = value_or(self.state, "ENABLED") != "ENABLED"
   error_message = "the rule never matches: ${local.names} only read, and such calls reach only a rule in the state ENABLED_WITH_ALL_CLOUDTRAIL_MANAGEMENT_EVENTS"
+  help          = "set state = \"ENABLED_WITH_ALL_CLOUDTRAIL_MANAGEMENT_EVENTS\""
   assumption    = "CloudTrail records them as read-only"
   at            = self.event_pattern
   kind          = "broken"
@@ -739,6 +770,7 @@ rule "aws-events-pipe-target" {
   when          = anytrue([for parameters in self.target_parameters : is_set(parameters[each.key])])
   condition     = is_known(local.type) ? lookup(local.services, local.type, each.value) == each.value : strcontains(self.target, ":${each.value}:")
   error_message = "the pipe will be refused: ${each.key} is for another kind of target"
+  help          = "remove ${each.key}, or use the block for this kind of target"
   at            = self.target
   kind          = "refused"
   summary       = "A pipe has the parameters of another kind of target."
@@ -799,6 +831,7 @@ rule "aws-events-default-bus" {
   when          = is_set(self.name)
   condition     = self.name != "default"
   error_message = "it will be refused: every account already has one named default"
+  help          = "choose another name, or remove the resource and refer to \"default\""
   assumption    = "it does not exist yet"
   if_new        = true
   kind          = "refused"

@@ -239,6 +239,7 @@ rule "aws-glue-name-case" {
   resource      = ["aws_glue_catalog_table", "aws_glue_catalog_database"]
   condition     = !matches(self.name, "[A-Z]")
   error_message = "Glue stores ${self.name} in lower case, so the provider cannot keep that name"
+  help          = "write the name in lower case, as with lower()"
   level         = "warning"
   kind          = "broken"
   summary       = "A Glue table's or database's name has capitals."
@@ -261,6 +262,7 @@ rule "aws-glue-path-is-arn" {
   for_each      = self.s3_target
   condition     = !startswith(each.value.path, "arn:")
   error_message = "the crawler takes a path such as s3://bucket/prefix, and is given an ARN"
+  help          = "write s3:// and then the bucket's name"
   at            = each.value.path
   level         = "warning"
   kind          = "refused"

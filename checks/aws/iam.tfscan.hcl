@@ -111,6 +111,7 @@ rule "aws-iam-too-many-policies" {
     length(distinct(local.attachments[*].policy_arn)) <= local.most
   )
   error_message = "an attachment will be refused: this has ${length(local.attachments)} managed policies, and the quota is ${local.most}"
+  help          = "merge some of the policies"
   assumption    = type_of(self) == "aws_iam_group" ? null : "the account's quota was not raised"
   at            = self
   kind          = "refused"
@@ -152,6 +153,7 @@ rule "aws-iam-too-many-keys" {
   resource      = "aws_iam_user"
   condition     = length(referrers(self, "aws_iam_access_key")) <= 2
   error_message = "the third access key will be refused: a user has two at most"
+  help          = "remove a key, or give each consumer a user or a role of its own"
   at            = self
   kind          = "refused"
   summary       = "A user has more than two access keys."
@@ -201,6 +203,7 @@ rule "aws-iam-tags-differ-in-case" {
   resource      = ["aws_iam_role", "aws_iam_user"]
   condition     = length(distinct(local.keys)) == length(local.keys)
   error_message = "these tags are refused, or never settle: two keys differ only in case, among ${keys(self.tags_all)}"
+  help          = "keep one spelling of the key, in tags and in default_tags"
   at            = self.tags
   kind          = "refused"
   summary       = "Two tag keys of a role or a user differ only in case."
@@ -227,6 +230,7 @@ rule "aws-iam-service-linked-role-changed" {
   when          = startswith(self.role, "AWSServiceRoleFor")
   condition     = is_known(attribute_of(self.role)) && attribute_of(self.role).type == "aws_iam_role"
   error_message = "the policy will be refused: only its service can change a service-linked role"
+  help          = "remove the policy, or give it to a role of your own"
   at            = self.role
   kind          = "refused"
   summary       = "A policy is added to a service-linked role."
@@ -248,6 +252,7 @@ rule "aws-iam-too-many-groups" {
   resource      = "aws_iam_user_group_membership"
   condition     = length(self.groups) <= 10
   error_message = "the membership will be refused: a user can be in 10 groups"
+  help          = "remove the user from some groups"
   kind          = "refused"
   summary       = "A user is put in more than ten groups."
   source        = "IAM User Guide, IAM and AWS STS quotas"

@@ -2,6 +2,7 @@ rule "aws-kinesis-stream-mode" {
   resource      = "aws_kinesis_stream"
   condition     = local.is_on_demand == (value_or(self.shard_count, 0) == 0)
   error_message = "the stream will be refused: a provisioned stream needs a shard_count, and an on-demand one takes none"
+  help          = local.is_on_demand ? "remove shard_count" : "set shard_count, or stream_mode = \"ON_DEMAND\" in stream_mode_details"
   at            = self
   kind          = "refused"
   summary       = "A stream's shard count does not fit its mode."
@@ -36,9 +37,20 @@ rule "aws-kinesis-firehose-s3" {
   for_each      = self.extended_s3_configuration
   condition     = !anytrue(values(local.faults))
   error_message = "the stream will be refused: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A Firehose stream's prefixes, partitioning, conversion and buffer do not fit together."
+  help = join("; ", [for fault, fix in {
+    "a prefix with expressions needs an error_output_prefix"                          = "set error_output_prefix, such as errors/!{firehose:error-output-type}/"
+    "an error_output_prefix with expressions must hold !{firehose:error-output-type}" = "add !{firehose:error-output-type} to error_output_prefix"
+    "only the error_output_prefix may hold !{firehose:error-output-type}"             = "take !{firehose:error-output-type} out of prefix"
+    "an error_output_prefix cannot hold partition keys"                               = "take the partition keys out of error_output_prefix"
+    "dynamic partitioning and partition keys in the prefix go together"               = "use both dynamic_partitioning_configuration and !{partitionKeyFrom...} in prefix, or neither"
+    "partitionKeyFromQuery needs a MetadataExtraction processor"                      = "add a processor of the type MetadataExtraction"
+    "partitioning and format conversion need a buffering_size of 64 or more"          = "set buffering_size = 64"
+    "format conversion needs the compression_format UNCOMPRESSED"                     = "remove compression_format"
+    "a backup needs an s3_backup_configuration"                                       = "add s3_backup_configuration, or remove s3_backup_mode"
+  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
+  at      = each.value
+  kind    = "refused"
+  summary = "A Firehose stream's prefixes, partitioning, conversion and buffer do not fit together."
   source = [
     "aws-cdk-lib 2.275, the validation in aws-kinesisfirehose",
     "https://github.com/hashicorp/terraform-provider-aws/pull/13416",
@@ -86,6 +98,7 @@ rule "aws-kinesis-firehose-encryption" {
   when          = each.value.enabled == true
   condition     = (each.value.key_type == "CUSTOMER_MANAGED_CMK") == is_set(each.value.key_arn)
   error_message = "encryption will be refused: key_arn is set just if key_type is CUSTOMER_MANAGED_CMK"
+  help          = is_set(each.value.key_arn) ? "set key_type = \"CUSTOMER_MANAGED_CMK\"" : "set key_arn"
   at            = each.value
   kind          = "refused"
   summary       = "A Firehose stream's key and its type of key do not fit."

@@ -3,6 +3,7 @@ rule "aws-kms-key-usage" {
   when          = local.usages != null
   condition     = contains(local.usages, value_or(self.key_usage, "ENCRYPT_DECRYPT"))
   error_message = "the key will be refused: for ${local.spec}, key_usage must be ${join(" or ", local.usages)}"
+  help          = "set key_usage = \"${join("\" or \"", local.usages)}\""
   kind          = "refused"
   summary       = "A key's usage does not fit its spec."
   source        = "botocore 1.45.11, kms: CreateKey, KeyUsage"
@@ -48,6 +49,7 @@ rule "aws-kms-rotation" {
   when          = self.enable_key_rotation == true
   condition     = value_or(self.customer_master_key_spec, "SYMMETRIC_DEFAULT") == "SYMMETRIC_DEFAULT"
   error_message = "rotation will be refused: only symmetric encryption keys rotate, and this is ${self.customer_master_key_spec}"
+  help          = "remove enable_key_rotation"
   at            = self.enable_key_rotation
   kind          = "refused"
   summary       = "Rotation is turned on for an asymmetric or HMAC key."
@@ -96,6 +98,7 @@ rule "aws-kms-replica-of-regional-key" {
   resource      = "aws_kms_replica_key"
   condition     = value_or(local.primary.multi_region, false) && !same_region(self, local.primary)
   error_message = "the replica will be refused: ${local.primary} must be a multi-region key in another region"
+  help          = "create the primary key with multi_region = true, and the replica through a provider for another region"
   at            = self.primary_key_arn
   kind          = "refused"
   summary       = "A replica's primary key is not multi-region, or is in the same region."
@@ -188,6 +191,7 @@ rule "aws-kms-asymmetric-for-storage" {
   when          = value_or(self.customer_master_key_spec, "SYMMETRIC_DEFAULT") != "SYMMETRIC_DEFAULT"
   condition     = length(local.users) == 0
   error_message = "${local.users[0]} cannot use this key: services encrypt only with SYMMETRIC_DEFAULT keys"
+  help          = "give the service a key of its own, with no customer_master_key_spec"
   at            = self.customer_master_key_spec
   kind          = "refused"
   summary       = "A service is to encrypt its data with an asymmetric or HMAC key."
@@ -254,6 +258,7 @@ rule "aws-kms-alias-for-key" {
     !(attribute_of(local.key).type == "aws_kms_alias" && contains(["arn", "id"], attribute_of(local.key).name))
   )
   error_message = "it will be refused: KMS takes the key's id or ARN here, and no alias"
+  help          = "give the key's arn, or the alias's target_key_arn"
   at            = local.key
   kind          = "refused"
   summary       = "An alias stands where KMS takes only a key."

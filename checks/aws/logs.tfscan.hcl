@@ -4,9 +4,15 @@ rule "aws-logs-metric-dimensions" {
   when          = is_set(each.value.dimensions)
   condition     = !anytrue(values(local.faults))
   error_message = "the filter's dimensions will be refused: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  at            = each.value.dimensions
-  kind          = "refused"
-  summary       = "A metric filter has dimensions that its pattern or its default value rules out."
+  help = join("; ", [for fault, fix in {
+    "a pattern of plain terms has no fields to take them from" = "write a JSON or space-delimited pattern, or remove dimensions"
+    "they exclude a default_value"                             = "remove default_value"
+    "there are 3 at most"                                      = "keep three dimensions"
+    "each value is a selector, such as $.code"                 = "start each value with $"
+  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
+  at      = each.value.dimensions
+  kind    = "refused"
+  summary = "A metric filter has dimensions that its pattern or its default value rules out."
   source = [
     "Amazon CloudWatch Logs User Guide, Creating metrics from log events using filters",
     "https://github.com/hashicorp/terraform-provider-aws/issues/28881",
@@ -45,6 +51,7 @@ rule "aws-logs-metric-value" {
   for_each      = self.metric_transformation
   condition     = !matches(each.value.value, "^[A-Za-z]")
   error_message = "the filter will be refused: a metric's value is a number or a selector, such as $.bytes, and this is ${each.value.value}"
+  help          = "set value = \"1\" to count matches, or name a field as in $.bytes"
   kind          = "refused"
   summary       = "A metric filter's value is neither a number nor a selector."
   source        = "Amazon CloudWatch Logs User Guide, Filter and pattern syntax"
@@ -102,6 +109,7 @@ rule "aws-logs-too-many-subscriptions" {
   resource      = "aws_cloudwatch_log_group"
   condition     = length(local.filters) <= 5
   error_message = "the sixth subscription filter will be refused: this log group has ${length(local.filters)}"
+  help          = "merge some filters, or fan out from one stream"
   at            = self
   kind          = "refused"
   summary       = "A log group has more than five subscription filters."
@@ -135,6 +143,7 @@ rule "aws-logs-infrequent-access" {
   resource      = ["aws_cloudwatch_log_metric_filter", "aws_cloudwatch_log_subscription_filter"]
   condition     = value_or(target(self.log_group_name, "aws_cloudwatch_log_group").log_group_class, "STANDARD") != "INFREQUENT_ACCESS"
   error_message = "the filter will be refused: its log group is of the class INFREQUENT_ACCESS"
+  help          = "set log_group_class = \"STANDARD\", which replaces the group, or remove the filter"
   at            = self.log_group_name
   kind          = "refused"
   summary       = "A filter is put on a log group of the infrequent-access class."
@@ -189,6 +198,7 @@ rule "aws-logs-reserved-namespace" {
   for_each      = self.metric_transformation
   condition     = !startswith(each.value.namespace, "AWS/")
   error_message = "the filter will be refused: namespaces that start with AWS/ are reserved"
+  help          = "use a namespace of your own, without AWS/"
   kind          = "refused"
   summary       = "A metric filter publishes into one of AWS's namespaces."
   source        = "cdk-preflight 0.0.143, pf-logs-metric-namespace-reserved"

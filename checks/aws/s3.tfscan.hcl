@@ -304,6 +304,7 @@ rule "aws-s3-lifecycle-without-action" {
   for_each      = self.rule
   condition     = is_set(concat(each.value.expiration, each.value.transition, each.value.noncurrent_version_expiration, each.value.noncurrent_version_transition, each.value.abort_incomplete_multipart_upload))
   error_message = "the lifecycle rule will be refused: it has no action"
+  help          = "add an expiration, a transition or abort_incomplete_multipart_upload, or remove the rule"
   at            = each.value
   kind          = "refused"
   summary       = "A lifecycle rule does nothing."
@@ -333,6 +334,7 @@ rule "aws-s3-expiration-before-transition" {
   for_each      = type_of(self) == "aws_s3_bucket" ? self.lifecycle_rule : self.rule
   condition     = alltrue(local.pairs)
   error_message = "the lifecycle rule will be refused: objects must expire later than their last transition"
+  help          = "raise the expiration's days above those of every transition"
   at            = each.value
   kind          = "refused"
   summary       = "A lifecycle rule expires objects no later than it moves them."
@@ -393,6 +395,7 @@ rule "aws-s3-transition-order" {
   for_each      = type_of(self) == "aws_s3_bucket" ? self.lifecycle_rule : self.rule
   condition     = alltrue(local.pairs)
   error_message = "the lifecycle rule will be refused: a colder storage class must come later than a warmer one"
+  help          = "give the colder class more days than the warmer one"
   at            = each.value
   kind          = "refused"
   summary       = "A lifecycle rule's transitions are out of order."
@@ -521,6 +524,7 @@ rule "aws-s3-repeated-rule-id" {
   resource      = ["aws_s3_bucket_lifecycle_configuration", "aws_s3_bucket_replication_configuration"]
   condition     = length(distinct(local.ids)) == length(local.ids)
   error_message = "the configuration will be refused: two of its rules have one id, among ${local.ids}"
+  help          = "give each rule an id of its own"
   at            = self
   kind          = "refused"
   summary       = "Two lifecycle or replication rules of a bucket have one id."
@@ -594,6 +598,7 @@ rule "aws-s3-replication-without-versioning" {
   when          = !is_set(local.bucket.versioning) && !value_or(local.bucket.object_lock_enabled, false)
   condition     = contains(local.statuses, "Enabled")
   error_message = "replication will be refused: versioning is not enabled in ${local.bucket}"
+  help          = "give the bucket an aws_s3_bucket_versioning with status = \"Enabled\""
   at            = each.value
   kind          = "refused"
   summary       = "A bucket is replicated from or to without versioning."
@@ -635,9 +640,18 @@ rule "aws-s3-replication-rule" {
   for_each      = self.rule
   condition     = !anytrue(values(local.faults))
   error_message = "the replication rule will be refused: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A replication rule lacks a block that another of its blocks needs."
+  help = join("; ", [for fault, fix in {
+    "a filter needs delete_marker_replication"                    = "add delete_marker_replication, with status = \"Disabled\" or \"Enabled\""
+    "delete_marker_replication needs a filter"                    = "add filter {}"
+    "delete markers cannot be replicated by tag"                  = "set status = \"Disabled\" in delete_marker_replication"
+    "sse_kms_encrypted_objects needs an encryption_configuration" = "give the destination an encryption_configuration with a replica_kms_key_id"
+    "an encryption_configuration needs sse_kms_encrypted_objects" = "enable sse_kms_encrypted_objects in source_selection_criteria"
+    "replication_time needs metrics"                              = "add metrics with status = \"Enabled\" to the destination"
+    "access_control_translation needs an account"                 = "set account to the destination's owner"
+  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
+  at      = each.value
+  kind    = "refused"
+  summary = "A replication rule lacks a block that another of its blocks needs."
   source = [
     "botocore 1.45, s3: ReplicationRule, Destination and DeleteMarkerReplication",
     "aws-cdk-lib 2.275, the validation in aws-s3",
@@ -703,6 +717,7 @@ rule "aws-s3-replication-priority" {
   resource      = "aws_s3_bucket_replication_configuration"
   condition     = length(distinct(local.priorities)) == length(local.priorities)
   error_message = "replication will be refused: its rules need different priorities, and have ${local.priorities}"
+  help          = "give each rule a priority of its own; it is 0 by default"
   at            = self
   kind          = "refused"
   summary       = "Two replication rules with filters have one priority."
@@ -890,6 +905,7 @@ rule "aws-s3-cors-wildcard" {
     !anytrue([for origin in value_or(each.value.allowed_origins, []) : matches(origin, "\\*.*\\*")])
   )
   error_message = "the CORS rule will be refused: an origin takes one * at most, and expose_headers takes none"
+  help          = "name each exposed header, and each origin that needs a second *"
   kind          = "refused"
   summary       = "A CORS rule has a wildcard where S3 takes none."
   source = [
@@ -950,6 +966,7 @@ rule "aws-s3-object-lock-without-versioning" {
   )
   condition     = contains(local.statuses, "Enabled")
   error_message = "object lock will be refused: versioning is not enabled in ${local.bucket}"
+  help          = "give the bucket an aws_s3_bucket_versioning with status = \"Enabled\""
   at            = self.bucket
   kind          = "refused"
   summary       = "Object lock is set up in a bucket without versioning."
@@ -981,6 +998,7 @@ rule "aws-s3-versioning-off-under-lock" {
   when          = value_or(target(self.bucket, "aws_s3_bucket").object_lock_enabled, false)
   condition     = !contains(self.versioning_configuration[*].status, "Suspended")
   error_message = "versioning cannot be suspended in a bucket with object lock"
+  help          = "set status = \"Enabled\""
   kind          = "refused"
   summary       = "Versioning is suspended in a bucket with object lock."
   source        = "cdk-preflight 0.0.143, pf-s3-objectlock-versioning-suspended"
@@ -1014,6 +1032,7 @@ rule "aws-s3-acceleration-with-dots" {
   when          = self.status == "Enabled"
   condition     = !strcontains(target(self.bucket, "aws_s3_bucket").bucket, ".")
   error_message = "acceleration will be refused: the bucket's name holds a dot"
+  help          = "remove the acceleration, or use a bucket whose name has no dot"
   at            = self.bucket
   kind          = "refused"
   summary       = "Transfer acceleration is turned on for a bucket with a dot in its name."
@@ -1212,6 +1231,7 @@ rule "aws-s3-logs-to-locked-bucket" {
   resource      = "aws_s3_bucket_logging"
   condition     = !is_set(flatten(referrers(local.receiver, "aws_s3_bucket_object_lock_configuration")[*].rule))
   error_message = "no access log arrives: ${local.receiver} has a default retention"
+  help          = "set target_bucket to a bucket without a default retention"
   at            = self.target_bucket
   kind          = "broken"
   summary       = "Access logs go to a bucket with a default retention."
@@ -1244,6 +1264,7 @@ rule "aws-s3-short-stay" {
   for_each      = type_of(self) == "aws_s3_bucket" ? self.lifecycle_rule : self.rule
   condition     = !anytrue([for days in local.stays : days > 0 && days < 30])
   error_message = "the lifecycle rule will be refused: objects stay at least 30 days in an infrequent-access class before they are archived"
+  help          = "put the next transition at least 30 days later, or leave out the infrequent-access one"
   assumption    = "S3 still has that minimum, which its newest API model no longer states"
   at            = each.value
   kind          = "refused"
@@ -1463,6 +1484,7 @@ rule "aws-s3-metadata-case" {
   for_each      = value_or(self.metadata, {})
   condition     = lower(each.key) == each.key
   error_message = "the provider takes metadata only with keys in lower case, unlike ${each.key}"
+  help          = "write ${lower(each.key)}"
   at            = self.metadata
   kind          = "invalid"
   summary       = "An object's metadata has a key with capitals."
@@ -1490,6 +1512,7 @@ rule "aws-s3-mfa-delete-without-code" {
   when          = value_or(each.value.mfa_delete, "") == "Enabled"
   condition     = is_written(self.mfa)
   error_message = "the versioning will be refused: MFA delete can be turned on only with the root user's device and code, in mfa"
+  help          = "set mfa to the device's serial number, a space and its code, or remove mfa_delete"
   assumption    = "it does not exist yet"
   if_new        = true
   at            = each.value.mfa_delete
@@ -1519,6 +1542,7 @@ rule "aws-s3-lifecycle-date" {
   when          = is_set(each.value.date) && endswith(each.value.date, "Z")
   condition     = strcontains(each.value.date, "T00:00:00")
   error_message = "the rule will be refused: ${each.value.date} is not at midnight UTC"
+  help          = "end the date with T00:00:00Z"
   at            = each.value.date
   kind          = "refused"
   summary       = "A lifecycle rule's date is not at midnight UTC."

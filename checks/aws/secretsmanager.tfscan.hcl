@@ -3,6 +3,7 @@ rule "aws-secretsmanager-empty-version" {
   when          = self.secret_string == ""
   condition     = is_set(self.secret_binary)
   error_message = "the version will be refused: a secret cannot be empty"
+  help          = "give secret_string a value, or create no version until there is one"
   at            = self.secret_string
   kind          = "refused"
   summary       = "A secret's version has an empty value."
@@ -25,6 +26,7 @@ rule "aws-secretsmanager-replica-in-own-region" {
   for_each      = self.replica
   condition     = each.value.region != region(self)
   error_message = "the replica will be refused: the secret is itself in ${each.value.region}"
+  help          = "name another region, or remove the replica block"
   kind          = "refused"
   summary       = "A secret is replicated to its own region."
   source        = "cdk-preflight 0.0.143, pf-secretsmanager-replica-regions"
@@ -56,6 +58,7 @@ rule "aws-secretsmanager-rotation-without-function" {
   when          = type_of(target(self.secret_id, "aws_secretsmanager_secret")) == "aws_secretsmanager_secret"
   condition     = is_set(self.rotation_lambda_arn)
   error_message = "rotation will be refused: a secret that no service manages needs a rotation_lambda_arn"
+  help          = "set rotation_lambda_arn"
   assumption    = "no partner rotates it"
   at            = self.secret_id
   kind          = "refused"

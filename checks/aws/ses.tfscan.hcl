@@ -3,6 +3,7 @@ rule "aws-ses-mail-from" {
   when          = is_set(self.mail_from_domain) && !strcontains(local.identity, "@")
   condition     = self.mail_from_domain != local.identity
   error_message = "the MAIL FROM domain will be refused: it must be a subdomain of ${local.identity}, and not that domain itself"
+  help          = "put a label such as mail. before the domain"
   at            = self.mail_from_domain
   kind          = "refused"
   summary       = "A MAIL FROM domain is the identity's own domain."

@@ -31,6 +31,7 @@ rule "aws-sns-fifo-setting" {
   when          = self.fifo_topic != true
   condition     = self.content_based_deduplication != true && !is_set(self.fifo_throughput_scope)
   error_message = "the topic will be refused: deduplication and throughput settings are only for FIFO topics"
+  help          = "remove content_based_deduplication and fifo_throughput_scope, or set fifo_topic = true"
   kind          = "refused"
   summary       = "A standard topic has a setting of FIFO topics."
   source = [
@@ -55,6 +56,7 @@ rule "aws-sns-fifo-subscriber" {
   resource      = "aws_sns_topic_subscription"
   condition     = local.is_fifo ? self.protocol == "sqs" : target(self.endpoint, "aws_sqs_queue").fifo_queue != true
   error_message = "the subscription will be refused: a FIFO topic delivers only to queues, and a FIFO queue subscribes only to a FIFO topic"
+  help          = local.is_fifo ? "subscribe a queue, or use a standard topic" : "subscribe a standard queue, or use a FIFO topic"
   at            = self.endpoint
   kind          = "refused"
   summary       = "A subscription joins a FIFO topic or queue with what it cannot be joined to."
@@ -105,9 +107,17 @@ rule "aws-sns-subscription" {
   }
   condition     = !each.value
   error_message = "the subscription will be refused: the protocol ${self.protocol} ${each.key}"
-  at            = self.protocol
-  kind          = "refused"
-  summary       = "A subscription's endpoint or settings do not fit its protocol."
+  help = (
+    strcontains(each.key, "raw_message_delivery") ? "remove raw_message_delivery" :
+    strcontains(each.key, "subscription_role_arn") ? "set subscription_role_arn to a role that may write to the stream" :
+    strcontains(each.key, "endpoint") ? "make protocol and the endpoint's scheme agree" :
+    strcontains(each.key, "function") ? "set protocol = \"lambda\"" :
+    strcontains(each.key, "queue") ? "set protocol = \"sqs\"" :
+    "write one subscription for each address"
+  )
+  at      = self.protocol
+  kind    = "refused"
+  summary = "A subscription's endpoint or settings do not fit its protocol."
   source = [
     "botocore 1.45, sns: Subscribe",
     "aws-cdk-lib 2.275, the validation in aws-sns",
@@ -136,6 +146,7 @@ rule "aws-sns-filter-policy-size" {
   when          = is_set(self.filter_policy) && is_set(local.policy)
   condition     = length(local.policy) <= 5
   error_message = "the filter policy will be refused: it has ${length(local.policy)} keys, and 5 are allowed"
+  help          = "filter on fewer keys, and test the rest in the subscriber"
   at            = self.filter_policy
   kind          = "refused"
   summary       = "A filter policy has more than five keys."

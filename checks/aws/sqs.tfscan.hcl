@@ -36,6 +36,7 @@ rule "aws-sqs-fifo-setting" {
     !is_set(self.fifo_throughput_limit)
   )
   error_message = "the queue will be refused: deduplication and throughput settings are only for FIFO queues"
+  help          = "remove them, or set fifo_queue = true and end the name with .fifo"
   kind          = "refused"
   summary       = "A standard queue has a setting of FIFO queues."
   source        = "cfn-lint 1.64, aws_sqs_queue/properties.json"
@@ -101,6 +102,7 @@ rule "aws-sqs-dead-letter-type" {
   when          = is_set(self.redrive_policy)
   condition     = (local.queue.fifo_queue == true) == (local.dead_letters.fifo_queue == true)
   error_message = "the redrive policy will be refused: a queue and its dead-letter queue, ${local.dead_letters}, must both be FIFO or both standard"
+  help          = "give both queues the same fifo_queue"
   at            = self.redrive_policy
   kind          = "refused"
   summary       = "A queue and its dead-letter queue are not of the same type."
@@ -198,6 +200,7 @@ rule "aws-sqs-dead-letter-url" {
   when          = is_set(self.redrive_policy)
   condition     = attribute_of(local.target).type != "aws_sqs_queue" || attribute_of(local.target).name == "arn"
   error_message = "the redrive policy will be refused: deadLetterTargetArn takes the queue's arn, and is given its ${attribute_of(local.target).name}"
+  help          = "use the queue's arn"
   at            = self.redrive_policy
   kind          = "refused"
   summary       = "A redrive policy names its dead-letter queue by URL or name."

@@ -8,9 +8,15 @@ rule "aws-ssm-parameter-name" {
   }
   condition     = !each.value
   error_message = "the parameter ${self.name} will be refused: ${each.key}"
-  at            = self.name
-  kind          = "refused"
-  summary       = "A parameter's name is not one that Parameter Store takes."
+  help = {
+    "a name with slashes must start with one"          = "put a / before the name"
+    "a name cannot start with aws or ssm"              = "start the name with something else"
+    "a name holds only letters, digits, _, ., - and /" = "replace the other characters"
+    "no level of a name may be empty"                  = "remove the doubled or final slash, or fill in the empty part"
+  }[each.key]
+  at      = self.name
+  kind    = "refused"
+  summary = "A parameter's name is not one that Parameter Store takes."
   source = [
     "botocore 1.45, ssm: PutParameter, Name",
     "https://github.com/hashicorp/terraform-provider-aws/issues/7251",
@@ -38,6 +44,12 @@ rule "aws-ssm-parameter-value" {
   }
   condition     = !each.value
   error_message = "the parameter will be refused: ${each.key}"
+  help = {
+    "its value is empty"                       = "give it a value, or do not create it while there is none"
+    "a value cannot hold {{ }}"                = "encode the value, as with base64encode()"
+    "its value is longer than its tier allows" = "shorten the value; the tier Advanced takes 8 KB, and Standard 4 KB"
+    "a SecureString takes no insecure_value"   = "use value in place of insecure_value"
+  }[each.key]
   assumption = (
     ignores_changes(self, "value") ? "the parameter does not exist yet" :
     strcontains(each.key, "tier") && !is_set(self.tier) ? "the account's default tier is Standard" : null
@@ -70,6 +82,7 @@ rule "aws-ssm-window-cutoff" {
   resource      = "aws_ssm_maintenance_window"
   condition     = self.cutoff < self.duration
   error_message = "the window will be refused: its cutoff, ${self.cutoff}, must be below its duration, ${self.duration}"
+  help          = "lower cutoff, or raise duration; both are in hours"
   kind          = "refused"
   summary       = "A maintenance window stops starting tasks before it opens."
   source        = "cdk-preflight 0.0.143, pf-ssm-maintenance-window-cutoff"
@@ -95,10 +108,15 @@ rule "aws-ssm-window-task" {
     self.task_type != "RUN_COMMAND" && !is_set(self.max_concurrency) && !is_set(self.max_errors)
   )
   error_message = "the task will be refused: max_concurrency and max_errors are set just if it has targets, and RUN_COMMAND needs targets"
-  at            = self
-  kind          = "refused"
-  summary       = "A maintenance task's targets and limits do not fit."
-  source        = "botocore 1.45, ssm: RegisterTaskWithMaintenanceWindow"
+  help = (
+    is_set(self.targets) ? "set max_concurrency and max_errors" :
+    self.task_type == "RUN_COMMAND" ? "add a targets block, with max_concurrency and max_errors" :
+    "remove max_concurrency and max_errors, or add a targets block"
+  )
+  at      = self
+  kind    = "refused"
+  summary = "A maintenance task's targets and limits do not fit."
+  source  = "botocore 1.45, ssm: RegisterTaskWithMaintenanceWindow"
 
   fails {
     resource "aws_ssm_maintenance_window_task" "patch" {
@@ -126,6 +144,7 @@ rule "aws-ssm-association-at-interval" {
   when          = self.apply_only_at_cron_interval == true && is_set(self.schedule_expression)
   condition     = !startswith(self.schedule_expression, "rate(")
   error_message = "the association will be refused: apply_only_at_cron_interval does not go with a rate"
+  help          = "remove apply_only_at_cron_interval, or use a cron() schedule"
   kind          = "refused"
   summary       = "An association waits for a cron interval, and its schedule is a rate."
   source        = "AWS Systems Manager User Guide, Reference: Cron and rate expressions for Systems Manager"
@@ -148,6 +167,7 @@ rule "aws-ssm-document-name" {
   resource      = "aws_ssm_document"
   condition     = !matches(self.name, "(?i)^(aws-|amazon|amzn)")
   error_message = "the document will be refused: names that start with aws-, amazon or amzn are reserved"
+  help          = "start the name with something else"
   kind          = "refused"
   summary       = "A document's name has a reserved prefix."
   source        = "botocore 1.45, ssm: CreateDocument, Name"
@@ -175,9 +195,16 @@ rule "aws-ssm-document-content" {
   }
   condition     = !each.value
   error_message = "the document will be refused: ${each.key}"
-  at            = self.content
-  kind          = "refused"
-  summary       = "A document's content does not fit its format or its type."
+  help = {
+    "its content is not JSON, so set document_format = \"YAML\"" = null
+    "an Automation document has the schemaVersion 0.3"           = "set schemaVersion to \"0.3\""
+    "a Command document has the schemaVersion 1.2, 2.0 or 2.2"   = "set schemaVersion to \"2.2\""
+    "two steps have one name"                                    = "give each step a name of its own"
+    "a step's name cannot hold a space"                          = "join the words of the name with underscores"
+  }[each.key]
+  at      = self.content
+  kind    = "refused"
+  summary = "A document's content does not fit its format or its type."
   source = [
     "AWS Systems Manager User Guide, Data elements and parameters",
     "botocore 1.45, ssm: CreateDocument, DocumentFormat",
@@ -215,9 +242,15 @@ rule "aws-ssm-association" {
   }
   condition     = !each.value
   error_message = "the association will be refused: ${each.key}"
-  at            = self
-  kind          = "refused"
-  summary       = "An association's targets do not fit its document."
+  help = {
+    "a Package is installed through AWS-ConfigureAWSPackage"                        = "set name = \"AWS-ConfigureAWSPackage\", and give the package's name in parameters"
+    "an Automation document with targets needs an automation_target_parameter_name" = "set automation_target_parameter_name to the document's parameter that takes each target"
+    "a tag is targeted as tag:NAME"                                                 = "use the key tag:NAME, or InstanceIds"
+    "instance_id excludes a schedule and a name, so use targets"                    = "replace instance_id with a targets block whose key is InstanceIds"
+  }[each.key]
+  at      = self
+  kind    = "refused"
+  summary = "An association's targets do not fit its document."
   source = [
     "botocore 1.45, ssm: CreateAssociation",
     "https://github.com/hashicorp/terraform-provider-aws/issues/35664",
@@ -252,6 +285,7 @@ rule "aws-ssm-association-parameters" {
     length(setsubtract(local.needed, local.given)) == 0
   )
   error_message = "the association will be refused: it gives the parameters ${local.given}, and the document takes ${keys(local.declared)}, of which it needs ${local.needed}"
+  help          = "give each parameter that has no default, and none that the document lacks"
   at            = self
   kind          = "refused"
   summary       = "An association's parameters are not those of its document."
@@ -376,6 +410,7 @@ rule "aws-ssm-value-against-pattern" {
   when          = is_set(self.allowed_pattern)
   condition     = matches(value_or(self.value, self.insecure_value), self.allowed_pattern)
   error_message = "the parameter will be refused: its value does not match ${self.allowed_pattern}"
+  help          = "correct the value, or allowed_pattern"
   at            = self.allowed_pattern
   kind          = "refused"
   summary       = "A parameter's value does not match its own allowed pattern."

@@ -4,6 +4,7 @@ rule "aws-states-logging-without-destination" {
   when          = value_or(each.value.level, "OFF") != "OFF"
   condition     = is_set(each.value.log_destination)
   error_message = "the state machine will be refused: the log level ${each.value.level} needs a log_destination"
+  help          = "set log_destination to a log group's arn followed by :*"
   at            = each.value.level
   kind          = "refused"
   summary       = "A state machine logs to nowhere."

@@ -9,10 +9,17 @@ rule "aws-transfer-server" {
   }
   condition     = !each.value
   error_message = "the server will be refused: ${each.key}"
-  at            = self
-  kind          = "refused"
-  summary       = "A server's protocols, endpoint and identity provider do not fit together."
-  source        = "botocore 1.45, transfer: CreateServer"
+  help = {
+    "FTP, FTPS and AS2 need the endpoint_type VPC"                    = "set endpoint_type = \"VPC\", with endpoint_details"
+    "FTP and FTPS need an identity provider of your own"              = "set identity_provider_type, or use only SFTP"
+    "FTPS needs a certificate"                                        = "set certificate to an ACM certificate's arn"
+    "FTP takes no address_allocation_ids"                             = "remove FTP from protocols, or remove address_allocation_ids"
+    "its identity provider needs a url, a function or a directory_id" = "set url for API_GATEWAY, function for AWS_LAMBDA, or directory_id for AWS_DIRECTORY_SERVICE"
+  }[each.key]
+  at      = self
+  kind    = "refused"
+  summary = "A server's protocols, endpoint and identity provider do not fit together."
+  source  = "botocore 1.45, transfer: CreateServer"
 
   locals {
     protocols = value_or(self.protocols, ["SFTP"])

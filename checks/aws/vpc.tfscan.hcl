@@ -534,6 +534,7 @@ rule "aws-vpc-table-of-other-vpc" {
   when          = is_set(self.subnet_id)
   condition     = same_resource(local.subnet_vpc, local.table_vpc)
   error_message = "the association will be refused: the subnet is in ${local.subnet_vpc}, and the table in ${local.table_vpc}"
+  help          = "use a route table of the subnet's VPC"
   at            = self.route_table_id
   kind          = "refused"
   summary       = "A subnet is associated with a route table of another VPC."
@@ -580,6 +581,7 @@ rule "aws-vpc-gateway-of-other-vpc" {
   when          = is_set(local.id)
   condition     = local.is_unattached ? false : same_resource(target(local.table.vpc_id, "aws_vpc"), target(local.gateway_vpc, "aws_vpc"))
   error_message = "the route will be refused: ${local.gateway} is not attached to the VPC of its table"
+  help          = "use a gateway of the table's VPC, or attach this one to it"
   at            = local.id
   kind          = "refused"
   summary       = "A route leads to an internet or NAT gateway that is not in its VPC."
@@ -1007,6 +1009,7 @@ rule "aws-vpc-vpn-key" {
   when          = is_set(each.value)
   condition     = !matches(each.value, "^0|[^0-9A-Za-z._]")
   error_message = "a tunnel's key may hold only letters, digits, dots and underscores, and must not start with 0"
+  help          = "change the key, or leave it out for AWS to generate"
   at            = each.value
   kind          = "invalid"
   summary       = "A VPN tunnel's pre-shared key has a character that AWS refuses."
@@ -1097,6 +1100,7 @@ rule "aws-vpc-inline-route-target" {
   for_each      = self.route
   condition     = length(local.targets) == 1 || length(local.targets) == 0 && is_set(each.value.instance_id)
   error_message = "the apply will fail: a route needs exactly one target, and this has ${length(local.targets) == 0 ? "none" : join(" and ", local.targets)}"
+  help          = length(local.targets) == 0 ? "set a target, such as gateway_id or nat_gateway_id" : "keep one of the targets"
   assumption    = length(local.targets) == 0 ? "it has none of a kind that a newer provider adds" : null
   at            = each.value
   kind          = "refused"

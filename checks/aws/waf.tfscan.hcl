@@ -117,6 +117,7 @@ rule "aws-waf-one-action" {
   for_each      = flatten([self.default_action, self.rule[*].action, self.rule[*].override_action])
   condition     = length(local.kinds) == 1
   error_message = "the web ACL will be refused: an action holds exactly one block, and this has ${length(local.kinds)}"
+  help          = "keep one block in it, such as block {}"
   at            = each.value
   kind          = "refused"
   summary       = "An action block is empty, or holds several actions."
@@ -148,6 +149,7 @@ rule "aws-waf-repeated-priority" {
   for_each      = self.rule
   condition     = !anytrue([for other in local.earlier : (other.priority == each.value.priority) != (other.name == each.value.name)])
   error_message = "WAF will refuse these rules: ${each.value.name} shares its name, or its priority ${each.value.priority}, with another"
+  help          = "give each rule a name and a priority of its own"
   at            = each.value.priority
   kind          = "refused"
   summary       = "Two rules have one priority or one name."
@@ -188,6 +190,7 @@ rule "aws-waf-statement" {
   for_each      = concat(local.outer, local.inner)
   condition     = length(local.kinds) <= 1 && alltrue([for join in local.joins : length(join.statement) >= 2])
   error_message = "WAF will refuse this statement: each holds one test, and an and_statement or an or_statement holds two statements or more"
+  help          = length(local.kinds) > 1 ? "wrap the tests in an and_statement or an or_statement" : "add a second statement, or use the one without the join"
   at            = each.value
   kind          = "refused"
   summary       = "A statement holds several tests, or joins fewer than two."
@@ -244,6 +247,7 @@ rule "aws-waf-reference-scope" {
   ])
   condition     = local.referred.scope == self.scope
   error_message = "WAF will refuse this reference: ${local.referred} has the scope ${local.referred.scope}, and the rule has ${self.scope}"
+  help          = "refer to one with scope = \"${self.scope}\""
   at            = each.value
   kind          = "refused"
   summary       = "A rule refers to a set or a group of another scope."
@@ -377,6 +381,7 @@ rule "aws-waf-response-body-key" {
   when          = is_set(each.value.custom_response_body_key)
   condition     = contains(self.custom_response_body[*].key, each.value.custom_response_body_key)
   error_message = "the web ACL will be refused: it has no custom_response_body with the key ${each.value.custom_response_body_key}"
+  help          = "add a custom_response_body with that key, or name one that is there"
   at            = each.value.custom_response_body_key
   kind          = "refused"
   summary       = "A custom response names a body that the web ACL does not define."
@@ -443,6 +448,7 @@ rule "aws-waf-log-destination-name" {
   when          = is_set(local.name)
   condition     = startswith(local.name, "aws-waf-logs-")
   error_message = "logging will be refused: the destination's name must start with aws-waf-logs-, and is ${local.name}"
+  help          = "put aws-waf-logs- before the name"
   at            = local.name
   kind          = "refused"
   summary       = "The destination of WAF's logs is not named aws-waf-logs-*."
@@ -482,10 +488,17 @@ rule "aws-waf-association" {
   }
   condition     = !each.value
   error_message = "the association will be refused: ${each.key}"
-  at            = self.resource_arn
-  kind          = "refused"
-  summary       = "A web ACL is associated with something that it cannot protect in this way."
-  source        = "botocore 1.45, wafv2: AssociateWebACL"
+  help = {
+    "a distribution names its web ACL in web_acl_id"   = "remove the association, and set the distribution's web_acl_id to the web ACL's arn"
+    "WAF does not protect HTTP or WebSocket APIs"      = "put a CloudFront distribution with the web ACL in front of the API"
+    "WAF protects a REST API's stage, and not the API" = "set resource_arn to the stage's arn"
+    "WAF protects only application load balancers"     = "remove the association, or name an application load balancer"
+    "the web ACL's scope must be REGIONAL"             = "use a web ACL with scope = \"REGIONAL\""
+  }[each.key]
+  at      = self.resource_arn
+  kind    = "refused"
+  summary = "A web ACL is associated with something that it cannot protect in this way."
+  source  = "botocore 1.45, wafv2: AssociateWebACL"
 
   locals {
     type = attribute_of(self.resource_arn).type
@@ -552,6 +565,7 @@ rule "aws-waf-capitals-after-lowercase" {
   )
   condition     = !matches(each.value.search_string, "[A-Z]")
   error_message = "this test never matches: the request is put in lower case, and ${each.value.search_string} has capitals"
+  help          = "write search_string in lower case"
   at            = each.value.search_string
   kind          = "broken"
   summary       = "A rule looks for capitals in text that it has put in lower case."
@@ -684,6 +698,7 @@ rule "aws-waf-override-name" {
   for_each      = flatten(local.rules[*].statement[*].managed_rule_group_statement[*].rule_action_override)
   condition     = length(local.meant) == 0 || contains(local.meant, each.value.name)
   error_message = "this override is ignored: names are compared exactly, and AWS writes ${local.meant}"
+  help          = "write ${local.meant}"
   at            = each.value.name
   kind          = "broken"
   summary       = "An override misspells the name of a managed rule."
@@ -781,6 +796,7 @@ rule "aws-waf-override-action" {
   for_each      = flatten(local.groups[*].rule_action_override[*].action_to_use)
   condition     = length(local.kinds) == 1
   error_message = "WAF will refuse this override: action_to_use holds exactly one block, and this has ${length(local.kinds)}"
+  help          = "keep one block in it, such as count {}"
   at            = each.value
   kind          = "refused"
   summary       = "The override of a group's rule has no action, or several."
@@ -832,6 +848,7 @@ rule "aws-waf-path-without-slash" {
   )
   condition     = startswith(each.value.search_string, "/")
   error_message = "the statement never matches: a path starts with a slash, and ${each.value.search_string} does not"
+  help          = "put a / before search_string"
   at            = each.value.search_string
   level         = "warning"
   kind          = "broken"
@@ -915,6 +932,7 @@ rule "aws-waf-redacted-fields" {
   for_each      = self.redacted_fields
   condition     = length(concat(each.value.method, each.value.query_string, each.value.single_header, each.value.uri_path)) < 2
   error_message = "the logging will be refused: each redacted_fields block takes one field"
+  help          = "write one redacted_fields block for each field"
   at            = each.value
   kind          = "refused"
   summary       = "One redacted_fields block names several fields."
