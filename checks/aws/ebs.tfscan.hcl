@@ -44,8 +44,8 @@ rule "aws-ebs-iops" {
   when          = local.asked > 0 && contains(keys(local.iops), local.type)
   condition     = local.asked <= local.most && local.asked >= 100
   at            = each.value.iops
-  error_message = "EC2 gives this ${local.type} volume at most ${local.most} IOPS, not ${local.asked}"
-  help          = "lower iops, or make the volume larger"
+  error_message = "EC2 gives this ${local.type} volume ${local.asked < 100 ? "at least 100" : "at most ${local.most}"} IOPS, not ${local.asked}"
+  help          = local.asked < 100 ? "set iops to 100 or more" : "lower iops, or make the volume larger"
   summary       = "A volume has more IOPS than its type and size allow."
   kind          = "refused"
   source = [
@@ -73,6 +73,14 @@ rule "aws-ebs-iops" {
       type = "io1"
       size = 100
       iops = 5000
+    }
+  }
+
+  fails "too few" {
+    resource "aws_ebs_volume" "data" {
+      type = "io1"
+      size = 20
+      iops = 50
     }
   }
 }

@@ -378,11 +378,14 @@ rule "aws-ec2-type-feature" {
   condition     = !each.value
   at            = self.instance_type
   error_message = "EC2 does not support ${each.key} on ${self.instance_type}"
-  help          = "use another instance type, or remove the setting"
-  assumption    = "EC2 does not pass over the setting, and no group overrides the instance type"
-  summary       = "An instance has a feature that its type does not support."
-  kind          = "refused"
-  source        = "awsdocs/amazon-ec2-user-guide at e3707c4, ebs-optimized.md and placement-groups.md"
+  help = {
+    "EBS optimization"          = "remove ebs_optimized, or use a t3 type"
+    "a cluster placement group" = "use a type that is not burstable, or another placement strategy"
+  }[each.key]
+  assumption = "EC2 does not pass over the setting, and no group overrides the instance type"
+  summary    = "An instance has a feature that its type does not support."
+  kind       = "refused"
+  source     = "awsdocs/amazon-ec2-user-guide at e3707c4, ebs-optimized.md and placement-groups.md"
 
   fails {
     resource "aws_instance" "web" {
@@ -405,7 +408,7 @@ rule "aws-ec2-hibernation" {
   condition     = anytrue([for root in self.root_block_device : value_or(root.encrypted, false)]) && !anytrue([for enclave in self.enclave_options : value_or(enclave.enabled, false)])
   at            = self.hibernation
   error_message = "EC2 hibernates only an instance with an encrypted root volume and no enclave"
-  help          = "set encrypted = true in root_block_device"
+  help          = "set encrypted = true in root_block_device, and enable no enclave_options"
   assumption    = "neither the image nor the account's default encrypts the volume"
   summary       = "An instance hibernates without an encrypted root volume."
   kind          = "refused"

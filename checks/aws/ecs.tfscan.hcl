@@ -20,7 +20,7 @@ rule "aws-ecs-malformed-containers" {
   condition     = !contains(["syntax", "type"], each.value.kind)
   at            = each.value.value
   error_message = "the provider cannot decode the JSON: ${each.value.kind == "syntax" ? each.value.expected : "${local.subject} must be ${each.value.expected}, not ${each.value.found}"}"
-  help          = "nothing is converted here: use tostring() or tonumber(), and jsonencode() for the whole"
+  help          = each.value.kind == "syntax" ? "build the document with jsonencode()" : "write ${each.value.expected}; nothing is converted here, so use tostring() or tonumber()"
   summary       = "Container definitions are not JSON, or hold a value of the wrong type."
   kind          = "invalid"
   source        = "the AWS provider 6.46.0, whose error reads: container_definitions is invalid: json: cannot unmarshal"
@@ -1218,9 +1218,13 @@ rule "aws-ecs-capacity-strategy" {
   }
   condition     = !each.value
   error_message = "ECS refuses a capacity provider strategy with ${each.key}"
-  help          = "give one provider a base and at least one a weight, and use providers of one kind"
-  summary       = "A capacity provider strategy has two bases, no weight, or providers of two kinds."
-  kind          = "refused"
+  help = {
+    "more than one base"               = "set base on one provider only"
+    "no weight above zero"             = "set weight = 1 on at least one provider"
+    "both Fargate and other providers" = "use either Fargate providers or those of Auto Scaling groups"
+  }[each.key]
+  summary = "A capacity provider strategy has two bases, no weight, or providers of two kinds."
+  kind    = "refused"
   source = [
     "botocore 1.45.8, ecs: CapacityProviderStrategyItem",
     "awsdocs/amazon-ecs-developer-guide at 49232cf, cluster-capacity-providers.md",
@@ -1615,7 +1619,7 @@ rule "aws-ecs-zone-rebalancing" {
   when          = value_or(self.availability_zone_rebalancing, "") == "ENABLED"
   condition     = self.deployment_maximum_percent > 100 && self.scheduling_strategy != "DAEMON"
   error_message = "ECS cannot rebalance zones for a daemon, or with a deployment_maximum_percent of 100 or less"
-  help          = "raise it, or set availability_zone_rebalancing = \"DISABLED\""
+  help          = is_known(self.scheduling_strategy) && self.scheduling_strategy == "DAEMON" ? "set availability_zone_rebalancing = \"DISABLED\"" : "raise deployment_maximum_percent above 100, or set availability_zone_rebalancing = \"DISABLED\""
   summary       = "A service rebalances zones, and may not start an extra task."
   kind          = "refused"
   source        = "the npm package cdk-preflight 0.0.143, pf-ecs-svc-az-rebalancing-with-daemon"
@@ -1645,10 +1649,14 @@ rule "aws-ecs-deployment-controller" {
   when          = local.controller != "ECS"
   condition     = !each.value
   error_message = "ECS refuses ${each.key} with the deployment controller ${local.controller}"
-  help          = "change that, or use the controller ECS"
-  summary       = "A service has a setting that its deployment controller does not support."
-  kind          = "refused"
-  source        = "botocore 1.45.8, ecs: CreateService, loadBalancers and schedulingStrategy; DeploymentConfiguration"
+  help = {
+    "a circuit breaker"               = "remove deployment_circuit_breaker, or use the controller ECS"
+    "the DAEMON strategy"             = "set scheduling_strategy = \"REPLICA\", or use the controller ECS"
+    "a service with no load balancer" = "add a load_balancer block, or use the controller ECS"
+  }[each.key]
+  summary = "A service has a setting that its deployment controller does not support."
+  kind    = "refused"
+  source  = "botocore 1.45.8, ecs: CreateService, loadBalancers and schedulingStrategy; DeploymentConfiguration"
 
   locals {
     controller = try(self.deployment_controller[0].type, "ECS")
@@ -2151,10 +2159,15 @@ rule "aws-ecs-container-limits" {
   condition     = !anytrue(values(local.faults))
   at            = each.value
   error_message = "ECS refuses the container ${each.value.name}, which has ${[for fault, holds in local.faults : fault if holds]}"
-  help          = "correct that setting; Fargate adds only the capability SYS_PTRACE"
-  summary       = "A container has a ulimit, an environment file, a variable or a capability that ECS refuses."
-  kind          = "refused"
-  source        = "botocore 1.45.8, ecs: Ulimit, EnvironmentFile and KernelCapabilities"
+  help = join("; ", [for fault, fix in {
+    "a soft limit above its hard limit"                   = "lower softLimit to hardLimit or less"
+    "an environment file that is not given by its S3 ARN" = "give the environment file as its object's ARN"
+    "a variable with no name"                             = "give the variable a name"
+    "a capability that Fargate does not add"              = "remove the capability: Fargate adds only SYS_PTRACE"
+  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
+  summary = "A container has a ulimit, an environment file, a variable or a capability that ECS refuses."
+  kind    = "refused"
+  source  = "botocore 1.45.8, ecs: Ulimit, EnvironmentFile and KernelCapabilities"
 
   locals {
     added = try(each.value.linuxParameters.capabilities.add, [])

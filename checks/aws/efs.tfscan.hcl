@@ -7,10 +7,14 @@ rule "aws-efs-throughput" {
   }
   condition     = !each.value
   error_message = "EFS refuses the file system: ${each.key}"
-  help          = "change throughput_mode, or the other setting"
-  summary       = "A file system's throughput mode does not fit its other settings."
-  kind          = "refused"
-  source        = "botocore 1.45.8, efs: CreateFileSystem and PutLifecycleConfiguration"
+  help = {
+    "provisioned throughput needs provisioned_throughput_in_mibps" = "set provisioned_throughput_in_mibps, or another throughput_mode"
+    "maxIO does not go with elastic throughput or one zone"        = "set performance_mode = \"generalPurpose\""
+    "the archive class needs elastic throughput"                   = "set throughput_mode = \"elastic\", or remove transition_to_archive"
+  }[each.key]
+  summary = "A file system's throughput mode does not fit its other settings."
+  kind    = "refused"
+  source  = "botocore 1.45.8, efs: CreateFileSystem and PutLifecycleConfiguration"
 
   fails {
     resource "aws_efs_file_system" "shared" {

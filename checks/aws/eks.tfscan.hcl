@@ -184,9 +184,19 @@ rule "aws-eks-launch-template" {
   when          = is_set(self.launch_template)
   condition     = !each.value
   error_message = "EKS refuses ${each.key}"
-  help          = "keep each setting in the one place that EKS takes it"
-  summary       = "A node group and its launch template have settings that exclude each other."
-  kind          = "refused"
+  help = {
+    "disk_size beside a launch template"                                      = "remove disk_size, and set volume_size in the template's block_device_mappings"
+    "remote_access beside a launch template"                                  = "remove remote_access, and set key_name in the template"
+    "instance types in both the group and its template"                       = "remove the template's instance_type, or the group's instance_types"
+    "an ami_type, version or release_version beside the template's own image" = "remove ami_type, version and release_version from the group"
+    "the ami_type CUSTOM with a template that has no image"                   = "set the template's image_id, or another ami_type"
+    "a template that has an instance profile"                                 = "remove the template's iam_instance_profile: EKS makes one from node_role_arn"
+    "a template that has a subnet"                                            = "remove the template's subnet_id: the group's subnet_ids decide"
+    "a template that has a shutdown behaviour"                                = "remove the template's instance_initiated_shutdown_behavior"
+    "a template that asks for Spot instances"                                 = "remove the template's instance_market_options, and set capacity_type = \"SPOT\" on the group"
+  }[each.key]
+  summary = "A node group and its launch template have settings that exclude each other."
+  kind    = "refused"
   source = [
     "botocore 1.45.8, eks: CreateNodegroup",
     "awsdocs/amazon-eks-user-guide at 1ccc2ead, launch-templates.adoc",
@@ -435,10 +445,14 @@ rule "aws-eks-auto-mode" {
   when          = anytrue(local.parts)
   condition     = each.value
   error_message = "EKS Auto Mode needs ${each.key}"
-  help          = "complete the cluster's settings"
-  summary       = "A cluster has only part of what Auto Mode needs."
-  kind          = "refused"
-  source        = "awsdocs/amazon-eks-user-guide at 1ccc2ead, automode/api-reference.adoc and create-cluster-auto.adoc"
+  help = {
+    "compute, block storage and load balancing all enabled" = "set enabled alike in compute_config, block_storage and elastic_load_balancing"
+    "an authentication_mode of API or API_AND_CONFIG_MAP"   = "set authentication_mode = \"API_AND_CONFIG_MAP\" in access_config"
+    "a node_role_arn beside its node_pools"                 = "set node_role_arn in compute_config"
+  }[each.key]
+  summary = "A cluster has only part of what Auto Mode needs."
+  kind    = "refused"
+  source  = "awsdocs/amazon-eks-user-guide at 1ccc2ead, automode/api-reference.adoc and create-cluster-auto.adoc"
 
   locals {
     parts = [
@@ -537,9 +551,14 @@ rule "aws-eks-access-entry" {
   }
   condition     = !each.value
   error_message = "EKS refuses an access entry with ${each.key}"
-  help          = "name a role or a user; for administrators, associate AmazonEKSClusterAdminPolicy"
-  summary       = "An access entry has a reserved group or name, or a principal that it cannot have."
-  kind          = "refused"
+  help = {
+    "a group that starts with system:"                    = "remove that group, and grant what is needed with an aws_eks_access_policy_association"
+    "groups on an entry for nodes"                        = "remove kubernetes_groups"
+    "a user name with a reserved prefix"                  = "remove user_name, or start it with something else"
+    "a session or a service-linked role as the principal" = "set principal_arn to the ARN of a user, or of a role of your own"
+  }[each.key]
+  summary = "An access entry has a reserved group or name, or a principal that it cannot have."
+  kind    = "refused"
   source = [
     "botocore 1.45.8, eks: CreateAccessEntry",
     "awsdocs/amazon-eks-user-guide at 1ccc2ead, grant-k8s-access.adoc",

@@ -125,10 +125,14 @@ rule "aws-elasticache-node-count" {
   condition     = !each.value
   at            = self.num_cache_nodes
   error_message = "a cluster of ${self.num_cache_nodes} is refused: ${each.key}"
-  help          = "change the number; for Redis with replicas, use aws_elasticache_replication_group"
-  summary       = "A cache cluster's number of nodes does not fit its engine or its zones."
-  kind          = "invalid"
-  source        = "botocore 1.45.8, elasticache: CreateCacheCluster, NumCacheNodes and PreferredAvailabilityZones"
+  help = {
+    "Redis has exactly one node here"                           = "set num_cache_nodes = 1; for replicas, use an aws_elasticache_replication_group"
+    "cross-az needs more than one node"                         = "raise num_cache_nodes, or remove az_mode"
+    "preferred_availability_zones needs one zone for each node" = "list as many zones as there are nodes, or none"
+  }[each.key]
+  summary = "A cache cluster's number of nodes does not fit its engine or its zones."
+  kind    = "invalid"
+  source  = "botocore 1.45.8, elasticache: CreateCacheCluster, NumCacheNodes and PreferredAvailabilityZones"
 
   locals {
     zones = value_or(self.preferred_availability_zones, [])
@@ -185,9 +189,14 @@ rule "aws-elasticache-failover" {
   when          = !is_set(self.global_replication_group_id)
   condition     = !each.value
   error_message = "ElastiCache refuses the group: ${each.key}"
-  help          = "enable automatic failover, with at least one replica"
-  summary       = "A replication group's failover does not fit its replicas, its shards or Multi-AZ."
-  kind          = "refused"
+  help = {
+    "Multi-AZ needs automatic_failover_enabled"            = "set automatic_failover_enabled = true"
+    "cluster mode needs automatic_failover_enabled"        = "set automatic_failover_enabled = true"
+    "automatic failover needs at least two cache clusters" = "set num_cache_clusters to 2 or more"
+    "Multi-AZ needs a replica in each node group"          = "set replicas_per_node_group to 1 or more"
+  }[each.key]
+  summary = "A replication group's failover does not fit its replicas, its shards or Multi-AZ."
+  kind    = "refused"
   source = [
     "botocore 1.45.8, elasticache: CreateReplicationGroup, AutomaticFailoverEnabled and NumCacheClusters",
     "the AWS provider 6.46.0, whose error reads: automatic_failover_enabled must be true if multi_az_enabled is true",

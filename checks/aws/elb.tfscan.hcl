@@ -274,7 +274,7 @@ rule "aws-elb-action-on-wrong-listener" {
     (local.protocol == "HTTP" && contains(["redirect", "fixed-response"], each.value.type))
   )
   error_message = "the action will be refused: a ${local.protocol} listener cannot ${each.value.type}"
-  help          = "authentication needs an HTTPS listener, and a network load balancer can only forward"
+  help          = local.protocol == "HTTP" ? "move the action to an HTTPS listener" : "use a forward action, which is all that this listener takes"
   at            = each.value.type
   kind          = "refused"
   summary       = "A listener has an action that its protocol does not offer."

@@ -9,11 +9,17 @@ rule "aws-glue-job-capacity" {
   }
   condition     = !each.value
   error_message = "Glue refuses the job: ${each.key}"
-  help          = "change the capacity, or the command's name"
-  assumption    = strcontains(each.key, "together") ? "the job does not exist yet" : null
-  if_new        = true
-  summary       = "A job's capacity does not fit its kind."
-  kind          = "refused"
+  help = {
+    "a Python shell job takes a max_capacity of 0.0625 or 1, and no workers" = "set max_capacity to 0.0625 or 1, and remove the workers"
+    "worker_type and number_of_workers go together"                          = "set both worker_type and number_of_workers"
+    "a Spark job needs at least two workers or DPUs"                         = "raise number_of_workers or max_capacity to 2"
+    "G.025X is only for streaming jobs"                                      = "set worker_type = \"G.1X\""
+    "FLEX is only for Spark jobs of Glue 3.0 or later"                       = "remove execution_class, or use a Spark job of a later glue_version"
+  }[each.key]
+  assumption = strcontains(each.key, "together") ? "the job does not exist yet" : null
+  if_new     = true
+  summary    = "A job's capacity does not fit its kind."
+  kind       = "refused"
   source = [
     "botocore 1.45.8, glue: CreateJob, MaxCapacity, WorkerType and ExecutionClass",
     "https://github.com/hashicorp/terraform-provider-aws/pull/36458",
@@ -89,10 +95,16 @@ rule "aws-glue-trigger-type" {
   }
   condition     = !each.value
   error_message = "a trigger of the type ${self.type} ${each.key}"
-  help          = "complete the trigger"
-  summary       = "A trigger lacks what its type needs."
-  kind          = "refused"
-  source        = "botocore 1.45.8, glue: CreateTrigger and Condition"
+  help = {
+    "needs a schedule"                                               = "set schedule"
+    "needs a predicate"                                              = "add a predicate block"
+    "needs a workflow"                                               = "set workflow_name"
+    "needs either a job or a crawler in each action"                 = "set exactly one of job_name and crawler_name in each action"
+    "needs a state for each job, and a crawl_state for each crawler" = "set state beside job_name, and crawl_state beside crawler_name"
+  }[each.key]
+  summary = "A trigger lacks what its type needs."
+  kind    = "refused"
+  source  = "botocore 1.45.8, glue: CreateTrigger and Condition"
 
   fails {
     resource "aws_glue_trigger" "nightly" {

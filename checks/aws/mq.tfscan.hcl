@@ -38,7 +38,13 @@ rule "aws-mq-engine-setting" {
   }
   condition     = !each.value
   error_message = "Amazon MQ does not support ${each.key} for ${self.engine_type}"
-  help          = "remove or change the setting"
+  help = {
+    "this deployment mode"               = "use CLUSTER_MULTI_AZ for RabbitMQ, and ACTIVE_STANDBY_MULTI_AZ for ActiveMQ"
+    "more than one user"                 = "keep one user, and add the others in RabbitMQ itself"
+    "audit logs"                         = "remove audit from logs"
+    "storage on EFS"                     = "set storage_type = \"ebs\""
+    "security groups on a public broker" = "set publicly_accessible = false, so that the groups apply"
+  }[each.key]
   assumption = (
     each.key == "more than one user" ? "the broker does not exist yet" :
     contains(["this deployment mode", "audit logs"], each.key) ? null :

@@ -180,7 +180,7 @@ rule "aws-s3-public-acl-blocked" {
   )
   condition     = anytrue([for block in local.blocks : block.block_public_acls != true])
   error_message = "the ACL ${self.acl} will be refused: the bucket blocks public ACLs, as a new one does by default"
-  help          = "set block_public_acls = false in the bucket's aws_s3_bucket_public_access_block"
+  help          = "remove the ACL, and name those who need access in a bucket policy"
   assumption    = length(local.blocks) == 0 ? "the bucket was not made before April 2023" : null
   if_new        = true
   at            = self.acl
@@ -225,7 +225,7 @@ rule "aws-s3-public-policy-blocked" {
   ])
   condition     = anytrue([for block in local.blocks : block.block_public_policy != true])
   error_message = "the policy will be refused: it is public, and the bucket blocks public policies, as a new one does by default"
-  help          = "set block_public_policy = false in the bucket's aws_s3_bucket_public_access_block, or name the principals"
+  help          = "name the principals in place of *, or serve the bucket through CloudFront"
   assumption    = length(local.blocks) == 0 ? "the bucket was not made before April 2023" : null
   if_new        = true
   at            = self.policy
@@ -1577,7 +1577,7 @@ rule "aws-s3-website-unreadable" {
     length(referrers(local.bucket, "aws_s3_bucket_policy")) + length(referrers(local.bucket, "aws_s3_bucket_acl")) + length(referrers(local.bucket, "aws_s3_bucket_ownership_controls")) > 0
   )
   error_message = "the website answers 403: nothing lets anyone read ${local.bucket}"
-  help          = "add a bucket policy that allows s3:GetObject"
+  help          = "add a bucket policy that allows s3:GetObject to the site's readers, or serve it through CloudFront"
   at            = self.bucket
   kind          = "broken"
   summary       = "A website's bucket has neither a policy nor an ACL that lets anyone read it."

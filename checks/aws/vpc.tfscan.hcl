@@ -34,10 +34,15 @@ rule "aws-vpc-endpoint-setting" {
   condition     = !each.value
   at            = self[each.key]
   error_message = "EC2 refuses `${each.key}` on this endpoint of the type ${self.vpc_endpoint_type}"
-  help          = "a gateway endpoint takes route tables; an interface endpoint takes subnets and security groups"
-  assumption    = each.key == "private_dns_enabled" ? "AWS has not added private DNS for DynamoDB since ${offerings_date()}" : null
-  summary       = "An endpoint has a setting of another type of endpoint."
-  kind          = "refused"
+  help = {
+    subnet_ids          = "use route_table_ids, or set vpc_endpoint_type = \"Interface\""
+    security_group_ids  = "remove security_group_ids, or set vpc_endpoint_type = \"Interface\""
+    private_dns_enabled = "set private_dns_enabled = false"
+    route_table_ids     = "remove route_table_ids, which only a gateway endpoint takes"
+  }[each.key]
+  assumption = each.key == "private_dns_enabled" ? "AWS has not added private DNS for DynamoDB since ${offerings_date()}" : null
+  summary    = "An endpoint has a setting of another type of endpoint."
+  kind       = "refused"
   source = [
     "botocore 1.45.8, ec2: CreateVpcEndpoint",
     "https://github.com/nanlabs/terraform-aws-starter/issues/18",
@@ -181,10 +186,17 @@ rule "aws-vpc-flow-log" {
   }
   condition     = !each.value
   error_message = "EC2 refuses the flow log: ${each.key}"
-  help          = "change the setting; log_destination_type is cloud-watch-logs by default"
-  summary       = "A flow log's settings do not fit its destination or its source."
-  kind          = "refused"
-  source        = "botocore 1.45.8, ec2: CreateFlowLogs"
+  help = {
+    "delivery to CloudWatch Logs needs iam_role_arn"           = "set iam_role_arn, or log_destination_type if the logs go elsewhere"
+    "delivery to S3 takes no iam_role_arn"                     = "remove iam_role_arn"
+    "log_destination is not of the log_destination_type"       = "set log_destination_type to \"s3\" for a bucket, or \"cloud-watch-logs\" for a log group"
+    "a VPC, a subnet or an interface needs traffic_type"       = "set traffic_type to ALL, ACCEPT or REJECT"
+    "a transit gateway needs a max_aggregation_interval of 60" = "set max_aggregation_interval = 60; it is 600 by default"
+    "only S3 takes destination_options"                        = "remove destination_options"
+  }[each.key]
+  summary = "A flow log's settings do not fit its destination or its source."
+  kind    = "refused"
+  source  = "botocore 1.45.8, ec2: CreateFlowLogs"
 
   locals {
     is_transit = is_set(self.transit_gateway_id) || is_set(self.transit_gateway_attachment_id)
@@ -506,10 +518,15 @@ rule "aws-vpc-client-vpn-setting" {
   }
   condition     = !each.value
   error_message = "EC2 refuses the endpoint: ${each.key}"
-  help          = "add that argument"
-  summary       = "A Client VPN endpoint lacks an argument that another needs."
-  kind          = "refused"
-  source        = "botocore 1.45.8, ec2: CreateClientVpnEndpoint, ClientVpnAuthenticationRequest and ConnectionLogOptions"
+  help = {
+    "certificate authentication needs root_certificate_chain_arn" = "set root_certificate_chain_arn in authentication_options"
+    "federated authentication needs saml_provider_arn"            = "set saml_provider_arn in authentication_options"
+    "connection logs need cloudwatch_log_group"                   = "set cloudwatch_log_group in connection_log_options"
+    "security groups need vpc_id"                                 = "set vpc_id"
+  }[each.key]
+  summary = "A Client VPN endpoint lacks an argument that another needs."
+  kind    = "refused"
+  source  = "botocore 1.45.8, ec2: CreateClientVpnEndpoint, ClientVpnAuthenticationRequest and ConnectionLogOptions"
 
   fails {
     resource "aws_ec2_client_vpn_endpoint" "staff" {
@@ -812,7 +829,7 @@ rule "aws-vpc-vpn-static-route" {
     !is_set(local.connection.transit_gateway_id)
   )
   error_message = "the route will be refused: only a connection to a virtual private gateway with static_routes_only takes one"
-  help          = "for a transit gateway, use an aws_ec2_transit_gateway_route"
+  help          = is_known(is_set(local.connection.transit_gateway_id)) && is_set(local.connection.transit_gateway_id) ? "use an aws_ec2_transit_gateway_route" : "set static_routes_only = true on the connection, or leave the route to BGP"
   at            = self.vpn_connection_id
   level         = "warning"
   kind          = "refused"

@@ -56,7 +56,7 @@ rule "aws-waf-rule-action" {
   when          = is_set(each.value.statement)
   condition     = is_set(each.value.override_action) == local.is_group && is_set(each.value.action) != local.is_group
   error_message = "the web ACL will be refused: the rule ${each.value.name} needs ${local.is_group ? "an override_action and no action, since it refers to a rule group" : "an action and no override_action"}"
-  help          = "for a rule group, write override_action { none {} }"
+  help          = local.is_group ? "write override_action { none {} } in place of action" : "write an action, such as action { block {} }, and no override_action"
   at            = each.value
   kind          = "refused"
   summary       = "A rule has an action where it needs an override action, or the reverse."
@@ -525,7 +525,7 @@ rule "aws-waf-regex" {
   for_each      = self.regular_expression
   condition     = !matches(each.value.regex_string, "(^|[^\\\\])\\(\\?<?[=!]|^\\*")
   error_message = "the pattern will be refused: WAF takes no look-ahead or look-behind, and * cannot come first"
-  help          = "negate the statement with not_statement"
+  help          = startswith(each.value.regex_string, "*") ? "write .* in place of the first *" : "leave the look-around out; not_statement negates a match"
   kind          = "refused"
   summary       = "A regular expression uses what WAF does not support."
   source = [
