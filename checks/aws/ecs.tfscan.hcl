@@ -20,10 +20,14 @@ rule "aws-ecs-malformed-containers" {
   condition     = !contains(["syntax", "type"], each.value.kind)
   at            = each.value.value
   error_message = "the provider cannot decode the JSON: ${each.value.kind == "syntax" ? each.value.expected : "${local.subject} must be ${each.value.expected}, not ${each.value.found}"}"
-  help          = each.value.kind == "syntax" ? "build the document with jsonencode()" : "write ${each.value.expected}; nothing is converted here, so use tostring() or tonumber()"
-  summary       = "Container definitions are not JSON, or hold a value of the wrong type."
-  kind          = "invalid"
-  source        = "the AWS provider 6.46.0, whose error reads: container_definitions is invalid: json: cannot unmarshal"
+  help = (
+    each.value.kind == "syntax" ? "build the document with jsonencode()" :
+    matches(each.value.expected, "list|object") ? "write ${each.value.expected} here" :
+    "nothing is converted here: use tostring(), tonumber() or tobool()"
+  )
+  summary = "Container definitions are not JSON, or hold a value of the wrong type."
+  kind    = "invalid"
+  source  = "the AWS provider 6.46.0, whose error reads: container_definitions is invalid: json: cannot unmarshal"
 
   locals {
     subject = each.value.key == "" ? "the document" : "`${each.value.key}`"
