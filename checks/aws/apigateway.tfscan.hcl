@@ -1161,11 +1161,19 @@ rule "aws-apigateway-websocket-api" {
   resource      = "aws_apigatewayv2_api"
   when          = self.protocol_type == "WEBSOCKET"
   condition     = is_set(self.route_selection_expression) && !is_set(self.cors_configuration)
-  error_message = "the API will be refused: a WebSocket API needs a route_selection_expression, and takes no cors_configuration"
-  at            = self.protocol_type
-  kind          = "refused"
-  summary       = "A WebSocket API has the settings of an HTTP API."
-  source        = "botocore 1.45, apigatewayv2: CreateApi"
+  error_message = "the API will be refused: a WebSocket API ${is_set(self.cors_configuration) ? "takes no cors_configuration" : "needs its own route_selection_expression, and the provider sends that of an HTTP API"}"
+  help = (
+    is_set(self.cors_configuration) ? "remove cors_configuration" :
+    "set route_selection_expression = \"$request.body.action\""
+  )
+  assumption = is_set(self.cors_configuration) ? null : "API Gateway does not take that one"
+  at         = self.protocol_type
+  kind       = "refused"
+  summary    = "A WebSocket API has the settings of an HTTP API."
+  source = [
+    "botocore 1.45, apigatewayv2: CreateApi",
+    "the AWS provider at 01f4311, apigatewayv2/api.go: the default of route_selection_expression",
+  ]
 
   fails {
     resource "aws_apigatewayv2_api" "chat" {
@@ -1178,6 +1186,15 @@ rule "aws-apigateway-websocket-api" {
       route_selection_expression = "$request.body.action"
     }
   }
+  fails "CORS" {
+    resource "aws_apigatewayv2_api" "chat" {
+      protocol_type              = "WEBSOCKET"
+      route_selection_expression = "$request.body.action"
+      cors_configuration {
+        allow_origins = ["https://example.com"]
+      }
+    }
+  }
 }
 
 rule "aws-apigateway-http-execution-logs" {
@@ -1185,13 +1202,14 @@ rule "aws-apigateway-http-execution-logs" {
   for_each      = concat(self.default_route_settings, self.route_settings)
   when          = target(self.api_id, "aws_apigatewayv2_api").protocol_type == "HTTP"
   condition     = value_or(each.value.logging_level, "OFF") == "OFF" && each.value.data_trace_enabled != true
-  error_message = "logging_level and data_trace_enabled are only for WebSocket APIs, and this is an HTTP API"
-  help          = "use access_log_settings"
-  assumption    = "the provider passes them on"
-  if_new        = true
-  kind          = "refused"
+  error_message = "logging_level and data_trace_enabled have no effect on an HTTP API: the provider sends them only for a WebSocket API"
+  help          = "remove them, and log requests with access_log_settings"
+  kind          = "advice"
   summary       = "An HTTP API's stage asks for execution logs."
-  source        = "botocore 1.45, apigatewayv2: RouteSettings"
+  source = [
+    "botocore 1.45, apigatewayv2: RouteSettings",
+    "the AWS provider at 00a3530, apigatewayv2/stage.go: expandDefaultRouteSettings and expandRouteSettings",
+  ]
 
   fails {
     resource "aws_apigatewayv2_api" "shop" {
@@ -1227,7 +1245,10 @@ rule "aws-apigateway-throttled-to-zero" {
   at            = each.value
   kind          = "broken"
   summary       = "A stage's route settings leave out a throttling limit, which then becomes zero."
-  source        = "https://github.com/hashicorp/terraform-provider-aws/issues/14742"
+  source = [
+    "https://github.com/hashicorp/terraform-provider-aws/issues/14742",
+    "the AWS provider at 00a3530, apigatewayv2/stage.go: expandDefaultRouteSettings",
+  ]
 
   fails {
     resource "aws_apigatewayv2_stage" "live" {
