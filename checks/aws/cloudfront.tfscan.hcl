@@ -13,7 +13,7 @@ locals {
 rule "aws-cloudfront-certificate-region" {
   resource = "aws_cloudfront_distribution"
   for_each = self.viewer_certificate
-  when     = is_set(each.value.acm_certificate_arn)
+  when     = is_set(each.value.acm_certificate_arn) && !is_written(each.value.iam_certificate_id)
   condition = (
     !matches(region(local.certificate), "^(us-east-2|us-west|af-|ap-|ca-|eu-|il-|me-|mx-|sa-)") &&
     !matches(each.value.acm_certificate_arn, "^arn:aws:acm:(us-east-2|us-west|[a-t])")
@@ -23,7 +23,10 @@ rule "aws-cloudfront-certificate-region" {
   at            = each.value.acm_certificate_arn
   kind          = "refused"
   summary       = "A distribution's certificate is outside us-east-1."
-  source        = "botocore 1.45, cloudfront: ViewerCertificate, ACMCertificateArn"
+  source = [
+    "botocore 1.45, cloudfront: ViewerCertificate, ACMCertificateArn",
+    "the AWS provider at 023c8e5, cloudfront/distribution_configuration_structure.go: ExpandViewerCertificate",
+  ]
 
   locals {
     certificate = target(each.value.acm_certificate_arn, "aws_acm_certificate")
@@ -48,6 +51,14 @@ rule "aws-cloudfront-certificate-region" {
     resource "aws_cloudfront_distribution" "site" {
       viewer_certificate {
         acm_certificate_arn = aws_acm_certificate.site.arn
+      }
+    }
+  }
+  passes "an IAM certificate is sent in its place" {
+    resource "aws_cloudfront_distribution" "site" {
+      viewer_certificate {
+        acm_certificate_arn = "arn:aws:acm:eu-west-1:111122223333:certificate/site"
+        iam_certificate_id  = "ASCAEXAMPLE"
       }
     }
   }
@@ -152,6 +163,7 @@ rule "aws-cloudfront-default-certificate-protocol" {
 rule "aws-cloudfront-alias-not-covered" {
   resource = "aws_cloudfront_distribution"
   for_each = self.aliases
+  when     = !anytrue([for it in self.viewer_certificate : is_written(it.iam_certificate_id)])
   condition = (
     contains(local.names, lower(each.value)) ||
     contains(local.names, replace(lower(each.value), "/^[^.]+/", "*"))
@@ -161,7 +173,10 @@ rule "aws-cloudfront-alias-not-covered" {
   at            = each.value
   kind          = "refused"
   summary       = "A distribution's certificate does not cover one of its aliases."
-  source        = "Amazon CloudFront Developer Guide, Using custom URLs by adding alternate domain names"
+  source = [
+    "Amazon CloudFront Developer Guide, Using custom URLs by adding alternate domain names",
+    "the AWS provider at 023c8e5, cloudfront/distribution_configuration_structure.go: ExpandViewerCertificate",
+  ]
 
   locals {
     certificate = target(one(self.viewer_certificate[*].acm_certificate_arn), "aws_acm_certificate")
@@ -190,6 +205,18 @@ rule "aws-cloudfront-alias-not-covered" {
       aliases = ["www.example.com"]
       viewer_certificate {
         acm_certificate_arn = aws_acm_certificate.site.arn
+      }
+    }
+  }
+  passes "an IAM certificate is sent in its place" {
+    resource "aws_acm_certificate" "site" {
+      domain_name = "example.com"
+    }
+    resource "aws_cloudfront_distribution" "site" {
+      aliases = ["www.example.com"]
+      viewer_certificate {
+        acm_certificate_arn = aws_acm_certificate.site.arn
+        iam_certificate_id  = "ASCAEXAMPLE"
       }
     }
   }
@@ -1383,6 +1410,7 @@ rule "aws-cloudfront-ttl-beside-policy" {
   source = [
     "botocore 1.45, cloudfront: CacheBehavior, DefaultTTL",
     "https://github.com/HHS/simpler-grants-gov/pull/4588",
+    "the AWS provider at 023c8e5, cloudfront/distribution_configuration_structure.go: ExpandDefaultCacheBehavior and expandCacheBehavior",
   ]
 
   fails {
@@ -1411,7 +1439,10 @@ rule "aws-cloudfront-empty-identity" {
   assumption    = "the provider does not hide the difference"
   kind          = "broken"
   summary       = "An S3 origin has an empty origin access identity."
-  source        = "https://github.com/hashicorp/terraform-provider-aws/issues/10526"
+  source = [
+    "https://github.com/hashicorp/terraform-provider-aws/issues/10526",
+    "the AWS provider at 023c8e5, cloudfront/distribution_configuration_structure.go: FlattenOrigin",
+  ]
 
   fails {
     resource "aws_cloudfront_distribution" "site" {
