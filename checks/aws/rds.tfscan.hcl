@@ -487,15 +487,21 @@ rule "aws-rds-windows-overlap" {
 rule "aws-rds-storage-size" {
   resource      = "aws_db_instance"
   when          = value_or(self.allocated_storage, 0) > 0 && is_set(self.storage_type)
-  condition     = contains(["gp2", "gp3", "io1", "io2", "standard"], self.storage_type) && self.allocated_storage >= local.least
-  error_message = "RDS has no ${self.storage_type} storage of ${self.allocated_storage} GiB"
-  help          = "the types are gp2, gp3, io1 and io2; gp3 starts at 20 GiB, and io1 at 100"
+  condition     = local.is_type && (local.inherits_size || self.allocated_storage >= local.least)
+  error_message = local.is_type ? "RDS has no ${self.storage_type} storage of ${self.allocated_storage} GiB" : "RDS has no storage type ${self.storage_type}"
+  help          = local.is_type ? "set allocated_storage to at least ${local.least}" : "set storage_type to gp2, gp3, io1 or io2"
   assumption    = contains(["gp2", "gp3", "io1"], self.storage_type) ? null : "AWS has not added it since ${offerings_date()}"
   summary       = "A database's storage is too small for its type."
   kind          = "refused"
-  source        = "botocore 1.45.8, rds: CreateDBInstance, AllocatedStorage and StorageType"
+  source = [
+    "botocore 1.45.8, rds: CreateDBInstance, AllocatedStorage and StorageType",
+    "the AWS provider at 005dc20, rds/instance.go: resourceInstanceCreate",
+  ]
 
   locals {
+    is_type       = contains(["gp2", "gp3", "io1", "io2", "standard"], self.storage_type)
+    inherits_size = is_set(self.replicate_source_db) || is_set(self.restore_to_point_in_time)
+
     # RDS takes less than its documentation says for gp2.
     least = lookup({ gp3 = 20, io1 = startswith(self.engine, "sqlserver") ? 20 : 100 }, self.storage_type, 5)
   }
@@ -513,6 +519,19 @@ rule "aws-rds-storage-size" {
       engine            = "mysql"
       storage_type      = "gp3"
       allocated_storage = 20
+    }
+  }
+  fails "no such type" {
+    resource "aws_db_instance" "main" {
+      storage_type      = "st1"
+      allocated_storage = 500
+    }
+  }
+  passes "a replica has its source's size" {
+    resource "aws_db_instance" "main" {
+      replicate_source_db = "orders"
+      storage_type        = "gp3"
+      allocated_storage   = 10
     }
   }
 }
@@ -643,14 +662,17 @@ rule "aws-rds-throughput" {
 
 rule "aws-rds-zone-with-multi-az" {
   resource      = "aws_db_instance"
-  when          = value_or(self.multi_az, false)
+  when          = value_or(self.multi_az, false) && !(is_set(self.snapshot_identifier) && startswith(self.engine, "sqlserver"))
   condition     = !is_set(self.availability_zone)
   error_message = "RDS refuses an availability zone for a Multi-AZ instance"
   help          = "remove availability_zone"
   assumption    = "the database is not being converted in place"
   summary       = "A Multi-AZ database names one zone."
   kind          = "refused"
-  source        = "botocore 1.45.8, rds: CreateDBInstance, AvailabilityZone"
+  source = [
+    "botocore 1.45.8, rds: CreateDBInstance, AvailabilityZone",
+    "the AWS provider at 005dc20, rds/instance.go: resourceInstanceCreate",
+  ]
 
   fails {
     resource "aws_db_instance" "main" {
@@ -662,6 +684,14 @@ rule "aws-rds-zone-with-multi-az" {
   passes {
     resource "aws_db_instance" "main" {
       multi_az = true
+    }
+  }
+  passes "SQL Server is restored in one zone, and then converted" {
+    resource "aws_db_instance" "main" {
+      engine              = "sqlserver-se"
+      snapshot_identifier = "nightly"
+      multi_az            = true
+      availability_zone   = "eu-west-1a"
     }
   }
 }
@@ -719,8 +749,12 @@ rule "aws-rds-monitoring-role" {
 }
 
 rule "aws-rds-insights-disabled" {
-  resource      = ["aws_db_instance", "aws_rds_cluster_instance"]
-  when          = is_set(self.performance_insights_kms_key_id) || value_or(self.performance_insights_retention_period, 0) > 0
+  resource = ["aws_db_instance", "aws_rds_cluster_instance"]
+  when = (
+    (is_set(self.performance_insights_kms_key_id) || value_or(self.performance_insights_retention_period, 0) > 0) &&
+    !is_set(try(self.snapshot_identifier, null)) &&
+    !is_set(try(self.restore_to_point_in_time, null))
+  )
   condition     = value_or(self.performance_insights_enabled, type_of(self) != "aws_db_instance")
   error_message = "RDS refuses a key or a retention period for Performance Insights while that is off"
   help          = "set performance_insights_enabled = true, or make the others null"
@@ -728,7 +762,10 @@ rule "aws-rds-insights-disabled" {
   summary       = "Performance Insights is off, and has a key or a retention period."
   if_new        = true
   kind          = "refused"
-  source        = "the npm package cdk-preflight 0.0.143, pf-rds-pi-retention-requires-enable"
+  source = [
+    "the npm package cdk-preflight 0.0.143, pf-rds-pi-retention-requires-enable",
+    "the AWS provider at 005dc20, rds/instance.go: resourceInstanceCreate",
+  ]
 
   fails {
     resource "aws_db_instance" "main" {
@@ -740,6 +777,12 @@ rule "aws-rds-insights-disabled" {
   passes {
     resource "aws_db_instance" "main" {
       performance_insights_enabled          = true
+      performance_insights_retention_period = 7
+    }
+  }
+  passes "a restore leaves them out" {
+    resource "aws_db_instance" "main" {
+      snapshot_identifier                   = "nightly"
       performance_insights_retention_period = 7
     }
   }
@@ -867,7 +910,7 @@ rule "aws-rds-licence" {
 rule "aws-rds-engine-feature" {
   resource = "aws_db_instance"
   for_each = {
-    timezone                            = is_set(self.timezone) && matches(self.engine, "^(mariadb|mysql|postgres|oracle)")
+    timezone                            = is_set(self.timezone) && !local.is_copy && matches(self.engine, "^(mariadb|mysql|postgres|oracle)")
     character_set_name                  = is_set(self.character_set_name) && matches(self.engine, "^(mariadb|mysql|postgres)")
     iam_database_authentication_enabled = value_or(self.iam_database_authentication_enabled, false) && matches(self.engine, "^(oracle|sqlserver)")
     multi_az                            = value_or(self.multi_az, false) && self.engine == "sqlserver-ex"
@@ -882,7 +925,12 @@ rule "aws-rds-engine-feature" {
   source = [
     "botocore 1.45.8, rds: CreateDBInstance, Timezone and CharacterSetName",
     "awsdocs/amazon-rds-user-guide at f2e9ed3, UsingWithRDS.IAMDBAuth.md and USER_SQLServerMultiAZ.md",
+    "the AWS provider at 005dc20, rds/instance.go: resourceInstanceCreate",
   ]
+
+  locals {
+    is_copy = is_set(self.snapshot_identifier) || is_set(self.replicate_source_db) || is_set(self.restore_to_point_in_time)
+  }
 
   fails {
     resource "aws_db_instance" "main" {
@@ -897,6 +945,13 @@ rule "aws-rds-engine-feature" {
       timezone = "UTC"
     }
   }
+  passes "a restore leaves the time zone out" {
+    resource "aws_db_instance" "main" {
+      engine              = "postgres"
+      snapshot_identifier = "nightly"
+      timezone            = "UTC"
+    }
+  }
 }
 
 rule "aws-rds-oracle-name-case" {
@@ -908,7 +963,10 @@ rule "aws-rds-oracle-name-case" {
   assumption    = "the provider compares the name as it is written"
   summary       = "An Oracle database's name is not in capitals."
   kind          = "broken"
-  source        = "https://github.com/terraform-aws-modules/terraform-aws-rds/pull/306"
+  source = [
+    "https://github.com/terraform-aws-modules/terraform-aws-rds/pull/306",
+    "the AWS provider at 005dc20, rds/instance.go: the schema of db_name",
+  ]
 
   fails {
     resource "aws_db_instance" "main" {
@@ -1181,7 +1239,10 @@ rule "aws-rds-replica-replaced" {
   assumption    = "the provider takes an absent storage_encrypted for false"
   summary       = "A replica of an encrypted database does not say that it is encrypted."
   kind          = "broken"
-  source        = "botocore 1.45.8, rds: CreateDBInstanceReadReplica, KmsKeyId"
+  source = [
+    "botocore 1.45.8, rds: CreateDBInstanceReadReplica, KmsKeyId",
+    "the AWS provider at 005dc20, rds/instance.go: the schema of storage_encrypted",
+  ]
 
   locals {
     source = target(self.replicate_source_db, "aws_db_instance")
@@ -2148,12 +2209,16 @@ rule "aws-rds-cluster-without-instances" {
 
 rule "aws-rds-cluster-without-backups" {
   resource      = "aws_rds_cluster"
-  when          = is_set(self.backup_retention_period)
+  when          = is_set(self.backup_retention_period) && !ignores_changes(self, "backup_retention_period")
   condition     = self.backup_retention_period != 0
-  error_message = "a cluster keeps backups for 1 to 35 days, and cannot be set to 0"
-  kind          = "refused"
+  error_message = "backups stay on, and later applies fail: the provider leaves a retention of 0 out of a new cluster, and RDS refuses it as a change"
+  help          = "set backup_retention_period = 1, the least that a cluster takes"
+  kind          = "broken"
   summary       = "A cluster turns its backups off."
-  source        = "botocore 1.45.8, rds: CreateDBCluster, BackupRetentionPeriod"
+  source = [
+    "botocore 1.45.8, rds: CreateDBCluster, BackupRetentionPeriod",
+    "the AWS provider at 0168cf6, rds/cluster.go: resourceClusterCreate and resourceClusterUpdate",
+  ]
 
   fails {
     resource "aws_rds_cluster" "main" {
@@ -2163,6 +2228,14 @@ rule "aws-rds-cluster-without-backups" {
   passes {
     resource "aws_rds_cluster" "main" {
       backup_retention_period = 1
+    }
+  }
+  passes "never sent as a change" {
+    resource "aws_rds_cluster" "main" {
+      backup_retention_period = 0
+      lifecycle {
+        ignore_changes = [backup_retention_period]
+      }
     }
   }
 }
