@@ -584,6 +584,7 @@ rule "aws-acm-too-many-names" {
   when          = is_set(self.subject_alternative_names)
   condition     = length(distinct(concat([self.domain_name], self.subject_alternative_names))) <= 10
   error_message = "the certificate will be refused: it has more than 10 names"
+  help          = "split the names over several certificates, or have the quota raised"
   assumption    = "the account has the default quota"
   if_new        = true
   at            = self.subject_alternative_names

@@ -82,7 +82,7 @@ rule "aws-apigateway-parameter-key" {
     (!local.is_request || matches(each.key, "^\\w+\\.request\\.(path|(multivalue)?(querystring|header))\\."))
   )
   error_message = "the parameter will be refused: ${each.key} is not of the form ${local.start}${local.is_request ? "LOCATION." : ""}NAME"
-  help          = "a request's locations are path, querystring and header"
+  help          = local.is_request ? "start it with ${local.start} and then path, querystring or header" : "start it with ${local.start}"
   at            = each.value
   kind          = "refused"
   summary       = "A parameter's key does not have the form that its resource takes."
@@ -199,9 +199,13 @@ rule "aws-apigateway-integration-incomplete" {
   when          = self.type != "MOCK"
   condition     = is_set(each.value)
   error_message = "the integration will be refused: one of type ${self.type} needs ${each.key}"
-  at            = self.type
-  kind          = "refused"
-  summary       = "An integration lacks its URI or its HTTP method."
+  help = (
+    each.key == "uri" ? "set uri to the backend's URL, or to a function's invoke_arn" :
+    "set integration_http_method, which is \"POST\" for Lambda"
+  )
+  at      = self.type
+  kind    = "refused"
+  summary = "An integration lacks its URI or its HTTP method."
   source = [
     "aws-cdk-lib 2.275, the validation in aws-apigateway",
     "botocore 1.45, apigateway: PutIntegration, uri",
@@ -286,6 +290,7 @@ rule "aws-apigateway-link-without-id" {
   when          = self.connection_type == "VPC_LINK"
   condition     = is_set(self.connection_id)
   error_message = "the integration will be refused: a VPC_LINK connection needs a connection_id"
+  help          = "set connection_id to the VPC link's id"
   at            = self.connection_type
   kind          = "refused"
   summary       = "A private integration names no VPC link."
@@ -399,6 +404,7 @@ rule "aws-apigateway-authorizer-incomplete" {
   when          = value_or(self.type, "TOKEN") != "JWT"
   condition     = local.is_cognito ? is_set(self.provider_arns) : is_set(self.authorizer_uri)
   error_message = "the authorizer will be refused: one of type ${value_or(self.type, "TOKEN")} needs ${local.is_cognito ? "provider_arns" : "an authorizer_uri"}"
+  help          = local.is_cognito ? "list the user pool's arn in provider_arns" : "set authorizer_uri to the function's invoke_arn"
   at            = self
   kind          = "refused"
   summary       = "An authorizer names neither its user pools nor its function."
@@ -480,6 +486,7 @@ rule "aws-apigateway-child-of-greedy-path" {
   resource      = "aws_api_gateway_resource"
   condition     = !endswith(target(self.parent_id, "aws_api_gateway_resource").path_part, "+}")
   error_message = "the resource will be refused: a greedy variable must end the path, and its parent is one"
+  help          = "give it another parent_id, or take the + out of the parent's path_part"
   at            = self.parent_id
   kind          = "refused"
   summary       = "A resource is below a greedy path variable."
@@ -507,6 +514,7 @@ rule "aws-apigateway-other-api" {
   resource      = ["aws_api_gateway_resource", "aws_api_gateway_method", "aws_api_gateway_integration", "aws_api_gateway_stage"]
   condition     = same_resource(local.owner, target(self.rest_api_id, "aws_api_gateway_rest_api"))
   error_message = "API Gateway will not find ${local.part}: it belongs to ${local.owner}, and rest_api_id names another API"
+  help          = "make rest_api_id name the API that it belongs to"
   at            = self.rest_api_id
   kind          = "refused"
   summary       = "A part of one REST API refers to a part of another."
@@ -553,6 +561,7 @@ rule "aws-apigateway-method-without-integration" {
   )
   condition     = contains(local.integrations[*].http_method, self.http_method)
   error_message = "the deployment will be refused: this ${self.http_method} method has no integration"
+  help          = "add an aws_api_gateway_integration with this resource_id and http_method"
   at            = self
   kind          = "refused"
   summary       = "An API is deployed with a method that has no integration."
@@ -606,6 +615,7 @@ rule "aws-apigateway-private-api-without-policy" {
   )
   condition     = is_set(self.policy) || length(referrers(self, "aws_api_gateway_rest_api_policy")) > 0
   error_message = "the deployment will be refused: a private API needs a resource policy"
+  help          = "add an aws_api_gateway_rest_api_policy that admits only your VPC endpoints"
   at            = self.endpoint_configuration[0]
   kind          = "refused"
   summary       = "A private API is deployed without a resource policy."
@@ -642,6 +652,7 @@ rule "aws-apigateway-endpoints-of-public-api" {
   when          = is_set(each.value.vpc_endpoint_ids)
   condition     = contains(each.value.types, "PRIVATE")
   error_message = "the API will be refused: only a PRIVATE API takes vpc_endpoint_ids"
+  help          = "set types = [\"PRIVATE\"], or remove vpc_endpoint_ids"
   kind          = "refused"
   summary       = "An API that is not private lists VPC endpoints."
   source        = "botocore 1.45, apigateway: EndpointConfiguration, vpcEndpointIds"
@@ -694,10 +705,13 @@ rule "aws-apigateway-log-format" {
     !matches(each.value.format, "\\n.")
   )
   error_message = "the stage will be refused: a log format is one line that holds $context.requestId"
-  help          = "build it with jsonencode"
-  at            = each.value.format
-  kind          = "refused"
-  summary       = "A stage's access log format has several lines, or no request id."
+  help = (
+    matches(each.value.format, "\\n.") ? "build it with jsonencode, which gives one line" :
+    "add $context.requestId to format"
+  )
+  at      = each.value.format
+  kind    = "refused"
+  summary = "A stage's access log format has several lines, or no request id."
   source = [
     "botocore 1.45, apigatewayv2: AccessLogSettings, Format",
     "Amazon API Gateway Developer Guide, Setting up CloudWatch logging for a REST API",
@@ -724,6 +738,7 @@ rule "aws-apigateway-logging-without-account-role" {
   when          = local.is_logging
   condition     = length(resources("aws_api_gateway_account")) > 0
   error_message = "logging will be refused: no aws_api_gateway_account gives API Gateway a role for CloudWatch Logs in this region"
+  help          = "add an aws_api_gateway_account with a cloudwatch_role_arn"
   at            = self
   kind          = "refused"
   if_new        = true
@@ -759,6 +774,7 @@ rule "aws-apigateway-method-path" {
   when          = is_set(self.method_path)
   condition     = !startswith(self.method_path, "/") && self.method_path != "*"
   error_message = "the settings will be refused: method_path is RESOURCE/METHOD with no leading slash, or */*"
+  help          = self.method_path == "*" ? "write \"*/*\"" : "remove the leading slash"
   assumption    = matches(self.method_path, "^/.+/") ? "API Gateway does not take the slash as part of the resource's path" : null
   kind          = "refused"
   summary       = "The path of a method's settings starts with a slash, or has no method."
@@ -784,8 +800,12 @@ rule "aws-apigateway-domain-certificate" {
   resource      = "aws_api_gateway_domain_name"
   condition     = local.is_regional ? !is_set(self.certificate_arn) : !is_set(self.regional_certificate_arn)
   error_message = "the domain will be refused: a REGIONAL endpoint takes regional_certificate_arn, and an EDGE one, the default, takes certificate_arn"
-  kind          = "refused"
-  summary       = "A custom domain's certificate is in the argument of the other type of endpoint."
+  help = (
+    local.is_regional ? "rename certificate_arn to regional_certificate_arn" :
+    "set types = [\"REGIONAL\"] in endpoint_configuration, or use certificate_arn"
+  )
+  kind    = "refused"
+  summary = "A custom domain's certificate is in the argument of the other type of endpoint."
   source = [
     "botocore 1.45, apigateway: CreateDomainName",
     "AWS's error message, as quoted in public code: Cannot import certificates for EDGE while REGIONAL is active",
@@ -820,6 +840,7 @@ rule "aws-apigateway-edge-certificate-region" {
   when          = alltrue([for type in flatten(self.endpoint_configuration[*].types) : type == "EDGE"])
   condition     = region(target(self.certificate_arn, "aws_acm_certificate")) == "us-east-1"
   error_message = "the domain will be refused: an edge-optimized domain needs a certificate in us-east-1"
+  help          = "request the certificate in us-east-1, or make the domain REGIONAL"
   at            = self.certificate_arn
   kind          = "refused"
   summary       = "An edge-optimized domain's certificate is outside us-east-1."
@@ -878,11 +899,14 @@ rule "aws-apigateway-route-key" {
     (matches(self.route_key, "^(ANY|GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /") && !matches(self.route_key, "\\+\\}.|[^ ]/$"))
   )
   error_message = "the route will be refused: \"${self.route_key}\" is neither $default nor a method and a path, such as \"GET /items/{id}\""
-  help          = "the path has no trailing slash, and {proxy+} comes last"
-  at            = self.route_key
-  kind          = "refused"
-  summary       = "The key of an HTTP API's route is malformed."
-  source        = "Amazon API Gateway Developer Guide, Working with routes for HTTP APIs"
+  help = (
+    matches(self.route_key, "^(ANY|GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /") ? "end the path without a slash, and put {proxy+} last" :
+    "write the method in capitals, a space, and a path that starts with /"
+  )
+  at      = self.route_key
+  kind    = "refused"
+  summary = "The key of an HTTP API's route is malformed."
+  source  = "Amazon API Gateway Developer Guide, Working with routes for HTTP APIs"
 
   fails {
     resource "aws_apigatewayv2_api" "shop" {
@@ -912,6 +936,7 @@ rule "aws-apigateway-route-target" {
     startswith(self.target, "integrations/")
   )
   error_message = "the route will be refused: its target is integrations/ followed by the integration's id"
+  help          = "write \"integrations/$${aws_apigatewayv2_integration.NAME.id}\""
   at            = self.target
   kind          = "refused"
   summary       = "A route's target lacks the prefix integrations/."
@@ -1009,9 +1034,13 @@ rule "aws-apigateway-websocket-authorization" {
   )
   condition     = self.route_key == "$connect" && self.authorization_type != "JWT"
   error_message = "the route will be refused: a WebSocket API authorizes only $connect, and not by JWT"
-  at            = self.authorization_type
-  kind          = "refused"
-  summary       = "A WebSocket route other than $connect has authorization."
+  help = (
+    self.authorization_type == "JWT" ? "use CUSTOM or AWS_IAM, on the route $connect" :
+    "move the authorization to the route $connect"
+  )
+  at      = self.authorization_type
+  kind    = "refused"
+  summary = "A WebSocket route other than $connect has authorization."
   source = [
     "aws-cdk-lib 2.275, the validation in aws-apigatewayv2",
     "botocore 1.45, apigatewayv2: CreateRoute, AuthorizationType",
@@ -1135,6 +1164,7 @@ rule "aws-apigateway-cors-credentials" {
   when          = each.value.allow_credentials == true
   condition     = !contains(value_or(each.value.allow_origins, []), "*")
   error_message = "the API will be refused: allow_credentials cannot be combined with the origin *"
+  help          = "list the origins in allow_origins, or remove allow_credentials"
   kind          = "refused"
   summary       = "CORS allows credentials from every origin."
   source        = "aws-cdk-lib 2.275, the validation in aws-apigatewayv2"
@@ -1272,6 +1302,7 @@ rule "aws-apigateway-scopes" {
   when          = is_set(self.authorization_scopes)
   condition     = contains(["COGNITO_USER_POOLS", "JWT"], local.type)
   error_message = "API Gateway will refuse these scopes: they need Cognito or JWT authorization, and this has ${local.type}"
+  help          = "use a Cognito or JWT authorizer, or remove authorization_scopes"
   at            = self.authorization_scopes
   kind          = "refused"
   summary       = "A method or a route has scopes and no authorizer that checks them."
@@ -1299,6 +1330,7 @@ rule "aws-apigateway-key-on-http-api" {
   when          = self.api_key_required == true
   condition     = target(self.api_id, "aws_apigatewayv2_api").protocol_type != "HTTP"
   error_message = "the route will be refused: an HTTP API has no API keys"
+  help          = "replace api_key_required with an authorizer, or use a REST API"
   at            = self.api_key_required
   kind          = "refused"
   summary       = "A route of an HTTP API requires an API key."
@@ -1330,6 +1362,7 @@ rule "aws-apigateway-settings-of-unknown-route" {
   when          = !is_set(local.api.body) && !is_set(local.api.target) && !contains(["$default", "$connect", "$disconnect"], each.value.route_key)
   condition     = contains(referrers(local.api, "aws_apigatewayv2_route")[*].route_key, each.value.route_key)
   error_message = "the stage will be refused: its API has no route ${each.value.route_key}"
+  help          = "refer to the route_key of an aws_apigatewayv2_route, or remove the block"
   at            = each.value.route_key
   kind          = "refused"
   summary       = "A stage has settings for a route that its API lacks."
@@ -1525,6 +1558,7 @@ rule "aws-apigateway-long-timeout" {
     value_or(self.response_transfer_mode, "BUFFERED") != "BUFFERED"
   )
   error_message = "the integration will be refused: its timeout is above 29 seconds"
+  help          = "set timeout_milliseconds to 29000 or less, or have the quota raised"
   assumption    = "the account's quota was not raised"
   kind          = "refused"
   if_new        = true
@@ -1568,6 +1602,7 @@ rule "aws-apigateway-two-variable-siblings" {
   when          = startswith(self.path_part, "{")
   condition     = !anytrue([for other in local.siblings : startswith(other.path_part, "{") && other.path_part != self.path_part])
   error_message = "the resource will be refused: its parent has another child with a variable, and takes only one"
+  help          = "use one resource for the variable, and put both sets of methods and children under it"
   at            = self.path_part
   kind          = "refused"
   summary       = "Two resources with path variables have one parent."
@@ -1610,6 +1645,7 @@ rule "aws-apigateway-deployment-without-methods" {
   when          = !is_set(local.api.body)
   condition     = length(referrers(local.api, "aws_api_gateway_method")) > 0
   error_message = "the deployment will be refused: ${local.api} has no method"
+  help          = "add an aws_api_gateway_method with an integration, and make the deployment depend on them"
   at            = self.rest_api_id
   kind          = "refused"
   summary       = "An API with no method is deployed."
@@ -1644,6 +1680,7 @@ rule "aws-apigateway-preflight-authorized" {
     self.api_key_required != true
   )
   error_message = "browsers cannot call this path: their preflight request carries no credentials, and OPTIONS asks for them"
+  help          = "ask for authorization and API keys only on the methods other than OPTIONS"
   assumption    = "the method is for CORS"
   kind          = "broken"
   summary       = "The OPTIONS method of an API needs authorization or a key."
@@ -2041,6 +2078,7 @@ rule "aws-apigateway-route-without-target" {
   )
   condition     = is_written(self.target)
   error_message = "the route serves nothing: it has no target"
+  help          = "set target = \"integrations/$${aws_apigatewayv2_integration.NAME.id}\""
   level         = "warning"
   kind          = "broken"
   summary       = "A route of an HTTP API has no integration."
@@ -2072,6 +2110,7 @@ rule "aws-apigateway-reserved-header" {
   for_each      = merge(value_or(self.request_parameters, {}), self.response_parameters[*].mappings...)
   condition     = !matches(lower(each.key), "^(append|overwrite|remove):header\\.((access-control|apigw|x-amzn?)-.*|authorization|connection|content-(encoding|length|location)|forwarded|keep-alive|origin|proxy-auth.*|te|trailers|transfer-encoding|upgrade|x-forwarded-(for|host|proto)|via)$")
   error_message = "the integration will be refused: the header in ${each.key} is reserved"
+  help          = "remove the mapping, or use a header of another name"
   at            = each.value
   kind          = "refused"
   summary       = "An HTTP API's integration maps a reserved header."

@@ -25,7 +25,7 @@ rule "aws-athena-results" {
   for_each      = flatten(self.configuration[*].result_configuration)
   condition     = (!is_set(each.value.output_location) || startswith(each.value.output_location, "s3://")) && !local.lacks_key
   error_message = "Athena needs an output location that starts with s3://, and a key for encryption with KMS"
-  help          = "write s3://BUCKET/PREFIX/, and set kms_key_arn"
+  help          = local.lacks_key ? "set kms_key_arn in encryption_configuration" : "write output_location as s3://BUCKET/PREFIX/"
   summary       = "A workgroup's results have a location that is no S3 URL, or KMS encryption with no key."
   kind          = "refused"
   source        = "botocore 1.45.8, athena: ResultConfiguration and EncryptionConfiguration"

@@ -315,7 +315,7 @@ rule "aws-autoscaling-policy-type" {
   }
   condition     = !each.value
   error_message = "the apply will fail: a policy of the type ${local.type} ${each.key}"
-  help          = "change the setting, or policy_type"
+  help          = "${replace(replace(each.key, "needs", "set"), "takes no", "remove")}, or change policy_type"
   summary       = "A scaling policy lacks a setting of its type, or has one of another."
   kind          = "refused"
   source = [
@@ -433,10 +433,13 @@ rule "aws-autoscaling-hook-target" {
   resource      = "aws_autoscaling_lifecycle_hook"
   condition     = is_set(self.notification_target_arn) == is_set(self.role_arn) || matches(self.notification_target_arn, ":lambda:")
   error_message = "Auto Scaling needs both a notification target and a role for a hook, or neither"
-  help          = "set the other, or remove this one"
-  summary       = "A lifecycle hook has a target and no role, or the reverse."
-  kind          = "refused"
-  source        = "botocore 1.45.8, autoscaling: PutLifecycleHook, RoleARN"
+  help = (
+    is_set(self.role_arn) ? "set notification_target_arn, or remove role_arn" :
+    "set role_arn, or remove notification_target_arn"
+  )
+  summary = "A lifecycle hook has a target and no role, or the reverse."
+  kind    = "refused"
+  source  = "botocore 1.45.8, autoscaling: PutLifecycleHook, RoleARN"
 
   fails {
     resource "aws_autoscaling_lifecycle_hook" "drain" {
@@ -482,9 +485,13 @@ rule "aws-autoscaling-template-unnamed" {
   for_each      = flatten([self.launch_template, try(self.mixed_instances_policy[0].launch_template[0].launch_template_specification, [])])
   condition     = is_set(try(each.value.id, each.value.launch_template_id)) || is_set(try(each.value.name, each.value.launch_template_name))
   error_message = "AWS refuses a launch template that is given by neither its id nor its name"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A group does not say which launch template it uses."
+  help = (
+    is_set(self.launch_template) ? "set id to the launch template's id" :
+    "set launch_template_id to the launch template's id"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A group does not say which launch template it uses."
   source = [
     "botocore 1.45.8, autoscaling: LaunchTemplateSpecification, LaunchTemplateId",
     "botocore 1.45.8, eks: LaunchTemplateSpecification",
@@ -690,6 +697,7 @@ rule "aws-autoscaling-spot-warm-pool" {
   when          = is_set(self.warm_pool)
   condition     = !local.mixes_spot && !local.template_asks_for_spot
   error_message = "the warm pool will be refused: the group launches Spot instances"
+  help          = "remove warm_pool, or launch only On-Demand instances"
   at            = self.warm_pool[0]
   kind          = "refused"
   summary       = "A group of Spot instances has a warm pool."
@@ -733,6 +741,7 @@ rule "aws-autoscaling-repeated-type" {
   for_each      = flatten(self.mixed_instances_policy[*].launch_template)
   condition     = length(distinct(local.types)) == length(local.types)
   error_message = "the group will be refused: its overrides repeat an instance type"
+  help          = "keep one override for each instance_type"
   at            = each.value
   kind          = "refused"
   summary       = "A group's overrides repeat an instance type."
@@ -806,6 +815,7 @@ rule "aws-autoscaling-group-metric" {
   for_each      = value_or(self.enabled_metrics, [])
   condition     = matches(each.value, "^(Group|WarmPool)")
   error_message = "the metrics will be refused: ${each.value} is not one that a group collects"
+  help          = "use a name such as GroupInServiceInstances or GroupDesiredCapacity"
   at            = each.value
   level         = "warning"
   kind          = "refused"

@@ -130,10 +130,13 @@ rule "aws-batch-fargate-job" {
   condition     = each.value
   at            = self.container_properties
   error_message = "a job on Fargate needs ${each.key}"
-  help          = "complete container_properties; a vCPU goes with 2 to 8 GB"
-  summary       = "A Fargate job lacks an execution role, or has a size that is not offered."
-  kind          = "refused"
-  source        = "botocore 1.45.8, batch: ContainerProperties and ResourceRequirement"
+  help = (
+    each.key == "an executionRoleArn" ? "add executionRoleArn to container_properties" :
+    "list VCPU and MEMORY in resourceRequirements, with 2048 to 8192 MiB for each vCPU"
+  )
+  summary = "A Fargate job lacks an execution role, or has a size that is not offered."
+  kind    = "refused"
+  source  = "botocore 1.45.8, batch: ContainerProperties and ResourceRequirement"
 
   locals {
     container = document(self, "container_properties")
@@ -162,6 +165,7 @@ rule "aws-batch-managed-without-resources" {
   when          = is_set(self.type) && upper(self.type) == "MANAGED"
   condition     = is_set(self.compute_resources)
   error_message = "Batch refuses a managed environment that has no compute_resources"
+  help          = "add a compute_resources block"
   at            = self.type
   kind          = "refused"
   summary       = "A managed compute environment does not say what to launch."

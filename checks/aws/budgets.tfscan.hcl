@@ -6,10 +6,14 @@ rule "aws-budgets-subscribers" {
     length_between(value_or(each.value.subscriber_sns_topic_arns, []), 0, 1)
   )
   error_message = "the budget will be refused: a notification needs a subscriber, and takes up to 10 addresses and one topic"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A budget's notification has no subscriber, or too many."
-  source        = "botocore 1.45, budgets: CreateNotification, Subscribers"
+  help = (
+    is_set(each.value.subscriber_email_addresses) || is_set(each.value.subscriber_sns_topic_arns) ? "keep one topic, and subscribe the others to it" :
+    "set subscriber_email_addresses or subscriber_sns_topic_arns"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A budget's notification has no subscriber, or too many."
+  source  = "botocore 1.45, budgets: CreateNotification, Subscribers"
 
   fails {
     resource "aws_budgets_budget" "monthly" {
@@ -36,6 +40,7 @@ rule "aws-budgets-without-limit" {
     is_written(self.auto_adjust_data)
   )
   error_message = "the budget will be refused: it has no limit_amount"
+  help          = "set limit_amount and limit_unit"
   at            = self.budget_type
   kind          = "refused"
   summary       = "A cost or usage budget has no limit."

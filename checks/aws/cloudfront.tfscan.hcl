@@ -98,11 +98,14 @@ rule "aws-cloudfront-certificate-settings" {
   for_each      = self.viewer_certificate
   condition     = local.is_own ? is_set(each.value.ssl_support_method) : each.value.cloudfront_default_certificate == true
   error_message = "the distribution will be refused: viewer_certificate needs either a certificate and an ssl_support_method, or cloudfront_default_certificate"
-  help          = "with your own certificate, set ssl_support_method = \"sni-only\""
-  at            = each.value
-  kind          = "refused"
-  summary       = "A distribution's viewer_certificate is incomplete."
-  source        = "botocore 1.45, cloudfront: ViewerCertificate"
+  help = (
+    local.is_own ? "set ssl_support_method = \"sni-only\"" :
+    "set acm_certificate_arn, or cloudfront_default_certificate = true"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A distribution's viewer_certificate is incomplete."
+  source  = "botocore 1.45, cloudfront: ViewerCertificate"
 
   locals {
     is_own = is_set(each.value.acm_certificate_arn) || is_set(each.value.iam_certificate_id)
@@ -268,6 +271,7 @@ rule "aws-cloudfront-cache-settings" {
   for_each      = concat(self.default_cache_behavior, self.ordered_cache_behavior)
   condition     = is_set(each.value.cache_policy_id) != is_set(each.value.forwarded_values)
   error_message = "the distribution will be refused: a cache behavior needs either cache_policy_id or forwarded_values, and not both"
+  help          = is_set(each.value.forwarded_values) ? "remove forwarded_values" : "set cache_policy_id"
   at            = each.value
   kind          = "refused"
   summary       = "A cache behavior has both a cache policy and forwarded values, or neither."
@@ -301,6 +305,7 @@ rule "aws-cloudfront-request-policy-alone" {
   when          = is_set(each.value.origin_request_policy_id) && is_set(each.value.forwarded_values)
   condition     = is_set(each.value.cache_policy_id)
   error_message = "the distribution will be refused: an origin request policy goes with a cache policy, and not with forwarded_values"
+  help          = "replace forwarded_values with a cache_policy_id"
   at            = each.value.origin_request_policy_id
   kind          = "refused"
   summary       = "A cache behavior has an origin request policy beside forwarded values."
@@ -399,6 +404,7 @@ rule "aws-cloudfront-origin-group-methods" {
   when          = contains(self.origin_group[*].origin_id, each.value.target_origin_id)
   condition     = !contains(each.value.allowed_methods, "POST")
   error_message = "the distribution will be refused: a behavior that uses an origin group can allow only GET, HEAD and OPTIONS"
+  help          = "take the other methods out of allowed_methods, or target a single origin"
   kind          = "refused"
   summary       = "A cache behavior allows writes to an origin group."
   source        = "AWS's error message, as quoted in public code: AllowedMethods cannot include POST, PUT, PATCH, or DELETE for a cached behavior associated with an origin group"
@@ -435,6 +441,7 @@ rule "aws-cloudfront-ttl-order" {
   )
   condition     = alltrue([for position, ttl in local.ttls : position == 0 || local.ttls[position - 1] <= ttl])
   error_message = "CloudFront will refuse these times to live: min_ttl, default_ttl and max_ttl must not decrease, and are ${local.ttls}"
+  help          = "keep min_ttl ≤ default_ttl ≤ max_ttl"
   at            = each.value.default_ttl
   kind          = "refused"
   summary       = "The minimum, default and maximum times to live are out of order."
@@ -762,6 +769,7 @@ rule "aws-cloudfront-reserved-origin-header" {
     !matches(each.value.name, "(?i)^x-(amz|edge)-")
   )
   error_message = "the distribution will be refused: CloudFront cannot add the header ${each.value.name} to origin requests"
+  help          = "remove the custom_header, or give it another name"
   kind          = "refused"
   summary       = "An origin's custom header is one that CloudFront reserves."
   source        = "Amazon CloudFront Developer Guide, Adding custom headers to origin requests"
@@ -791,6 +799,7 @@ rule "aws-cloudfront-root-object" {
   when          = is_set(self.default_root_object) && self.default_root_object != "/"
   condition     = !startswith(self.default_root_object, "/")
   error_message = "requests for the root are denied: default_root_object cannot start with /"
+  help          = "remove the leading slash"
   assumption    = "the origin does not take // for /"
   kind          = "broken"
   summary       = "A distribution's default root object starts with a slash."
@@ -816,10 +825,15 @@ rule "aws-cloudfront-error-page" {
     value_or(each.value.response_code, 0) == 0
   )
   error_message = "the distribution will be refused: response_code and response_page_path go together, and the path starts with /"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A custom error response has only one of its code and its page, or a relative page."
-  source        = "botocore 1.45, cloudfront: CustomErrorResponse"
+  help = (
+    !is_set(each.value.response_page_path) ? "set response_page_path, or remove response_code" :
+    is_set(each.value.response_code) ? "start response_page_path with /" :
+    "set response_code, or remove response_page_path"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A custom error response has only one of its code and its page, or a relative page."
+  source  = "botocore 1.45, cloudfront: CustomErrorResponse"
 
   fails {
     resource "aws_cloudfront_distribution" "site" {
@@ -845,6 +859,7 @@ rule "aws-cloudfront-error-code" {
   when          = is_set(each.value.error_code)
   condition     = contains([400, 403, 404, 405, 414, 416, 500, 501, 502, 503, 504], each.value.error_code)
   error_message = "the distribution will be refused: CloudFront has no custom response for ${each.value.error_code}"
+  help          = "remove the block: the codes are 400, 403, 404, 405, 414, 416 and 500 to 504"
   assumption    = "AWS has not added that code"
   kind          = "refused"
   summary       = "A custom error response is for a status code that CloudFront does not handle."
@@ -874,10 +889,14 @@ rule "aws-cloudfront-geo-restriction" {
     !contains(value_or(each.value.locations, []), "UK")
   )
   error_message = "the distribution will be refused: a whitelist or a blacklist needs ISO country codes, and none takes no locations"
-  help          = "the code of the United Kingdom is GB"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A geographic restriction's type and locations do not fit."
+  help = (
+    !is_set(each.value.locations) ? "list the countries in locations" :
+    each.value.restriction_type == "none" ? "remove locations, or set restriction_type to whitelist or blacklist" :
+    "write GB for the United Kingdom"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A geographic restriction's type and locations do not fit."
   source = [
     "botocore 1.45, cloudfront: GeoRestriction",
     "aws-cdk-lib 2.275, the validation in aws-cloudfront",
@@ -1023,9 +1042,13 @@ rule "aws-cloudfront-function-event" {
     !anytrue([for event in local.lambda_events : startswith(event, "viewer-")])
   )
   error_message = "the distribution will be refused: CloudFront Functions run only on viewer events, and then Lambda@Edge cannot"
-  at            = each.value.function_association[0]
-  kind          = "refused"
-  summary       = "A CloudFront function is on an origin event, or shares viewer events with Lambda@Edge."
+  help = (
+    anytrue([for event in local.events : startswith(event, "origin-")]) ? "set the function's event_type to viewer-request or viewer-response" :
+    "move the Lambda@Edge function to an origin event, or keep one kind of function"
+  )
+  at      = each.value.function_association[0]
+  kind    = "refused"
+  summary = "A CloudFront function is on an origin event, or shares viewer events with Lambda@Edge."
   source = [
     "botocore 1.45, cloudfront: FunctionAssociation, EventType",
     "Amazon CloudFront Developer Guide, Restrictions on edge functions",
@@ -1061,6 +1084,7 @@ rule "aws-cloudfront-edge-function" {
   for_each      = flatten(concat(self.default_cache_behavior, self.ordered_cache_behavior)[*].lambda_function_association)
   condition     = !anytrue(values(local.obstacles))
   error_message = "the distribution will be refused: Lambda@Edge cannot run a function that ${join(" and ", [for obstacle, holds in local.obstacles : obstacle if is_known(holds) && holds])}"
+  help          = "change the function, or associate one that is made for the edge"
   at            = each.value.lambda_arn
   kind          = "refused"
   summary       = "A function uses something that Lambda@Edge does not offer, or is outside us-east-1."
@@ -1151,6 +1175,7 @@ rule "aws-cloudfront-body-in-response" {
   when          = each.value.include_body == true
   condition     = endswith(each.value.event_type, "-request")
   error_message = "the distribution will be refused: include_body is only for request events"
+  help          = "remove include_body"
   kind          = "refused"
   summary       = "A Lambda@Edge function asks for the body on a response event."
   source        = "aws-cdk-lib 2.275, the validation in aws-cloudfront"
@@ -1469,6 +1494,7 @@ rule "aws-cloudfront-access-control-type" {
     !contains(["website_endpoint", "dns_name"], attribute_of(each.value.domain_name).name)
   )
   error_message = "the distribution will be refused: an origin access control for S3 goes only with a bucket's REST endpoint, and this is ${each.value.domain_name}"
+  help          = "use a bucket's bucket_regional_domain_name, or remove origin_access_control_id"
   at            = each.value.origin_access_control_id
   kind          = "refused"
   summary       = "An origin access control for S3 is on an origin that is no bucket."
@@ -1558,10 +1584,13 @@ rule "aws-cloudfront-balancer-origin" {
   when          = is_set(each.value.custom_origin_config)
   condition     = !value_or(local.balancer.internal, false) && !(local.is_plain && local.is_redirected)
   error_message = "this origin cannot serve: ${local.balancer} ${value_or(local.balancer.internal, false) ? "is internal" : "redirects HTTP to HTTPS, and CloudFront always calls it over HTTP"}"
-  help          = "reach an internal load balancer through a vpc_origin_config, and a redirecting one by https-only"
-  at            = each.value.domain_name
-  kind          = "broken"
-  summary       = "A custom origin is an internal load balancer, or one that redirects every request."
+  help = (
+    value_or(local.balancer.internal, false) ? "reach it through a vpc_origin_config" :
+    "set origin_protocol_policy = \"https-only\""
+  )
+  at      = each.value.domain_name
+  kind    = "broken"
+  summary = "A custom origin is an internal load balancer, or one that redirects every request."
   source = [
     "botocore 1.45, cloudfront: CustomOriginConfig, OriginProtocolPolicy",
     "botocore 1.45, elbv2: CreateLoadBalancer, Scheme",
@@ -1710,6 +1739,7 @@ rule "aws-cloudfront-log-delivery-region" {
   when          = attribute_of(self.resource_arn).type == "aws_cloudfront_distribution"
   condition     = region(self) == "us-east-1"
   error_message = "the delivery source will be refused: a distribution's logs are set up in us-east-1, and this is in ${region(self)}"
+  help          = "create the delivery source, its destination and the delivery in us-east-1"
   assumption    = "CloudFront still takes them only there"
   at            = self.resource_arn
   kind          = "refused"
@@ -1812,6 +1842,7 @@ rule "aws-cloudfront-custom-origin-unconfigured" {
   )
   condition     = is_written(each.value.custom_origin_config) || is_written(each.value.vpc_origin_config)
   error_message = "the distribution will be refused: with no custom_origin_config, ${each.value.domain_name} is taken for a bucket"
+  help          = "add a custom_origin_config block"
   at            = each.value.domain_name
   kind          = "refused"
   summary       = "An origin that is no bucket has no custom_origin_config."
@@ -1842,6 +1873,7 @@ rule "aws-cloudfront-api-over-http" {
   when          = matches(each.value.domain_name, "\\.(execute-api|lambda-url)\\.")
   condition     = !contains(each.value.custom_origin_config[*].origin_protocol_policy, "http-only")
   error_message = "CloudFront cannot connect: this origin answers only HTTPS"
+  help          = "set origin_protocol_policy = \"https-only\""
   kind          = "broken"
   summary       = "CloudFront reaches an API or a function URL over plain HTTP."
   source        = "Amazon API Gateway Developer Guide, Data encryption in Amazon API Gateway"
@@ -1895,6 +1927,7 @@ rule "aws-cloudfront-function-unpublished" {
   for_each      = flatten(concat(self.default_cache_behavior, self.ordered_cache_behavior)[*].function_association)
   condition     = target(each.value.function_arn, "aws_cloudfront_function").publish != false
   error_message = "the distribution will be refused: it takes only a function that has been published"
+  help          = "set publish = true on the function"
   assumption    = "it is not published outside Terraform"
   at            = each.value.function_arn
   if_new        = true

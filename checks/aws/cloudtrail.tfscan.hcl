@@ -70,10 +70,14 @@ rule "aws-cloudtrail-selector-without-category" {
   for_each      = self.advanced_event_selector
   condition     = contains(local.fields, "eventCategory") && (!local.is_data || contains(local.fields, "resources.type"))
   error_message = "the trail will be refused: a selector needs the field eventCategory, and for data events also resources.type"
-  at            = each.value
-  kind          = "refused"
-  summary       = "An advanced event selector lacks a field that it needs."
-  source        = "AWS CloudFormation User Guide, AWS::CloudTrail::Trail AdvancedFieldSelector"
+  help = (
+    local.is_data ? "add a field_selector with field = \"resources.type\"" :
+    "add a field_selector with field = \"eventCategory\""
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "An advanced event selector lacks a field that it needs."
+  source  = "AWS CloudFormation User Guide, AWS::CloudTrail::Trail AdvancedFieldSelector"
 
   locals {
     fields = each.value.field_selector[*].field

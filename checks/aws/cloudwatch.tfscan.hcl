@@ -180,6 +180,20 @@ locals {
     "AWS/SQS"                               = ["QueueName"]
   }
 
+  # What to write for those.
+  dimension_examples = {
+    BucketName     = "aws_s3_bucket.NAME.bucket"
+    ClientId       = "data.aws_caller_identity.NAME.account_id"
+    ClusterName    = "aws_ecs_cluster.NAME.name"
+    Currency       = "\"USD\""
+    DistributionId = "aws_cloudfront_distribution.NAME.id"
+    DomainName     = "aws_opensearch_domain.NAME.domain_name"
+    LoadBalancer   = "aws_lb.NAME.arn_suffix"
+    QueueName      = "aws_sqs_queue.NAME.name"
+    Region         = "\"Global\""
+    TargetGroup    = "aws_lb_target_group.NAME.arn_suffix"
+  }
+
   # The unit in which AWS publishes a metric, by a pattern for its namespace and name.
   metric_units = {
     "^AWS/(EC2|RDS|ECS|ElastiCache)/(Engine)?(CPU|Memory)Utilization$" = "Percent"
@@ -276,6 +290,7 @@ rule "aws-cloudwatch-alarm-dimension-missing" {
   )
   condition     = length(local.missing) == 0
   error_message = "the alarm never has data: ${each.value.metric_name} is published only with the dimension ${local.missing}"
+  help          = "add ${join(" and ", [for name in local.missing : "${name} = ${name == "StorageType" ? local.storage_type : local.dimension_examples[name]}"])} to dimensions"
   at            = each.value.metric_name
   kind          = "broken"
   summary       = "An alarm leaves out a dimension without which its metric does not exist."
@@ -285,6 +300,8 @@ rule "aws-cloudwatch-alarm-dimension-missing" {
   ]
 
   locals {
+    storage_type = each.value.metric_name == "NumberOfObjects" ? "\"AllStorageTypes\"" : "\"StandardStorage\""
+
     needed  = lookup(local.needed_dimensions, "${each.value.namespace} ${each.value.metric_name}", lookup(local.needed_dimensions, each.value.namespace, []))
     missing = setsubtract(local.needed, keys(value_or(each.value.dimensions, {})))
   }
@@ -441,7 +458,7 @@ rule "aws-cloudwatch-alarm-region" {
   when          = contains(["AWS/Billing", "AWS/CloudFront", "AWS/Route53"], value_or(self.namespace, ""))
   condition     = !matches(region(self), "^(us-east-2|us-west|af-|ap-|ca-|eu-|il-|me-|mx-|sa-)")
   error_message = "the alarm never has data: ${self.namespace} is published only in us-east-1, and it is in ${region(self)}"
-  help          = "create it through a provider for us-east-1"
+  help          = is_written(self.region) ? "set region = \"us-east-1\"" : "create it through a provider for us-east-1"
   at            = self.namespace
   kind          = "broken"
   summary       = "An alarm outside us-east-1 watches a global service."
@@ -464,6 +481,12 @@ rule "aws-cloudwatch-alarm-region" {
       region = "us-east-1"
     }
     resource "aws_cloudwatch_metric_alarm" "bill" {
+      namespace = "AWS/Billing"
+    }
+  }
+  fails "its own region" {
+    resource "aws_cloudwatch_metric_alarm" "bill" {
+      region    = "eu-west-1"
       namespace = "AWS/Billing"
     }
   }
@@ -609,11 +632,14 @@ rule "aws-cloudwatch-alarm-period" {
     each.value.period * value_or(self.evaluation_periods, 1) <= local.longest
   )
   error_message = "the alarm will be refused: it cannot evaluate ${self.evaluation_periods} periods of ${each.value.period} seconds"
-  help          = "a period is a multiple of 60, or 10, 20 or 30; together they span a day at most, or a week if each is an hour or more"
-  at            = each.value.period
-  kind          = "refused"
-  summary       = "An alarm's period is not one that CloudWatch offers, or its evaluation spans too long."
-  source        = "botocore 1.45, cloudwatch: PutMetricAlarm, Period"
+  help = (
+    each.value.period % 60 == 0 || each.value.period <= 30 ? "lower evaluation_periods or period, to span a ${each.value.period < 3600 ? "day" : "week"} at most" :
+    "set period to a multiple of 60"
+  )
+  at      = each.value.period
+  kind    = "refused"
+  summary = "An alarm's period is not one that CloudWatch offers, or its evaluation spans too long."
+  source  = "botocore 1.45, cloudwatch: PutMetricAlarm, Period"
 
   locals {
     longest = each.value.period < 3600 ? 86400 : 604800
@@ -638,6 +664,7 @@ rule "aws-cloudwatch-alarm-datapoints" {
   when          = is_set(self.datapoints_to_alarm) && is_set(self.evaluation_periods)
   condition     = self.datapoints_to_alarm <= self.evaluation_periods
   error_message = "the alarm will be refused: it wants ${self.datapoints_to_alarm} data points out of ${self.evaluation_periods}"
+  help          = "lower datapoints_to_alarm, or raise evaluation_periods"
   kind          = "refused"
   summary       = "An alarm wants more data points than it evaluates."
   source        = "cdk-preflight 0.0.143, pf-cloudwatch-datapoints-evaluation"
@@ -753,6 +780,7 @@ rule "aws-cloudwatch-alarm-action" {
     is_set(self.metric_query)
   )
   error_message = "the alarm will be refused: an EC2 action needs the dimension InstanceId"
+  help          = "add InstanceId to dimensions, or remove the action"
   at            = each.value
   kind          = "refused"
   summary       = "An alarm stops, reboots or recovers an instance that it does not name."
@@ -777,6 +805,7 @@ rule "aws-cloudwatch-recover-on-other-metric" {
   when          = endswith(each.value, ":ec2:recover") && is_set(self.metric_name)
   condition     = self.metric_name == "StatusCheckFailed_System"
   error_message = "the alarm will be refused: the recover action goes only with StatusCheckFailed_System"
+  help          = "set metric_name = \"StatusCheckFailed_System\""
   at            = self.metric_name
   kind          = "refused"
   summary       = "An alarm recovers an instance on another metric than the system status check."
@@ -870,6 +899,7 @@ rule "aws-cloudwatch-alarm-action-kind" {
   when          = is_set(each.value)
   condition     = !contains(["aws_sqs_queue", "aws_sns_topic_subscription", "aws_autoscaling_group", "aws_appautoscaling_target"], attribute_of(each.value).type)
   error_message = "the alarm will be refused: an action is a topic, a scaling policy, a function or an EC2 or Systems Manager action, and this is \"${each.value}\""
+  help          = "use the ARN of an SNS topic, or of a scaling policy"
   at            = each.value
   kind          = "refused"
   summary       = "An alarm's action is something that an alarm cannot act on."
@@ -901,10 +931,13 @@ rule "aws-cloudwatch-composite-rule" {
   resource      = "aws_cloudwatch_composite_alarm"
   condition     = !matches(self.alarm_rule, "^\\s|\\s$|^$")
   error_message = "the alarm will be refused: its rule is empty, or has white space at an end"
-  help          = "wrap a heredoc in trimspace"
-  kind          = "refused"
-  summary       = "A composite alarm's rule starts or ends with white space."
-  source        = "AWS's error message, as quoted in public code: AlarmRule must not contain leading or trailing whitespace or be null"
+  help = (
+    self.alarm_rule == "" ? "name an alarm, as in ALARM(NAME), or leave the composite alarm out" :
+    "wrap alarm_rule in trimspace"
+  )
+  kind    = "refused"
+  summary = "A composite alarm's rule starts or ends with white space."
+  source  = "AWS's error message, as quoted in public code: AlarmRule must not contain leading or trailing whitespace or be null"
 
   fails {
     resource "aws_cloudwatch_composite_alarm" "any" {
@@ -956,6 +989,7 @@ rule "aws-cloudwatch-alarm-query-period" {
   when          = matches(each.value.expression, "(?i)^\\s*SELECT ")
   condition     = is_set(each.value.period)
   error_message = "the alarm will be refused: a Metrics Insights query needs a period"
+  help          = "set period in this metric_query, such as period = 300"
   at            = each.value.expression
   kind          = "refused"
   summary       = "A Metrics Insights query in an alarm has no period."
@@ -1154,11 +1188,14 @@ rule "aws-cloudwatch-alarm-wildcard" {
   for_each      = value_or(self.dimensions, {})
   condition     = each.value != "" && !(endswith(each.value, "*") && startswith(self.namespace, "AWS/"))
   error_message = "the alarm watches nothing: its dimension ${each.key} is \"${each.value}\", and must be the exact value of one metric"
-  help          = "make an alarm for each, or use a Metrics Insights query"
-  at            = each.value
-  kind          = "broken"
-  summary       = "An alarm's dimension is a wildcard or is empty."
-  source        = "botocore 1.45.8, cloudwatch: Dimension, Value"
+  help = (
+    each.value == "" ? "give ${each.key} a value, or leave it out of dimensions" :
+    "make an alarm for each, or use a Metrics Insights query"
+  )
+  at      = each.value
+  kind    = "broken"
+  summary = "An alarm's dimension is a wildcard or is empty."
+  source  = "botocore 1.45.8, cloudwatch: Dimension, Value"
 
   fails {
     resource "aws_cloudwatch_metric_alarm" "main" {
@@ -1173,6 +1210,14 @@ rule "aws-cloudwatch-alarm-wildcard" {
       namespace = "AWS/SQS"
       dimensions = {
         QueueName = "jobs"
+      }
+    }
+  }
+  fails "empty" {
+    resource "aws_cloudwatch_metric_alarm" "main" {
+      namespace = "AWS/SQS"
+      dimensions = {
+        QueueName = ""
       }
     }
   }
@@ -1219,6 +1264,7 @@ rule "aws-cloudwatch-alarm-insights-off" {
   when          = self.namespace == "ECS/ContainerInsights"
   condition     = !contains(local.cluster.setting[*].value, "disabled")
   error_message = "the alarm never has data: ${local.cluster} has Container Insights off"
+  help          = "set the cluster's containerInsights setting to \"enabled\""
   at            = self.namespace
   level         = "warning"
   kind          = "broken"
@@ -1316,6 +1362,7 @@ rule "aws-cloudwatch-alarm-not-ascii" {
   for_each      = concat([self.namespace, self.metric_name], values(value_or(self.dimensions, {})))
   condition     = !matches(each.value, "[^ -~]")
   error_message = "the alarm will be refused: ${each.value} holds a character outside printable ASCII, which may be invisible"
+  help          = "type the value again in plain ASCII"
   at            = each.value
   kind          = "refused"
   summary       = "An alarm's metric name, namespace or dimension has a character outside ASCII."

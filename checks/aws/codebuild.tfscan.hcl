@@ -61,11 +61,15 @@ rule "aws-codebuild-image-architecture" {
   )
   condition     = strcontains(each.value.image, "aarch64") == (each.value.type == "ARM_CONTAINER")
   error_message = "builds cannot start: ${each.value.image} is not built for ${each.value.type}"
-  assumption    = "the image has no build for that processor"
-  at            = each.value.image
-  kind          = "broken"
-  summary       = "A build's image is for another processor than its environment."
-  source        = "botocore 1.45, codebuild: ProjectEnvironment, type"
+  help = (
+    each.value.type == "ARM_CONTAINER" ? "use an aarch64 image, or set type = \"LINUX_CONTAINER\"" :
+    "use an x86_64 image, or set type = \"ARM_CONTAINER\""
+  )
+  assumption = "the image has no build for that processor"
+  at         = each.value.image
+  kind       = "broken"
+  summary    = "A build's image is for another processor than its environment."
+  source     = "botocore 1.45, codebuild: ProjectEnvironment, type"
 
   fails {
     resource "aws_codebuild_project" "app" {
@@ -91,6 +95,7 @@ rule "aws-codebuild-webhook-without-event" {
   when          = is_set(each.value.filter)
   condition     = contains(each.value.filter[*].type, "EVENT")
   error_message = "the webhook will be refused: each filter group needs a filter of type EVENT"
+  help          = "add a filter with type = \"EVENT\" and a pattern such as \"PUSH\""
   at            = each.value
   kind          = "refused"
   summary       = "A webhook's filter group names no event."
@@ -124,10 +129,14 @@ rule "aws-codebuild-variable" {
     !contains(slice(local.variables, 0, each.key)[*].name, each.value.name)
   )
   error_message = "the project will be refused: the variable ${each.value.name} is set twice, or has the reserved prefix CODEBUILD_"
-  at            = each.value.name
-  kind          = "refused"
-  summary       = "An environment variable is repeated, or has a reserved name."
-  source        = "cdk-preflight 0.0.143, pf-codebuild-environment-variable-name-reserved"
+  help = (
+    startswith(each.value.name, "CODEBUILD_") ? "give the variable another name" :
+    "keep one environment_variable of that name"
+  )
+  at      = each.value.name
+  kind    = "refused"
+  summary = "An environment variable is repeated, or has a reserved name."
+  source  = "cdk-preflight 0.0.143, pf-codebuild-environment-variable-name-reserved"
 
   locals {
     variables = flatten(self.environment[*].environment_variable)
@@ -210,6 +219,7 @@ rule "aws-codebuild-location-without-source" {
   when          = each.value.type == "NO_SOURCE"
   condition     = !is_set(each.value.location)
   error_message = "the apply will fail: a source of the type NO_SOURCE takes no location"
+  help          = "remove location"
   assumption    = "the project does not exist yet"
   if_new        = true
   at            = each.value.location

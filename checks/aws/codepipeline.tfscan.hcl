@@ -205,6 +205,7 @@ rule "aws-codepipeline-action-configuration" {
   when          = each.value.owner == "AWS"
   condition     = length(local.missing) == 0
   error_message = "the pipeline will be refused: the configuration of a ${each.value.provider} action needs ${local.missing}"
+  help          = "add ${local.missing} to configuration"
   at            = each.value
   kind          = "refused"
   summary       = "An action's configuration lacks a key that its provider needs."
@@ -249,6 +250,7 @@ rule "aws-codepipeline-artifact-count" {
     length_between(compact(value_or(each.value.output_artifacts, [])), local.counts[2], local.counts[3])
   )
   error_message = "the pipeline will be refused: this action takes ${local.counts[0]} to ${local.counts[1]} input artifacts, and ${local.counts[2]} to ${local.counts[3]} output artifacts"
+  help          = "change input_artifacts or output_artifacts to that many names"
   at            = each.value
   kind          = "refused"
   summary       = "An action has more or fewer artifacts than its provider takes."
@@ -305,6 +307,7 @@ rule "aws-codepipeline-store-region" {
   when          = length(self.artifact_store) == 1 || anytrue([for store in self.artifact_store : is_set(store.region)])
   condition     = is_set(each.value.region) == (length(self.artifact_store) > 1)
   error_message = "the apply will fail: ${length(self.artifact_store) > 1 ? "each of several artifact stores needs a region" : "a pipeline's only artifact store takes no region"}"
+  help          = length(self.artifact_store) > 1 ? "set region in each artifact_store" : "remove region from artifact_store"
   at            = each.value
   kind          = "refused"
   summary       = "A pipeline's only artifact store names a region, or one of several names none."

@@ -100,6 +100,7 @@ rule "aws-cognito-oauth-off" {
   when          = is_set(self.allowed_oauth_flows)
   condition     = value_or(self.allowed_oauth_flows_user_pool_client, false)
   error_message = "OAuth requests fail: the client lists flows, and allowed_oauth_flows_user_pool_client is not true"
+  help          = "set allowed_oauth_flows_user_pool_client = true, or remove the flows"
   assumption    = "the client is meant to use them"
   at            = self.allowed_oauth_flows
   kind          = "broken"
@@ -128,6 +129,7 @@ rule "aws-cognito-callback-url" {
     (!startswith(each.value, "http://") || matches(each.value, "^http://(localhost|127\\.0\\.0\\.1|\\[::1\\])"))
   )
   error_message = "the client will be refused: ${each.value} is not an absolute URL without a fragment, or uses HTTP for another host than localhost"
+  help          = strcontains(each.value, "#") ? "remove the # and what follows it" : "start it with https://"
   assumption = (
     each.key >= length(value_or(self.callback_urls, [])) && startswith(each.value, "https://")
     ? "a logout URL may no more have a fragment than a callback URL"
@@ -185,6 +187,7 @@ rule "aws-cognito-required-custom-attribute" {
   when          = each.value.required == true
   condition     = contains(local.standard_attributes, each.value.name)
   error_message = "the user pool will be refused: ${each.value.name} is a custom attribute, and cannot be required"
+  help          = "set required = false"
   at            = each.value.required
   kind          = "refused"
   summary       = "A custom attribute is required."
@@ -253,10 +256,13 @@ rule "aws-cognito-domain" {
   when          = !is_set(self.certificate_arn)
   condition     = !matches(self.domain, "aws|amazon|cognito|[^a-z0-9-]")
   error_message = "the domain will be refused: a prefix holds only lower-case letters, digits and hyphens, and not aws, amazon or cognito"
-  help          = "a domain of your own needs a certificate_arn"
-  at            = self.domain
-  kind          = "refused"
-  summary       = "A user pool's domain prefix holds a reserved word or a dot."
+  help = (
+    strcontains(self.domain, ".") ? "set certificate_arn for a domain of your own, or write only a prefix" :
+    "choose a prefix without those words and characters"
+  )
+  at      = self.domain
+  kind    = "refused"
+  summary = "A user pool's domain prefix holds a reserved word or a dot."
   source = [
     "Amazon Cognito Developer Guide, Configuring a user pool domain",
     "aws-cdk-lib 2.275, the validation in aws-cognito",
@@ -278,6 +284,7 @@ rule "aws-cognito-certificate-region" {
   resource      = "aws_cognito_user_pool_domain"
   condition     = !matches(region(target(self.certificate_arn, "aws_acm_certificate")), "^(us-east-2|us-west|af-|ap-|ca-|eu-|il-|me-|mx-|sa-)")
   error_message = "the domain will be refused: its certificate is not in us-east-1"
+  help          = "request the certificate in us-east-1"
   at            = self.certificate_arn
   kind          = "refused"
   summary       = "A user pool's custom domain has a certificate outside us-east-1."
@@ -309,6 +316,7 @@ rule "aws-cognito-token-outlives-refresh" {
   when          = value_or(each.value, 0) > 0 && value_or(self.refresh_token_validity, 0) > 0
   condition     = each.value * local.seconds[local.unit] <= self.refresh_token_validity * local.seconds[local.refresh_unit]
   error_message = "the client will be refused: its ${each.key} lasts longer than its refresh token"
+  help          = "lower ${each.key}_validity, or set its unit in token_validity_units"
   at            = each.value
   kind          = "refused"
   summary       = "An access or ID token outlives the refresh token."
@@ -344,6 +352,7 @@ rule "aws-cognito-unwritable-attribute" {
   for_each      = self.write_attributes
   condition     = !contains(["email_verified", "phone_number_verified"], each.value)
   error_message = "the client will be refused: no client may write ${each.value}"
+  help          = "remove it from write_attributes"
   kind          = "refused"
   summary       = "A client asks to write an attribute that only Cognito sets."
   source        = "cdk-preflight 0.0.143, pf-cognito-write-attributes-immutable"
@@ -388,6 +397,7 @@ rule "aws-cognito-unknown-provider" {
   for_each      = self.supported_identity_providers
   condition     = each.value == "COGNITO" || contains(local.providers[*].provider_name, each.value)
   error_message = "the client will be refused: its user pool has no identity provider ${each.value}"
+  help          = "write \"COGNITO\", or refer to the provider_name of an aws_cognito_identity_provider"
   at            = each.value
   kind          = "refused"
   summary       = "A client supports an identity provider that its pool lacks."
@@ -458,10 +468,14 @@ rule "aws-cognito-recovery" {
     length(distinct(local.mechanisms[*].priority)) == length(local.mechanisms)
   )
   error_message = "the user pool will be refused: recovery mechanisms need different priorities, and admin_only stands alone"
-  at            = self.account_recovery_setting[0]
-  kind          = "refused"
-  summary       = "A pool's recovery mechanisms share a priority, or mix admin_only with another."
-  source        = "cdk-preflight 0.0.143, pf-cognito-recovery-admin-only-alone"
+  help = (
+    contains(local.mechanisms[*].name, "admin_only") ? "keep either admin_only or the other mechanisms" :
+    "give one priority = 1, and the other priority = 2"
+  )
+  at      = self.account_recovery_setting[0]
+  kind    = "refused"
+  summary = "A pool's recovery mechanisms share a priority, or mix admin_only with another."
+  source  = "cdk-preflight 0.0.143, pf-cognito-recovery-admin-only-alone"
 
   locals {
     mechanisms = flatten(self.account_recovery_setting[*].recovery_mechanism)
@@ -505,6 +519,7 @@ rule "aws-cognito-identity-pool-provider" {
     !startswith(each.value.provider_name, "https://")
   )
   error_message = "the identity pool will be refused: provider_name is the user pool's endpoint, with no scheme"
+  help          = "use the user pool's attribute endpoint"
   at            = each.value.provider_name
   kind          = "refused"
   summary       = "An identity pool names a user pool by something else than its endpoint."
@@ -599,6 +614,7 @@ rule "aws-cognito-user-name" {
   when          = is_set(target(self.user_pool_id, "aws_cognito_user_pool").username_attributes)
   condition     = matches(self.username, "@|^[+]")
   error_message = "the user will be refused: in this pool, a user name is an email address or a phone number"
+  help          = "set username to the user's email address or phone number, as username_attributes asks"
   at            = self.username
   level         = "warning"
   kind          = "refused"

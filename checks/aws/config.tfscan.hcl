@@ -6,6 +6,7 @@ rule "aws-config-recording-group" {
     !is_set(local.excluded) || contains(each.value.recording_strategy[*].use_only, "EXCLUSION_BY_RESOURCE_TYPES")
   )
   error_message = "the recorder will be refused: listing or excluding types needs all_supported = false, and excluding also needs its recording_strategy"
+  help          = local.is_all ? "set all_supported = false" : "add a recording_strategy with use_only = \"EXCLUSION_BY_RESOURCE_TYPES\""
   at            = each.value
   kind          = "refused"
   summary       = "A recorder both records everything and lists types."
@@ -41,10 +42,15 @@ rule "aws-config-rule-source" {
     is_set(each.value.source_detail)
   )
   error_message = "the rule will be refused: a managed rule has an identifier such as S3_BUCKET_VERSIONING_ENABLED and no source_detail, which a custom rule needs"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A Config rule's source does not fit its owner."
-  source        = "botocore 1.45, config: Source and SourceDetail"
+  help = (
+    each.value.owner != "AWS" ? "add a source_detail block" :
+    is_set(each.value.source_detail) ? "remove source_detail" :
+    "set source_identifier to the managed rule's identifier, in capitals and underscores"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A Config rule's source does not fit its owner."
+  source  = "botocore 1.45, config: Source and SourceDetail"
 
   fails {
     resource "aws_config_config_rule" "tags" {

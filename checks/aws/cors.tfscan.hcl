@@ -6,6 +6,7 @@ rule "aws-cors-origin" {
   )
   condition     = !matches(each.value, "://[^/]*/|^[\\w-]+(\\.[\\w-]+)+(:[0-9]+)?$")
   error_message = "no request matches ${each.value}: a browser sends its origin as scheme and host, with nothing after them"
+  help          = "write it as https://example.com, with no path and no trailing slash"
   at            = each.value
   level         = "warning"
   kind          = "broken"

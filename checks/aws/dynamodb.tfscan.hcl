@@ -170,10 +170,13 @@ rule "aws-dynamodb-projection" {
   condition     = (each.value.projection_type == "INCLUDE") == is_set(each.value.non_key_attributes)
   at            = each.value.projection_type
   error_message = "DynamoDB needs non_key_attributes for the projection INCLUDE, and takes none for another"
-  help          = "change projection_type or non_key_attributes"
-  summary       = "An index's projection does not agree with its list of attributes."
-  kind          = "refused"
-  source        = "botocore 1.45.8, dynamodb: Projection"
+  help = (
+    each.value.projection_type == "INCLUDE" ? "list non_key_attributes, or use KEYS_ONLY or ALL" :
+    "remove non_key_attributes, or set projection_type = \"INCLUDE\""
+  )
+  summary = "An index's projection does not agree with its list of attributes."
+  kind    = "refused"
+  source  = "botocore 1.45.8, dynamodb: Projection"
 
   fails {
     resource "aws_dynamodb_table" "orders" {
@@ -272,7 +275,7 @@ rule "aws-dynamodb-stream-view" {
   condition     = is_set(self.stream_view_type) && (!is_set(self.replica) || self.stream_view_type == "NEW_AND_OLD_IMAGES")
   at            = self.stream_enabled
   error_message = "DynamoDB needs a stream_view_type for a stream, and NEW_AND_OLD_IMAGES for a table with replicas"
-  help          = "set stream_view_type"
+  help          = is_set(self.replica) ? "set stream_view_type = \"NEW_AND_OLD_IMAGES\"" : "set stream_view_type"
   assumption    = is_set(self.replica) ? "the replicas do not exist yet" : null
   if_new        = true
   summary       = "A table's stream has no view type, or one that its replicas cannot use."
@@ -478,6 +481,7 @@ rule "aws-dynamodb-ttl-not-a-number" {
   when          = each.value.enabled == true
   condition     = alltrue([for it in self.attribute : it.type == "N" if it.name == each.value.attribute_name])
   error_message = "no item ever expires: ${each.value.attribute_name} is not declared as a number, and a time to live is one in epoch seconds"
+  help          = "name an attribute that holds a number in attribute_name"
   at            = each.value.attribute_name
   kind          = "broken"
   summary       = "A table's time to live is on an attribute that is not a number."
@@ -515,6 +519,7 @@ rule "aws-dynamodb-replica-key" {
   when          = anytrue([for it in self.server_side_encryption : it.enabled && is_set(it.kms_key_arn)])
   condition     = is_written(each.value.kms_key_arn)
   error_message = "the replica in ${each.value.region_name} will be refused: it needs a KMS key in its region, as the table has one"
+  help          = "set kms_key_arn in the replica block"
   at            = each.value
   level         = "warning"
   kind          = "refused"
@@ -552,6 +557,7 @@ rule "aws-dynamodb-key-unused" {
   when          = each.value.enabled == false
   condition     = !is_set(each.value.kms_key_arn)
   error_message = "the key is not used: with enabled = false, the table is encrypted with a key that AWS owns"
+  help          = "set enabled = true"
   level         = "warning"
   kind          = "broken"
   summary       = "A table names a KMS key, and turns encryption with it off."

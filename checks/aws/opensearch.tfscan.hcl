@@ -190,9 +190,12 @@ rule "aws-opensearch-master-user" {
   condition     = !local.is_twice && !local.is_weak
   at            = each.value
   error_message = local.is_twice ? "OpenSearch takes either an ARN or a name for the master user, not both" : "OpenSearch refuses this password: it needs 8 characters with both cases, a digit and a symbol"
-  help          = "keep one kind of user, and strengthen the password"
-  summary       = "A domain's master user is given twice, or has a weak password."
-  kind          = "refused"
+  help = (
+    local.is_twice ? "keep either master_user_arn or master_user_name" :
+    "change master_user_password, or have its generator draw from all four classes"
+  )
+  summary = "A domain's master user is given twice, or has a weak password."
+  kind    = "refused"
   source = [
     "botocore 1.45.8, opensearch: MasterUserOptions",
     "AWS's error, as public repositories quote it: The master user password must contain at least one uppercase letter",
@@ -437,6 +440,7 @@ rule "aws-opensearch-volume-too-large" {
   )
   condition     = each.value.volume_size <= local.largest_volumes[local.type]
   error_message = "the domain will be refused: ${local.type} takes a volume of at most ${local.largest_volumes[local.type]} GiB"
+  help          = "lower volume_size, or use a larger instance_type"
   assumption    = "AWS has not raised the limit"
   at            = each.value.volume_size
   kind          = "refused"

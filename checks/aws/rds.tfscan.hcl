@@ -292,13 +292,18 @@ rule "aws-rds-database-name" {
   condition     = !matches(local.name, "^[0-9]|[^\\w{}$#]") && !startswith(self.engine, "sqlserver") && !(startswith(self.engine, "oracle") && !length_between(local.name, 0, 8))
   at            = local.name
   error_message = "RDS refuses the database name ${local.name}"
-  help          = "start with a letter, and use only letters, digits and underscores; Oracle takes 8 characters, and SQL Server no name"
-  summary       = "A database's name has a hyphen, or is otherwise not one that its engine takes."
-  kind          = "refused"
-  source        = "botocore 1.45.8, rds: CreateDBInstance, DBName"
+  help = (
+    local.engine == "sqlserver" ? "remove the name: SQL Server takes none" :
+    local.engine == "oracle" ? "use at most 8 letters and digits, and start with a letter" :
+    "start with a letter, and use only letters, digits and underscores"
+  )
+  summary = "A database's name has a hyphen, or is otherwise not one that its engine takes."
+  kind    = "refused"
+  source  = "botocore 1.45.8, rds: CreateDBInstance, DBName"
 
   locals {
-    name = type_of(self) == "aws_db_instance" ? value_or(self.db_name, self.name) : self.database_name
+    engine = is_known(self.engine) ? split("-", value_or(self.engine, ""))[0] : ""
+    name   = type_of(self) == "aws_db_instance" ? value_or(self.db_name, self.name) : self.database_name
   }
 
   fails {
@@ -608,10 +613,14 @@ rule "aws-rds-iops" {
   when          = is_set(self.storage_type) && !is_set(self.replicate_source_db) && !is_set(self.snapshot_identifier)
   condition     = self.storage_type == "gp3" || startswith(self.storage_type, "io") == (local.iops > 0) && !(self.storage_type == "io1" && local.iops > 50 * self.allocated_storage)
   error_message = "RDS refuses ${local.iops > 0 ? local.iops : "no"} IOPS for this ${self.storage_type} storage"
-  help          = "io1 and io2 need iops, io1 at most 50 for each GiB; gp2 takes none"
-  summary       = "A database's IOPS do not fit its storage type."
-  kind          = "refused"
-  source        = "botocore 1.45.8, rds: CreateDBInstance, Iops and StorageType"
+  help = (
+    local.iops == 0 ? "set iops, or use gp3" :
+    self.storage_type == "io1" ? "lower iops to 50 for each GiB, or raise allocated_storage" :
+    "remove iops"
+  )
+  summary = "A database's IOPS do not fit its storage type."
+  kind    = "refused"
+  source  = "botocore 1.45.8, rds: CreateDBInstance, Iops and StorageType"
 
   locals {
     iops = value_or(self.iops, 0)
@@ -727,12 +736,15 @@ rule "aws-rds-monitoring-role" {
   resource      = ["aws_db_instance", "aws_rds_cluster_instance"]
   condition     = is_set(self.monitoring_role_arn) == (value_or(self.monitoring_interval, 0) > 0)
   error_message = "RDS needs both a monitoring_interval above 0 and a monitoring_role_arn, or neither"
-  help          = "set the other, or remove this one"
-  assumption    = "the database does not exist yet"
-  summary       = "Enhanced monitoring has an interval and no role, or the reverse."
-  if_new        = true
-  kind          = "refused"
-  source        = "botocore 1.45.8, rds: CreateDBInstance, MonitoringInterval and MonitoringRoleArn"
+  help = (
+    value_or(self.monitoring_interval, 0) > 0 ? "set monitoring_role_arn, or remove monitoring_interval" :
+    "set monitoring_interval, or remove monitoring_role_arn"
+  )
+  assumption = "the database does not exist yet"
+  summary    = "Enhanced monitoring has an interval and no role, or the reverse."
+  if_new     = true
+  kind       = "refused"
+  source     = "botocore 1.45.8, rds: CreateDBInstance, MonitoringInterval and MonitoringRoleArn"
 
   fails {
     resource "aws_db_instance" "main" {
@@ -918,10 +930,13 @@ rule "aws-rds-engine-feature" {
   condition     = !each.value
   at            = self[each.key]
   error_message = "RDS does not support `${each.key}` for ${self.engine}"
-  help          = "remove it; a parameter group or an option group sets time zones and character sets"
-  assumption    = "AWS has not added it since ${offerings_date()}"
-  summary       = "A database has a setting that its engine does not support."
-  kind          = "refused"
+  help = (
+    contains(["timezone", "character_set_name"], each.key) ? "remove ${each.key}, and set it in a parameter group or an option group" :
+    "remove ${each.key}"
+  )
+  assumption = "AWS has not added it since ${offerings_date()}"
+  summary    = "A database has a setting that its engine does not support."
+  kind       = "refused"
   source = [
     "botocore 1.45.8, rds: CreateDBInstance, Timezone and CharacterSetName",
     "awsdocs/amazon-rds-user-guide at f2e9ed3, UsingWithRDS.IAMDBAuth.md and USER_SQLServerMultiAZ.md",
@@ -1328,9 +1343,13 @@ rule "aws-rds-aurora-setting" {
   condition     = !each.value
   at            = self[each.key]
   error_message = "RDS refuses this `${each.key}` for ${self.engine}"
-  help          = "remove it; an Aurora cluster's instances have the class, and its storage type is aurora-iopt1 or none"
-  summary       = "An Aurora cluster has a setting of Multi-AZ clusters, or of another engine."
-  kind          = "refused"
+  help = (
+    each.key == "db_cluster_instance_class" ? "remove it, and set instance_class on the cluster's instances" :
+    each.key == "storage_type" ? "remove it, or set storage_type = \"aurora-iopt1\"" :
+    "remove ${each.key}"
+  )
+  summary = "An Aurora cluster has a setting of Multi-AZ clusters, or of another engine."
+  kind    = "refused"
   source = [
     "botocore 1.45.8, rds: CreateDBCluster",
     "https://github.com/hashicorp/terraform-provider-aws/issues/30596",
@@ -1625,7 +1644,7 @@ rule "aws-rds-event-subscription" {
   resource      = "aws_db_event_subscription"
   condition     = (is_set(self.source_type) || !is_set(self.source_ids)) && !target(self.sns_topic, "aws_sns_topic").fifo_topic
   error_message = "RDS needs a source_type beside source_ids, and a topic that is not FIFO"
-  help          = "set source_type, and use a standard topic"
+  help          = is_set(self.source_ids) && !is_set(self.source_type) ? "set source_type" : "use a standard topic"
   summary       = "An event subscription has sources of no type, or a FIFO topic."
   kind          = "refused"
   source        = "botocore 1.45.8, rds: CreateEventSubscription"
@@ -1862,6 +1881,7 @@ rule "aws-rds-parameter-of-other-engine" {
   when          = matches(self.family, "postgres|mysql|mariadb")
   condition     = !matches(each.value.name, local.is_postgres ? local.mysql_parameters : local.postgres_parameters)
   error_message = "the parameter will be refused: ${self.family} has no ${each.value.name}"
+  help          = "remove the parameter, or correct the group's family"
   at            = each.value.name
   kind          = "refused"
   summary       = "A parameter group sets a parameter of another engine."
@@ -1898,6 +1918,7 @@ rule "aws-rds-parameter-removed" {
   when          = matches(self.family, "mysql8")
   condition     = !matches(each.value.name, "^(query_cache_|tx_isolation$|innodb_large_prefix$|innodb_file_format$)")
   error_message = "the parameter will be refused: MySQL 8 has no ${each.value.name}"
+  help          = each.value.name == "tx_isolation" ? "write transaction_isolation" : "remove the parameter"
   at            = each.value.name
   kind          = "refused"
   summary       = "A parameter group for MySQL 8 sets a parameter that MySQL 8 has removed."
@@ -1994,6 +2015,7 @@ rule "aws-rds-parameter-group-kind" {
   )
   condition     = contains(local.right_groups[*].name, local.name)
   error_message = "RDS finds no such parameter group: ${local.name} is one for ${local.is_cluster ? "instances" : "clusters"}"
+  help          = local.is_cluster ? "refer to an aws_rds_cluster_parameter_group" : "refer to an aws_db_parameter_group"
   at            = local.name
   kind          = "refused"
   summary       = "A cluster's parameter group stands where an instance's belongs, or the reverse."
@@ -2057,6 +2079,7 @@ rule "aws-rds-postgres-option" {
   when          = strcontains(self.engine_name, "postgres")
   condition     = length(self.option) == 0
   error_message = "the option will be refused: PostgreSQL has none"
+  help          = "remove the option block; extensions are set up in a parameter group or with SQL"
   at            = self.option[0]
   kind          = "refused"
   summary       = "An option group for PostgreSQL has an option."
@@ -2085,6 +2108,7 @@ rule "aws-rds-replica-needs-arn" {
   when          = is_set(self.replicate_source_db) && attribute_of(self.replicate_source_db).name == "identifier"
   condition     = region(target(self.replicate_source_db, "aws_db_instance")) == region(self)
   error_message = "the replica will be refused: a source in another region must be given by its ARN"
+  help          = "set replicate_source_db to the source's arn"
   at            = self.replicate_source_db
   kind          = "refused"
   summary       = "A replica in another region names its source by identifier."
@@ -2117,6 +2141,7 @@ rule "aws-rds-blue-green-without-backups" {
   when          = contains(self.blue_green_update[*].enabled, true)
   condition     = value_or(self.backup_retention_period, 1) > 0
   error_message = "its updates will be refused: blue/green needs a backup_retention_period above 0"
+  help          = "set backup_retention_period to at least 1"
   at            = self.backup_retention_period
   kind          = "refused"
   summary       = "A database is to be updated by blue/green, and keeps no backups."
@@ -2248,6 +2273,7 @@ rule "aws-rds-advanced-insights" {
     value_or(self.performance_insights_retention_period, 7) >= 31
   )
   error_message = "it will be refused: the advanced mode needs Performance Insights, kept for at least 31 days"
+  help          = "set performance_insights_enabled = true and performance_insights_retention_period = 465"
   at            = self.database_insights_mode
   kind          = "refused"
   summary       = "Advanced Database Insights lacks Performance Insights or its retention."
@@ -2311,6 +2337,7 @@ rule "aws-rds-class-too-old" {
     tonumber(split(".", local.version)[0]) < local.last_versions[self.engine].gone_in
   )
   error_message = "RDS has no ${self.instance_class} for ${self.engine} ${local.last_versions[self.engine].gone_in} or later"
+  help          = "use a newer class, such as db.r6g.large or db.t4g.medium"
   assumption    = "it does not exist yet"
   if_new        = true
   at            = self.instance_class

@@ -59,12 +59,15 @@ rule "aws-redshift-ra3-setting" {
   when          = matches(self.node_type, "^(ra3|rg)\\.")
   condition     = !each.value
   error_message = "on ${self.node_type} nodes ${each.key}"
-  help          = "change the setting"
-  assumption    = "the cluster does not exist yet"
-  if_new        = true
-  summary       = "A cluster on RA3 nodes has no snapshots, or a port outside their ranges."
-  kind          = "refused"
-  source        = "botocore 1.45.8, redshift: CreateCluster, AutomatedSnapshotRetentionPeriod and Port"
+  help = (
+    strcontains(each.key, "port") ? "set port = 5439, or another in those ranges" :
+    "set automated_snapshot_retention_period to at least 1"
+  )
+  assumption = "the cluster does not exist yet"
+  if_new     = true
+  summary    = "A cluster on RA3 nodes has no snapshots, or a port outside their ranges."
+  kind       = "refused"
+  source     = "botocore 1.45.8, redshift: CreateCluster, AutomatedSnapshotRetentionPeriod and Port"
 
   fails {
     resource "aws_redshift_cluster" "main" {

@@ -60,6 +60,7 @@ rule "aws-route53-cname-values" {
   when          = self.type == "CNAME" && is_set(self.records)
   condition     = length(distinct(self.records)) == 1
   error_message = "the record will be refused: a CNAME has one value, and this has ${length(self.records)}"
+  help          = "keep one value, or make a weighted record for each"
   kind          = "refused"
   summary       = "A CNAME record has several values."
   source        = "botocore 1.45, route53: ResourceRecord, Value"
@@ -87,11 +88,14 @@ rule "aws-route53-value-form" {
     !(self.type == "A" && local.is_name && attribute_of(each.value).type != "aws_eip")
   )
   error_message = "the record will be refused: each value of type ${self.type} is ${local.form.noun}, and this is ${each.value}"
-  help          = "to point at a name, use a CNAME or an alias block"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A record's value does not have the form of its type."
-  source        = "Amazon Route 53 Developer Guide, Supported DNS record types"
+  help = (
+    contains(["A", "AAAA"], self.type) ? "write an address; to point at a name, use a CNAME or an alias block" :
+    "write each value as ${local.form.noun}"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A record's value does not have the form of its type."
+  source  = "Amazon Route 53 Developer Guide, Supported DNS record types"
 
   locals {
     form = local.value_forms[self.type]
@@ -214,6 +218,7 @@ rule "aws-route53-records-without-ttl" {
   when          = is_set(self.records) && !is_set(self.alias)
   condition     = is_set(self.ttl)
   error_message = "the record will be refused: records needs a ttl"
+  help          = "set ttl, such as ttl = 300"
   at            = self.records
   kind          = "refused"
   summary       = "A record with values has no time to live."
@@ -451,6 +456,7 @@ rule "aws-route53-identifier-without-policy" {
   when          = is_set(self.set_identifier)
   condition     = is_set(local.policies) || self.multivalue_answer_routing_policy == true
   error_message = "the record will be refused: set_identifier needs a routing policy"
+  help          = "remove set_identifier, or add a block such as weighted_routing_policy"
   at            = self.set_identifier
   kind          = "refused"
   summary       = "A record has a set identifier and no routing policy."
@@ -483,10 +489,13 @@ rule "aws-route53-multivalue" {
   when          = self.multivalue_answer_routing_policy == true
   condition     = !is_set(self.alias) && self.type != "CNAME" && length(value_or(self.records, [])) <= 1
   error_message = "the record will be refused: a multivalue answer has one value, and is neither an alias nor a CNAME"
-  help          = "make one record for each address"
-  kind          = "refused"
-  summary       = "A multivalue record is an alias or a CNAME, or has several values."
-  source        = "botocore 1.45, route53: ResourceRecordSet, MultiValueAnswer and Type"
+  help = (
+    is_set(self.alias) || self.type == "CNAME" ? "use a weighted_routing_policy in its place" :
+    "make one record for each address"
+  )
+  kind    = "refused"
+  summary = "A multivalue record is an alias or a CNAME, or has several values."
+  source  = "botocore 1.45, route53: ResourceRecordSet, MultiValueAnswer and Type"
 
   fails {
     resource "aws_route53_record" "site" {
@@ -511,10 +520,15 @@ rule "aws-route53-geolocation" {
     (!is_set(each.value.subdivision) || is_set(each.value.country))
   )
   error_message = "the record will be refused: a location is a continent, or an ISO country code with an optional subdivision"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A geolocation names both a continent and a country, or no valid country."
-  source        = "botocore 1.45, route53: GeoLocation"
+  help = (
+    is_set(each.value.continent) && is_set(each.value.country) ? "keep either continent or country" :
+    is_set(each.value.country) ? "write GB for the United Kingdom" :
+    "set country beside subdivision"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A geolocation names both a continent and a country, or no valid country."
+  source  = "botocore 1.45, route53: GeoLocation"
 
   fails {
     resource "aws_route53_record" "site" {
@@ -638,6 +652,7 @@ rule "aws-route53-query-log-region" {
   resource      = "aws_route53_query_log"
   condition     = !matches(region(target(self.cloudwatch_log_group_arn, "aws_cloudwatch_log_group")), "^(us-east-2|us-west|af-|ap-|ca-|eu-|il-|me-|mx-|sa-)")
   error_message = "query logging will be refused: the log group is not in us-east-1"
+  help          = "create the log group in us-east-1"
   at            = self.cloudwatch_log_group_arn
   kind          = "refused"
   summary       = "The log group of a zone's query log is outside us-east-1."
@@ -667,9 +682,13 @@ rule "aws-route53-public-zone-only" {
   resource      = ["aws_route53_query_log", "aws_route53_key_signing_key"]
   condition     = !is_set(local.zone.vpc)
   error_message = "Route 53 will refuse this: ${local.zone} is private, and query logs and DNSSEC are for public zones"
-  at            = self
-  kind          = "refused"
-  summary       = "Query logging or DNSSEC is set up for a private zone."
+  help = (
+    type_of(self) == "aws_route53_query_log" ? "log a VPC's queries with an aws_route53_resolver_query_log_config" :
+    "remove the key, or name a public zone"
+  )
+  at      = self
+  kind    = "refused"
+  summary = "Query logging or DNSSEC is set up for a private zone."
   source = [
     "botocore 1.45, route53: CreateQueryLoggingConfig, HostedZoneId",
     "Amazon Route 53 Developer Guide, Configuring DNSSEC signing",
@@ -701,6 +720,7 @@ rule "aws-route53-signing-key" {
   resource      = "aws_route53_key_signing_key"
   condition     = local.key.customer_master_key_spec == "ECC_NIST_P256" && contains(["us-east-1", "us-gov-west-1"], region(local.key))
   error_message = "the signing key will be refused: its KMS key must be an ECC_NIST_P256 key in us-east-1, or for GovCloud in us-gov-west-1"
+  help          = "give the key customer_master_key_spec = \"ECC_NIST_P256\" and key_usage = \"SIGN_VERIFY\", in that region"
   at            = self.key_management_service_arn
   kind          = "refused"
   summary       = "The KMS key for DNSSEC is of the wrong kind or outside us-east-1."
@@ -747,10 +767,14 @@ rule "aws-route53-resolver-rule" {
     !is_set(self.target_ip)
   )
   error_message = "the rule will be refused: a FORWARD rule needs target_ip blocks and an outbound endpoint, and no other rule takes targets"
-  at            = self.rule_type
-  kind          = "refused"
-  summary       = "A resolver rule's targets or endpoint do not fit its type."
-  source        = "botocore 1.45, route53resolver: CreateResolverRule"
+  help = (
+    self.rule_type == "FORWARD" ? "add target_ip, and set resolver_endpoint_id to an OUTBOUND endpoint" :
+    "remove target_ip, or set rule_type = \"FORWARD\""
+  )
+  at      = self.rule_type
+  kind    = "refused"
+  summary = "A resolver rule's targets or endpoint do not fit its type."
+  source  = "botocore 1.45, route53resolver: CreateResolverRule"
 
   fails {
     resource "aws_route53_resolver_endpoint" "main" {
@@ -845,6 +869,7 @@ rule "aws-route53-zone-name" {
   resource      = "aws_route53_zone"
   condition     = !matches(self.name, "^\\*| |://")
   error_message = "the zone will be refused: \"${self.name}\" is not a domain name"
+  help          = "write a bare name such as example.com"
   kind          = "refused"
   summary       = "A zone's name starts with a wildcard, or is a URL."
   source        = "Amazon Route 53 Developer Guide, DNS domain name format"
@@ -940,6 +965,7 @@ rule "aws-route53-health-check-alarm" {
     value_or(local.alarm.period, 60) >= 60
   )
   error_message = "the health check will be refused: Route 53 cannot follow an alarm with a percentile, metric math or a period below a minute"
+  help          = "follow an alarm on one metric, with a statistic and a period of at least 60"
   at            = self.cloudwatch_alarm_name
   kind          = "refused"
   summary       = "A health check follows a kind of alarm that Route 53 does not support."
@@ -1233,6 +1259,7 @@ rule "aws-route53-public-zone-association" {
   when          = !ignores_changes(target(self.zone_id, "aws_route53_zone"), "vpc")
   condition     = is_written(target(self.zone_id, "aws_route53_zone").vpc)
   error_message = "the association will be refused: a zone without a vpc block is public, and cannot be made private"
+  help          = "give the zone a vpc block, and ignore changes to vpc"
   at            = self.zone_id
   kind          = "refused"
   summary       = "A VPC is associated with a public zone."
