@@ -1071,16 +1071,38 @@ rule "aws-apigateway-websocket-authorization" {
 rule "aws-apigateway-v2-integration" {
   resource = "aws_apigatewayv2_integration"
   for_each = {
-    "an HTTP API takes only AWS_PROXY and HTTP_PROXY"                    = local.protocol == "HTTP" && !endswith(self.integration_type, "_PROXY")
-    "only an HTTP API's Lambda integration takes the payload format 2.0" = self.payload_format_version == "2.0" && (!local.is_lambda || local.protocol == "WEBSOCKET")
-    "Lambda is invoked by POST"                                          = local.is_lambda && local.protocol == "HTTP" && !contains(["POST", "ANY"], value_or(self.integration_method, "POST"))
-    "HTTP_PROXY needs an integration_method"                             = self.integration_type == "HTTP_PROXY" && !is_set(self.integration_method)
-    "an integration_subtype needs a credentials_arn"                     = is_set(self.integration_subtype) && !is_set(self.credentials_arn)
-    "a VPC link leads to a listener's ARN or a Cloud Map service"        = local.protocol == "HTTP" && self.connection_type == "VPC_LINK" && (startswith(self.integration_uri, "http") || attribute_of(self.integration_uri).type == "aws_lb")
-    "an HTTP API waits 30 seconds at most"                               = local.protocol == "HTTP" && value_or(self.timeout_milliseconds, 0) > 30000
+    "an HTTP API takes only AWS_PROXY and HTTP_PROXY" = {
+      is_so = local.protocol == "HTTP" && !endswith(self.integration_type, "_PROXY")
+      help  = "set integration_type to AWS_PROXY or HTTP_PROXY"
+    }
+    "only an HTTP API's Lambda integration takes the payload format 2.0" = {
+      is_so = self.payload_format_version == "2.0" && (!local.is_lambda || local.protocol == "WEBSOCKET")
+      help  = "set payload_format_version = \"1.0\""
+    }
+    "Lambda is invoked by POST" = {
+      is_so = local.is_lambda && local.protocol == "HTTP" && !contains(["POST", "ANY"], value_or(self.integration_method, "POST"))
+      help  = "set integration_method = \"POST\""
+    }
+    "HTTP_PROXY needs an integration_method" = {
+      is_so = self.integration_type == "HTTP_PROXY" && !is_set(self.integration_method)
+      help  = "set integration_method, such as \"ANY\""
+    }
+    "an integration_subtype needs a credentials_arn" = {
+      is_so = is_set(self.integration_subtype) && !is_set(self.credentials_arn)
+      help  = "set credentials_arn to a role that may call that one action"
+    }
+    "a VPC link leads to a listener's ARN or a Cloud Map service" = {
+      is_so = local.protocol == "HTTP" && self.connection_type == "VPC_LINK" && (startswith(self.integration_uri, "http") || attribute_of(self.integration_uri).type == "aws_lb")
+      help  = "set integration_uri to the listener's arn"
+    }
+    "an HTTP API waits 30 seconds at most" = {
+      is_so = local.protocol == "HTTP" && value_or(self.timeout_milliseconds, 0) > 30000
+      help  = "set timeout_milliseconds to 30000 or less"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the integration will be refused: ${each.key}"
+  help          = each.value.help
   at            = self.integration_type
   kind          = "refused"
   summary       = "An integration's settings do not fit its type or its API."
@@ -1110,16 +1132,38 @@ rule "aws-apigateway-v2-integration" {
 rule "aws-apigateway-v2-authorizer" {
   resource = "aws_apigatewayv2_authorizer"
   for_each = {
-    "JWT needs a jwt_configuration and one identity source"                            = !local.is_lambda && !(is_set(self.jwt_configuration) && length(local.sources) == 1)
-    "an HTTP API's Lambda authorizer needs an authorizer_payload_format_version"       = local.is_lambda && local.protocol == "HTTP" && !is_set(self.authorizer_payload_format_version)
-    "JWT needs an audience"                                                            = anytrue([for each in self.jwt_configuration : !is_set(each.audience)])
-    "simple responses need the payload format 2.0"                                     = self.enable_simple_responses == true && self.authorizer_payload_format_version == "1.0"
-    "an HTTP API's identity sources start with $, as in $request.header.Authorization" = local.protocol == "HTTP" && !alltrue([for source in local.sources : startswith(source, "$")])
-    "caching needs an identity source"                                                 = local.is_lambda && value_or(self.authorizer_result_ttl_in_seconds, 0) > 0 && !is_set(self.identity_sources)
-    "an issuer is an https:// URL"                                                     = anytrue([for each in self.jwt_configuration : attribute_of(each.issuer).name == "endpoint" || matches(each.issuer, "^cognito-idp\\.")])
+    "JWT needs a jwt_configuration and one identity source" = {
+      is_so = !local.is_lambda && !(is_set(self.jwt_configuration) && length(local.sources) == 1)
+      help  = "add a jwt_configuration, and set identity_sources = [\"$request.header.Authorization\"]"
+    }
+    "an HTTP API's Lambda authorizer needs an authorizer_payload_format_version" = {
+      is_so = local.is_lambda && local.protocol == "HTTP" && !is_set(self.authorizer_payload_format_version)
+      help  = "set authorizer_payload_format_version = \"2.0\""
+    }
+    "JWT needs an audience" = {
+      is_so = anytrue([for each in self.jwt_configuration : !is_set(each.audience)])
+      help  = "list the clients' ids in audience"
+    }
+    "simple responses need the payload format 2.0" = {
+      is_so = self.enable_simple_responses == true && self.authorizer_payload_format_version == "1.0"
+      help  = "set authorizer_payload_format_version = \"2.0\", or remove enable_simple_responses"
+    }
+    "an HTTP API's identity sources start with $, as in $request.header.Authorization" = {
+      is_so = local.protocol == "HTTP" && !alltrue([for source in local.sources : startswith(source, "$")])
+      help  = "start each of identity_sources with $request., $context. or $stageVariables."
+    }
+    "caching needs an identity source" = {
+      is_so = local.is_lambda && value_or(self.authorizer_result_ttl_in_seconds, 0) > 0 && !is_set(self.identity_sources)
+      help  = "set identity_sources, or authorizer_result_ttl_in_seconds = 0"
+    }
+    "an issuer is an https:// URL" = {
+      is_so = anytrue([for each in self.jwt_configuration : attribute_of(each.issuer).name == "endpoint" || matches(each.issuer, "^cognito-idp\\.")])
+      help  = "put https:// before the issuer"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the authorizer will be refused: ${each.key}"
+  help          = each.value.help
   at            = self.authorizer_type
   kind          = "refused"
   summary       = "An authorizer's settings do not fit its type or its API."

@@ -151,16 +151,31 @@ rule "aws-autoscaling-template-version" {
 rule "aws-autoscaling-template-unfit" {
   resource = "aws_autoscaling_group"
   for_each = {
-    "has no image"                                                            = !is_set(local.template.image_id) && length(flatten(local.mixed[*].override)) == 0
-    "has no instance type"                                                    = !is_set(local.template.instance_type) && !is_set(local.template.instance_requirements) && length(local.mixed) == 0
-    "asks for Spot instances, beside a mixed instances policy or a warm pool" = local.is_spot && (length(local.mixed) > 0 || is_set(self.warm_pool))
-    "makes a persistent Spot request"                                         = anytrue([for spot in flatten(local.template.instance_market_options[*].spot_options) : spot.spot_instance_type == "persistent"])
-    "names its security groups, which in a VPC need ids"                      = is_set(local.template.security_group_names) && is_set(self.vpc_zone_identifier)
+    "has no image" = {
+      is_so = !is_set(local.template.image_id) && length(flatten(local.mixed[*].override)) == 0
+      help  = "set image_id in the launch template"
+    }
+    "has no instance type" = {
+      is_so = !is_set(local.template.instance_type) && !is_set(local.template.instance_requirements) && length(local.mixed) == 0
+      help  = "set instance_type in the launch template"
+    }
+    "asks for Spot instances, beside a mixed instances policy or a warm pool" = {
+      is_so = local.is_spot && (length(local.mixed) > 0 || is_set(self.warm_pool))
+      help  = "remove instance_market_options from the launch template"
+    }
+    "makes a persistent Spot request" = {
+      is_so = anytrue([for spot in flatten(local.template.instance_market_options[*].spot_options) : spot.spot_instance_type == "persistent"])
+      help  = "set spot_instance_type = \"one-time\" in the launch template"
+    }
+    "names its security groups, which in a VPC need ids" = {
+      is_so = is_set(local.template.security_group_names) && is_set(self.vpc_zone_identifier)
+      help  = "use vpc_security_group_ids in the launch template"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   at            = local.named
   error_message = "Auto Scaling cannot launch from ${local.template}, which ${each.key}"
-  help          = "change the launch template"
+  help          = each.value.help
   assumption    = "the group uses the template's version that is written here"
   summary       = "A group's launch template lacks an image or a type, or has a setting that groups do not take."
   kind          = "refused"
@@ -348,15 +363,27 @@ rule "aws-autoscaling-policy-type" {
 rule "aws-autoscaling-steps" {
   resource = ["aws_autoscaling_policy", "aws_appautoscaling_policy"]
   for_each = {
-    "a step has no bound"                                    = anytrue([for step in local.steps : !is_set(step.metric_interval_lower_bound) && !is_set(step.metric_interval_upper_bound)])
-    "their ranges overlap or leave a gap"                    = length(local.steps) > 1 && (local.open_below > 1 || local.open_above > 1 || local.joints != length(local.steps) - 1)
-    "one has a negative lower bound, and none is open below" = local.open_below == 0 && anytrue([for bound in local.lower : bound < 0])
-    "one has a positive upper bound, and none is open above" = local.open_above == 0 && anytrue([for bound in local.upper : bound > 0])
+    "a step has no bound" = {
+      is_so = anytrue([for step in local.steps : !is_set(step.metric_interval_lower_bound) && !is_set(step.metric_interval_upper_bound)])
+      help  = "set metric_interval_lower_bound or metric_interval_upper_bound in each step"
+    }
+    "their ranges overlap or leave a gap" = {
+      is_so = length(local.steps) > 1 && (local.open_below > 1 || local.open_above > 1 || local.joints != length(local.steps) - 1)
+      help  = "start each step where the last ends"
+    }
+    "one has a negative lower bound, and none is open below" = {
+      is_so = local.open_below == 0 && anytrue([for bound in local.lower : bound < 0])
+      help  = "remove metric_interval_lower_bound from the lowest step"
+    }
+    "one has a positive upper bound, and none is open above" = {
+      is_so = local.open_above == 0 && anytrue([for bound in local.upper : bound > 0])
+      help  = "remove metric_interval_upper_bound from the highest step"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   at            = local.steps[0]
   error_message = "AWS refuses these steps: ${each.key}"
-  help          = "start each step where the last ends, and leave the outermost open"
+  help          = each.value.help
   summary       = "A policy's steps overlap, leave a gap, or are not open at the end."
   kind          = "refused"
   source        = "botocore 1.45.8, application-autoscaling: StepAdjustment"

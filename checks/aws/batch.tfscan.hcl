@@ -1,16 +1,34 @@
 rule "aws-batch-compute-resources" {
   resource = "aws_batch_compute_environment"
   for_each = length(self.compute_resources) == 0 ? {} : {
-    "Fargate takes no instance type, instance role, allocation strategy, launch template or minimum" = local.on_fargate && (is_set(local.compute.instance_type) || is_set(local.compute.instance_role) || is_set(local.compute.allocation_strategy) || is_set(local.compute.launch_template) || value_or(local.compute.min_vcpus, 0) > 0)
-    "Fargate needs a security group"                                                                 = local.on_fargate && !is_set(local.compute.security_group_ids)
-    "EC2 needs an instance role and an instance type"                                                = contains(["EC2", "SPOT"], upper(local.compute.type)) && !(is_set(local.compute.instance_role) && is_set(local.compute.instance_type))
-    "Spot with the strategy BEST_FIT needs spot_iam_fleet_role"                                      = upper(local.compute.type) == "SPOT" && value_or(local.compute.allocation_strategy, "BEST_FIT") == "BEST_FIT" && !is_set(local.compute.spot_iam_fleet_role)
-    "min_vcpus is above max_vcpus"                                                                   = is_set(local.compute.max_vcpus) && value_or(local.compute.min_vcpus, 0) > local.compute.max_vcpus
-    "Batch has no burstable instance types"                                                          = anytrue([for type in value_or(local.compute.instance_type, []) : matches(type, "^t\\d")])
+    "Fargate takes no instance type, instance role, allocation strategy, launch template or minimum" = {
+      is_so = local.on_fargate && (is_set(local.compute.instance_type) || is_set(local.compute.instance_role) || is_set(local.compute.allocation_strategy) || is_set(local.compute.launch_template) || value_or(local.compute.min_vcpus, 0) > 0)
+      help  = "remove those from compute_resources"
+    }
+    "Fargate needs a security group" = {
+      is_so = local.on_fargate && !is_set(local.compute.security_group_ids)
+      help  = "set security_group_ids"
+    }
+    "EC2 needs an instance role and an instance type" = {
+      is_so = contains(["EC2", "SPOT"], upper(local.compute.type)) && !(is_set(local.compute.instance_role) && is_set(local.compute.instance_type))
+      help  = "set instance_role and instance_type"
+    }
+    "Spot with the strategy BEST_FIT needs spot_iam_fleet_role" = {
+      is_so = upper(local.compute.type) == "SPOT" && value_or(local.compute.allocation_strategy, "BEST_FIT") == "BEST_FIT" && !is_set(local.compute.spot_iam_fleet_role)
+      help  = "set spot_iam_fleet_role, or allocation_strategy = \"SPOT_PRICE_CAPACITY_OPTIMIZED\""
+    }
+    "min_vcpus is above max_vcpus" = {
+      is_so = is_set(local.compute.max_vcpus) && value_or(local.compute.min_vcpus, 0) > local.compute.max_vcpus
+      help  = "lower min_vcpus, or raise max_vcpus"
+    }
+    "Batch has no burstable instance types" = {
+      is_so = anytrue([for type in value_or(local.compute.instance_type, []) : matches(type, "^t\\d")])
+      help  = "use a family such as m6i or c6i in instance_type"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "Batch refuses the compute resources: ${each.key}"
-  help          = "change compute_resources accordingly"
+  help          = each.value.help
   summary       = "A compute environment's settings do not fit its type."
   kind          = "refused"
   source        = "botocore 1.45.8, batch: ComputeResource"

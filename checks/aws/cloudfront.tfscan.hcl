@@ -1279,12 +1279,22 @@ rule "aws-cloudfront-security-header-as-custom" {
 rule "aws-cloudfront-repeated" {
   resource = "aws_cloudfront_distribution"
   for_each = {
-    "cache behaviors have one path_pattern"    = length(distinct(self.ordered_cache_behavior[*].path_pattern)) != length(self.ordered_cache_behavior)
-    "origins have one origin_id"               = length(distinct(self.origin[*].origin_id)) != length(distinct(local.origins))
-    "functions of a behavior are on one event" = anytrue([for each in local.behaviors : length(distinct(each.lambda_function_association[*].event_type)) != length(each.lambda_function_association)])
+    "cache behaviors have one path_pattern" = {
+      is_so = length(distinct(self.ordered_cache_behavior[*].path_pattern)) != length(self.ordered_cache_behavior)
+      help  = "keep one ordered_cache_behavior for each path_pattern"
+    }
+    "origins have one origin_id" = {
+      is_so = length(distinct(self.origin[*].origin_id)) != length(distinct(local.origins))
+      help  = "give each origin its own origin_id"
+    }
+    "functions of a behavior are on one event" = {
+      is_so = anytrue([for each in local.behaviors : length(distinct(each.lambda_function_association[*].event_type)) != length(each.lambda_function_association)])
+      help  = "keep one lambda_function_association for each event_type"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the distribution will be refused: two ${each.key}"
+  help          = each.value.help
   at            = self
   kind          = "refused"
   summary       = "A distribution repeats a path pattern, an origin's id or a function's event."

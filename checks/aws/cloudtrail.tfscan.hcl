@@ -1,11 +1,18 @@
 rule "aws-cloudtrail-trail" {
   resource = "aws_cloudtrail"
   for_each = {
-    "a multi-region trail must include global service events"              = self.is_multi_region_trail == true && self.include_global_service_events == false
-    "cloud_watch_logs_group_arn and cloud_watch_logs_role_arn go together" = is_set(self.cloud_watch_logs_group_arn) != is_set(self.cloud_watch_logs_role_arn)
+    "a multi-region trail must include global service events" = {
+      is_so = self.is_multi_region_trail == true && self.include_global_service_events == false
+      help  = "set include_global_service_events = true"
+    }
+    "cloud_watch_logs_group_arn and cloud_watch_logs_role_arn go together" = {
+      is_so = is_set(self.cloud_watch_logs_group_arn) != is_set(self.cloud_watch_logs_role_arn)
+      help  = "set both, or neither"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the trail will be refused: ${each.key}"
+  help          = each.value.help
   at            = self
   kind          = "refused"
   summary       = "A trail has one of two settings that go together."

@@ -415,14 +415,30 @@ rule "aws-cloudwatch-alarm-namespace" {
 rule "aws-cloudwatch-alarm-on-other-kind" {
   resource = "aws_cloudwatch_metric_alarm"
   for_each = {
-    "AWS/ApplicationELB has no network load balancers"              = self.namespace == "AWS/ApplicationELB" && local.type == "network"
-    "AWS/NetworkELB has no application load balancers"              = self.namespace == "AWS/NetworkELB" && local.type == "application"
-    "HTTPCode_ELB metrics have no TargetGroup dimension"            = startswith(value_or(self.metric_name, "-"), "HTTPCode_ELB_") && contains(keys(local.given), "TargetGroup")
-    "an HTTP API, named by ApiId, publishes 4xx and 5xx"            = local.is_api && contains(["4XXError", "5XXError"], value_or(self.metric_name, "")) && contains(keys(local.given), "ApiId")
-    "a REST API, named by ApiName, publishes 4XXError and 5XXError" = local.is_api && contains(["4xx", "5xx"], value_or(self.metric_name, "")) && contains(keys(local.given), "ApiName")
+    "AWS/ApplicationELB has no network load balancers" = {
+      is_so = self.namespace == "AWS/ApplicationELB" && local.type == "network"
+      help  = "set namespace = \"AWS/NetworkELB\", with one of its metrics"
+    }
+    "AWS/NetworkELB has no application load balancers" = {
+      is_so = self.namespace == "AWS/NetworkELB" && local.type == "application"
+      help  = "set namespace = \"AWS/ApplicationELB\", with one of its metrics"
+    }
+    "HTTPCode_ELB metrics have no TargetGroup dimension" = {
+      is_so = startswith(value_or(self.metric_name, "-"), "HTTPCode_ELB_") && contains(keys(local.given), "TargetGroup")
+      help  = "remove TargetGroup from dimensions, or watch an HTTPCode_Target metric"
+    }
+    "an HTTP API, named by ApiId, publishes 4xx and 5xx" = {
+      is_so = local.is_api && contains(["4XXError", "5XXError"], value_or(self.metric_name, "")) && contains(keys(local.given), "ApiId")
+      help  = "set metric_name to 4xx or 5xx"
+    }
+    "a REST API, named by ApiName, publishes 4XXError and 5XXError" = {
+      is_so = local.is_api && contains(["4xx", "5xx"], value_or(self.metric_name, "")) && contains(keys(local.given), "ApiName")
+      help  = "set metric_name to 4XXError or 5XXError"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the alarm never has data: ${each.key}"
+  help          = each.value.help
   at            = self.dimensions
   kind          = "broken"
   summary       = "An alarm's metric belongs to another kind of load balancer or API than its dimensions name."
@@ -686,16 +702,38 @@ rule "aws-cloudwatch-alarm-datapoints" {
 rule "aws-cloudwatch-alarm-queries" {
   resource = "aws_cloudwatch_metric_alarm"
   for_each = {
-    "exactly one metric_query must have return_data = true"                      = is_set(self.metric_query) && !is_set(self.threshold_metric_id) && local.returning != 1
-    "each query's id is a lower-case letter followed by letters, digits and _"   = anytrue([for query in self.metric_query : matches(query.id, "^[^a-z]|[^A-Za-z0-9_]")])
-    "each query has either an expression or a metric"                            = anytrue([for query in self.metric_query : is_set(query.expression) == is_set(query.metric)])
-    "an alarm cannot use SEARCH"                                                 = anytrue([for expression in local.expressions : strcontains(expression, "SEARCH(")])
-    "an alarm takes 10 metrics at most"                                          = length(flatten(self.metric_query[*].metric)) > 10
-    "threshold_metric_id goes with the operators for a band, and only with them" = is_set(self.comparison_operator) && local.is_band != is_set(self.threshold_metric_id)
-    "threshold_metric_id must be the id of a query"                              = is_set(self.threshold_metric_id) && !contains(self.metric_query[*].id, self.threshold_metric_id)
+    "exactly one metric_query must have return_data = true" = {
+      is_so = is_set(self.metric_query) && !is_set(self.threshold_metric_id) && local.returning != 1
+      help  = "set return_data = true only in the query that is compared with the threshold"
+    }
+    "each query's id is a lower-case letter followed by letters, digits and _" = {
+      is_so = anytrue([for query in self.metric_query : matches(query.id, "^[^a-z]|[^A-Za-z0-9_]")])
+      help  = "rename the id, as in error_rate"
+    }
+    "each query has either an expression or a metric" = {
+      is_so = anytrue([for query in self.metric_query : is_set(query.expression) == is_set(query.metric)])
+      help  = "give the expression and the metric a metric_query each"
+    }
+    "an alarm cannot use SEARCH" = {
+      is_so = anytrue([for expression in local.expressions : strcontains(expression, "SEARCH(")])
+      help  = "list the metrics, or use a Metrics Insights query"
+    }
+    "an alarm takes 10 metrics at most" = {
+      is_so = length(flatten(self.metric_query[*].metric)) > 10
+      help  = "split the alarm, or use a Metrics Insights query"
+    }
+    "threshold_metric_id goes with the operators for a band, and only with them" = {
+      is_so = is_set(self.comparison_operator) && local.is_band != is_set(self.threshold_metric_id)
+      help  = "set threshold_metric_id with an operator such as GreaterThanUpperThreshold, or use neither"
+    }
+    "threshold_metric_id must be the id of a query" = {
+      is_so = is_set(self.threshold_metric_id) && !contains(self.metric_query[*].id, self.threshold_metric_id)
+      help  = "set threshold_metric_id to the id of the ANOMALY_DETECTION_BAND query"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the alarm will be refused: ${each.key}"
+  help          = each.value.help
   at            = self
   kind          = "refused"
   summary       = "An alarm's metric queries do not fit together."
@@ -848,17 +886,27 @@ rule "aws-cloudwatch-dashboard-name" {
 rule "aws-cloudwatch-alarm-threshold" {
   resource = "aws_cloudwatch_metric_alarm"
   for_each = {
-    "never fires: the metric is at most 1"                    = local.is_flag && self.comparison_operator == "GreaterThanThreshold" && self.threshold >= 1
-    "never fires: the metric is never negative"               = (local.is_flag || local.is_count) && self.comparison_operator == "LessThanThreshold" && self.threshold <= 0
-    "fires on every data point: the metric is never negative" = (local.is_flag || (local.is_count && !startswith(self.metric_name, "HTTPCode_"))) && self.comparison_operator == "GreaterThanOrEqualToThreshold" && self.threshold <= 0
+    "never fires: the metric is at most 1" = {
+      is_so = local.is_flag && self.comparison_operator == "GreaterThanThreshold" && self.threshold >= 1
+      help  = "use GreaterThanOrEqualToThreshold with threshold = 1"
+    }
+    "never fires: the metric is never negative" = {
+      is_so = (local.is_flag || local.is_count) && self.comparison_operator == "LessThanThreshold" && self.threshold <= 0
+      help  = "set threshold = 1 to fire at zero"
+    }
+    "fires on every data point: the metric is never negative" = {
+      is_so = (local.is_flag || (local.is_count && !startswith(self.metric_name, "HTTPCode_"))) && self.comparison_operator == "GreaterThanOrEqualToThreshold" && self.threshold <= 0
+      help  = "use GreaterThanThreshold to fire above zero"
+    }
   }
   when = (
     startswith(value_or(self.namespace, "-"), "AWS/") &&
     is_set(self.threshold) &&
     self.treat_missing_data != "breaching"
   )
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the alarm on ${self.metric_name} ${each.key}"
+  help          = each.value.help
   assumption    = "that is not meant"
   at            = self.threshold
   kind          = "broken"

@@ -1,19 +1,50 @@
 rule "aws-codebuild-project" {
   resource = "aws_codebuild_project"
   for_each = {
-    "source and artifacts are both of type CODEPIPELINE, or neither is" = is_set(self.source) && is_set(self.artifacts) && local.is_pipeline != contains(self.artifacts[*].type, "CODEPIPELINE")
-    "with NO_SOURCE, the buildspec is given inline"                     = local.has_no_source && !anytrue([for each in self.source : is_set(each.buildspec)])
-    "its source needs a location"                                       = anytrue([for each in self.source : contains(["S3", "CODECOMMIT", "GITHUB", "BITBUCKET"], each.type) && !is_set(each.location)])
-    "artifacts and a cache in S3 need a location"                       = anytrue([for each in concat(self.artifacts, self.cache) : each.type == "S3" && !is_set(each.location)])
-    "a LOCAL cache needs modes"                                         = anytrue([for each in self.cache : each.type == "LOCAL" && !is_set(each.modes)])
-    "a badge needs a repository as the source"                          = self.badge_enabled == true && (local.is_pipeline || local.has_no_source)
-    "CodeBuild's own images are pulled with CODEBUILD credentials"      = local.is_curated && contains(self.environment[*].image_pull_credentials_type, "SERVICE_ROLE")
-    "a registry_credential needs SERVICE_ROLE credentials"              = anytrue([for each in self.environment : is_set(each.registry_credential) && each.image_pull_credentials_type != "SERVICE_ROLE"])
-    "Lambda compute types go with Lambda environment types"             = anytrue([for each in self.environment : is_set(each.compute_type) && startswith(each.compute_type, "BUILD_LAMBDA_") != local.is_lambda])
-    "Lambda compute has no privileged mode"                             = local.is_lambda && contains(self.environment[*].privileged_mode, true)
+    "source and artifacts are both of type CODEPIPELINE, or neither is" = {
+      is_so = is_set(self.source) && is_set(self.artifacts) && local.is_pipeline != contains(self.artifacts[*].type, "CODEPIPELINE")
+      help  = "set type = \"CODEPIPELINE\" in both source and artifacts, or in neither"
+    }
+    "with NO_SOURCE, the buildspec is given inline" = {
+      is_so = local.has_no_source && !anytrue([for each in self.source : is_set(each.buildspec)])
+      help  = "set buildspec in source to the build's YAML"
+    }
+    "its source needs a location" = {
+      is_so = anytrue([for each in self.source : contains(["S3", "CODECOMMIT", "GITHUB", "BITBUCKET"], each.type) && !is_set(each.location)])
+      help  = "set location in source"
+    }
+    "artifacts and a cache in S3 need a location" = {
+      is_so = anytrue([for each in concat(self.artifacts, self.cache) : each.type == "S3" && !is_set(each.location)])
+      help  = "set location to the bucket's name"
+    }
+    "a LOCAL cache needs modes" = {
+      is_so = anytrue([for each in self.cache : each.type == "LOCAL" && !is_set(each.modes)])
+      help  = "set modes, such as [\"LOCAL_SOURCE_CACHE\"]"
+    }
+    "a badge needs a repository as the source" = {
+      is_so = self.badge_enabled == true && (local.is_pipeline || local.has_no_source)
+      help  = "remove badge_enabled"
+    }
+    "CodeBuild's own images are pulled with CODEBUILD credentials" = {
+      is_so = local.is_curated && contains(self.environment[*].image_pull_credentials_type, "SERVICE_ROLE")
+      help  = "set image_pull_credentials_type = \"CODEBUILD\""
+    }
+    "a registry_credential needs SERVICE_ROLE credentials" = {
+      is_so = anytrue([for each in self.environment : is_set(each.registry_credential) && each.image_pull_credentials_type != "SERVICE_ROLE"])
+      help  = "set image_pull_credentials_type = \"SERVICE_ROLE\""
+    }
+    "Lambda compute types go with Lambda environment types" = {
+      is_so = anytrue([for each in self.environment : is_set(each.compute_type) && startswith(each.compute_type, "BUILD_LAMBDA_") != local.is_lambda])
+      help  = "pair a BUILD_LAMBDA_ compute_type with a _LAMBDA_CONTAINER type, or use neither"
+    }
+    "Lambda compute has no privileged mode" = {
+      is_so = local.is_lambda && contains(self.environment[*].privileged_mode, true)
+      help  = "remove privileged_mode"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the project will be refused: ${each.key}"
+  help          = each.value.help
   at            = self
   kind          = "refused"
   summary       = "A build project's source, artifacts, cache and environment do not fit together."

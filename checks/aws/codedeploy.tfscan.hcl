@@ -1,14 +1,30 @@
 rule "aws-codedeploy-deployment-group" {
   resource = "aws_codedeploy_deployment_group"
   for_each = {
-    "ECS and Lambda deploy as BLUE_GREEN, WITH_TRAFFIC_CONTROL"           = local.platform != "Server" && !local.is_blue_green
-    "its deployment_config_name must be one for ${local.platform}"        = local.platform != "Server" && startswith(local.config, "CodeDeployDefault.") && !startswith(local.config, "CodeDeployDefault.${local.platform}")
-    "an ecs_service needs an application with compute_platform = \"ECS\"" = is_set(self.ecs_service) && local.platform != "ECS"
-    "the service's deployment_controller must be CODE_DEPLOY"             = is_set(self.ecs_service) && !contains(local.controllers, "CODE_DEPLOY")
-    "ec2_tag_filter excludes ec2_tag_set"                                 = is_set(self.ec2_tag_filter) && is_set(self.ec2_tag_set)
+    "ECS and Lambda deploy as BLUE_GREEN, WITH_TRAFFIC_CONTROL" = {
+      is_so = local.platform != "Server" && !local.is_blue_green
+      help  = "set deployment_type = \"BLUE_GREEN\" and deployment_option = \"WITH_TRAFFIC_CONTROL\" in deployment_style"
+    }
+    "its deployment_config_name must be one for ${local.platform}" = {
+      is_so = local.platform != "Server" && startswith(local.config, "CodeDeployDefault.") && !startswith(local.config, "CodeDeployDefault.${local.platform}")
+      help  = "set deployment_config_name to one such as \"CodeDeployDefault.${local.platform}AllAtOnce\""
+    }
+    "an ecs_service needs an application with compute_platform = \"ECS\"" = {
+      is_so = is_set(self.ecs_service) && local.platform != "ECS"
+      help  = "set compute_platform = \"ECS\" on the application"
+    }
+    "the service's deployment_controller must be CODE_DEPLOY" = {
+      is_so = is_set(self.ecs_service) && !contains(local.controllers, "CODE_DEPLOY")
+      help  = "give the service a deployment_controller with type = \"CODE_DEPLOY\""
+    }
+    "ec2_tag_filter excludes ec2_tag_set" = {
+      is_so = is_set(self.ec2_tag_filter) && is_set(self.ec2_tag_set)
+      help  = "move the filters into ec2_tag_set"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the deployment group will be refused: ${each.key}"
+  help          = each.value.help
   at            = self
   kind          = "refused"
   summary       = "A deployment group does not fit its application's platform or its service."

@@ -142,14 +142,30 @@ rule "aws-codepipeline-artifact-not-ready" {
 rule "aws-codepipeline-structure" {
   resource = "aws_codepipeline"
   for_each = {
-    "source actions, and only they, are in the first stage"                     = anytrue(flatten([for position, stage in local.categories : [for category in stage : (category == "Source") != (position == 0)]]))
-    "two stages have one name"                                                  = length(distinct(self.stage[*].name)) != length(self.stage)
-    "two actions of a stage have one name"                                      = anytrue([for stage in self.stage : length(distinct(stage.action[*].name)) != length(stage.action)])
-    "two actions put out artifacts of one name"                                 = length(distinct(local.produced)) != length(local.produced)
-    "triggers, variables and other execution modes need pipeline_type = \"V2\"" = local.is_v1 && (is_set(self.trigger) || is_set(self.variable) || value_or(self.execution_mode, "SUPERSEDED") != "SUPERSEDED")
+    "source actions, and only they, are in the first stage" = {
+      is_so = anytrue(flatten([for position, stage in local.categories : [for category in stage : (category == "Source") != (position == 0)]]))
+      help  = "move the source actions to the first stage, and the others to later ones"
+    }
+    "two stages have one name" = {
+      is_so = length(distinct(self.stage[*].name)) != length(self.stage)
+      help  = "rename one of the stages"
+    }
+    "two actions of a stage have one name" = {
+      is_so = anytrue([for stage in self.stage : length(distinct(stage.action[*].name)) != length(stage.action)])
+      help  = "rename one of the actions"
+    }
+    "two actions put out artifacts of one name" = {
+      is_so = length(distinct(local.produced)) != length(local.produced)
+      help  = "give each action its own names in output_artifacts"
+    }
+    "triggers, variables and other execution modes need pipeline_type = \"V2\"" = {
+      is_so = local.is_v1 && (is_set(self.trigger) || is_set(self.variable) || value_or(self.execution_mode, "SUPERSEDED") != "SUPERSEDED")
+      help  = "set pipeline_type = \"V2\""
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the pipeline will be refused: ${each.key}"
+  help          = each.value.help
   at            = self
   kind          = "refused"
   summary       = "A pipeline's stages, names or type break CodePipeline's rules."

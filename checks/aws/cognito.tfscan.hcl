@@ -52,17 +52,42 @@ rule "aws-cognito-token-validity" {
 rule "aws-cognito-client-flows" {
   resource = "aws_cognito_user_pool_client"
   for_each = {
-    "client_credentials must be the only OAuth flow"                   = local.is_machine && length(distinct(local.flows)) > 1
-    "client_credentials needs generate_secret"                         = local.is_machine && local.has_oauth && self.generate_secret != true
-    "client_credentials takes only a resource server's scopes"         = local.is_machine && anytrue([for scope in value_or(self.allowed_oauth_scopes, []) : contains(["openid", "email", "phone", "profile"], scope)])
-    "the code and implicit flows need callback_urls"                   = local.has_oauth && is_set(local.flows) && !local.is_machine && !is_set(self.callback_urls)
-    "OAuth needs allowed_oauth_flows and allowed_oauth_scopes"         = local.has_oauth && !(is_set(local.flows) && is_set(self.allowed_oauth_scopes))
-    "default_redirect_uri must be among the callback_urls"             = is_set(self.default_redirect_uri) && !contains(value_or(self.callback_urls, []), self.default_redirect_uri)
-    "flows that start with ALLOW_ cannot be mixed with the older ones" = length(distinct([for flow in local.auth_flows : startswith(flow, "ALLOW_")])) > 1
-    "propagating context data needs generate_secret"                   = value_or(self.enable_propagate_additional_user_context_data, false) && self.generate_secret != true
+    "client_credentials must be the only OAuth flow" = {
+      is_so = local.is_machine && length(distinct(local.flows)) > 1
+      help  = "make a separate client for client_credentials"
+    }
+    "client_credentials needs generate_secret" = {
+      is_so = local.is_machine && local.has_oauth && self.generate_secret != true
+      help  = "set generate_secret = true"
+    }
+    "client_credentials takes only a resource server's scopes" = {
+      is_so = local.is_machine && anytrue([for scope in value_or(self.allowed_oauth_scopes, []) : contains(["openid", "email", "phone", "profile"], scope)])
+      help  = "list only scopes of the form IDENTIFIER/SCOPE in allowed_oauth_scopes"
+    }
+    "the code and implicit flows need callback_urls" = {
+      is_so = local.has_oauth && is_set(local.flows) && !local.is_machine && !is_set(self.callback_urls)
+      help  = "set callback_urls"
+    }
+    "OAuth needs allowed_oauth_flows and allowed_oauth_scopes" = {
+      is_so = local.has_oauth && !(is_set(local.flows) && is_set(self.allowed_oauth_scopes))
+      help  = "set both, or remove allowed_oauth_flows_user_pool_client"
+    }
+    "default_redirect_uri must be among the callback_urls" = {
+      is_so = is_set(self.default_redirect_uri) && !contains(value_or(self.callback_urls, []), self.default_redirect_uri)
+      help  = "add it to callback_urls, or remove default_redirect_uri"
+    }
+    "flows that start with ALLOW_ cannot be mixed with the older ones" = {
+      is_so = length(distinct([for flow in local.auth_flows : startswith(flow, "ALLOW_")])) > 1
+      help  = "use only the ALLOW_ names in explicit_auth_flows"
+    }
+    "propagating context data needs generate_secret" = {
+      is_so = value_or(self.enable_propagate_additional_user_context_data, false) && self.generate_secret != true
+      help  = "set generate_secret = true, or remove enable_propagate_additional_user_context_data"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the client will be refused: ${each.key}"
+  help          = each.value.help
   assumption = (
     endswith(each.key, "need callback_urls") ? "they were not set outside Terraform" :
     endswith(each.key, "needs generate_secret") && self.generate_secret != false ? "the client was not imported with a secret" : null
@@ -217,14 +242,30 @@ rule "aws-cognito-required-custom-attribute" {
 rule "aws-cognito-pool-settings" {
   resource = "aws_cognito_user_pool"
   for_each = {
-    "MFA needs a software token, SMS or email configuration"                               = local.has_mfa && !is_set(concat(self.software_token_mfa_configuration, self.sms_configuration, self.email_mfa_configuration))
-    "verifying phone numbers needs an sms_configuration"                                   = contains(local.verified, "phone_number") && !is_set(self.sms_configuration)
-    "sending email as DEVELOPER needs a source_arn"                                        = anytrue([for each in self.email_configuration : each.email_sending_account == "DEVELOPER" && !is_set(each.source_arn)])
-    "attributes that are verified before an update must be among auto_verified_attributes" = anytrue([for name in flatten(self.user_attribute_update_settings[*].attributes_require_verification_before_update) : !contains(local.verified, name)])
-    "threat protection needs the PLUS tier"                                                = is_set(self.user_pool_tier) && local.tier != "PLUS" && anytrue([for each in self.user_pool_add_ons : each.advanced_security_mode != "OFF"])
+    "MFA needs a software token, SMS or email configuration" = {
+      is_so = local.has_mfa && !is_set(concat(self.software_token_mfa_configuration, self.sms_configuration, self.email_mfa_configuration))
+      help  = "add a software_token_mfa_configuration with enabled = true"
+    }
+    "verifying phone numbers needs an sms_configuration" = {
+      is_so = contains(local.verified, "phone_number") && !is_set(self.sms_configuration)
+      help  = "add an sms_configuration, or take phone_number out of auto_verified_attributes"
+    }
+    "sending email as DEVELOPER needs a source_arn" = {
+      is_so = anytrue([for each in self.email_configuration : each.email_sending_account == "DEVELOPER" && !is_set(each.source_arn)])
+      help  = "set source_arn to a verified SES identity"
+    }
+    "attributes that are verified before an update must be among auto_verified_attributes" = {
+      is_so = anytrue([for name in flatten(self.user_attribute_update_settings[*].attributes_require_verification_before_update) : !contains(local.verified, name)])
+      help  = "add them to auto_verified_attributes"
+    }
+    "threat protection needs the PLUS tier" = {
+      is_so = is_set(self.user_pool_tier) && local.tier != "PLUS" && anytrue([for each in self.user_pool_add_ons : each.advanced_security_mode != "OFF"])
+      help  = "set user_pool_tier = \"PLUS\""
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the user pool will be refused: ${each.key}"
+  help          = each.value.help
   at            = self
   kind          = "refused"
   summary       = "A user pool turns on a feature and lacks what it needs."
@@ -426,13 +467,26 @@ rule "aws-cognito-unknown-provider" {
 rule "aws-cognito-provider" {
   resource = "aws_cognito_identity_provider"
   for_each = {
-    "must be named ${self.provider_type}"                                          = local.is_social && self.provider_name != self.provider_type
-    "needs client_id, client_secret and authorize_scopes"                          = local.is_social && length(setsubtract(["client_id", "client_secret", "authorize_scopes"], local.details)) > 0
-    "needs client_id, oidc_issuer, authorize_scopes and attributes_request_method" = self.provider_type == "OIDC" && length(setsubtract(["client_id", "oidc_issuer", "authorize_scopes", "attributes_request_method"], local.details)) > 0
-    "needs a MetadataURL or a MetadataFile"                                        = self.provider_type == "SAML" && !contains(local.details, "MetadataURL") && !contains(local.details, "MetadataFile")
+    "must be named ${self.provider_type}" = {
+      is_so = local.is_social && self.provider_name != self.provider_type
+      help  = "set provider_name = \"${self.provider_type}\""
+    }
+    "needs client_id, client_secret and authorize_scopes" = {
+      is_so = local.is_social && length(setsubtract(["client_id", "client_secret", "authorize_scopes"], local.details)) > 0
+      help  = "add the missing keys to provider_details"
+    }
+    "needs client_id, oidc_issuer, authorize_scopes and attributes_request_method" = {
+      is_so = self.provider_type == "OIDC" && length(setsubtract(["client_id", "oidc_issuer", "authorize_scopes", "attributes_request_method"], local.details)) > 0
+      help  = "add the missing keys to provider_details"
+    }
+    "needs a MetadataURL or a MetadataFile" = {
+      is_so = self.provider_type == "SAML" && !contains(local.details, "MetadataURL") && !contains(local.details, "MetadataFile")
+      help  = "add MetadataURL or MetadataFile to provider_details"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the provider will be refused: one of type ${self.provider_type} ${each.key}"
+  help          = each.value.help
   at            = self.provider_type
   kind          = "refused"
   summary       = "An identity provider's name or details do not fit its type."

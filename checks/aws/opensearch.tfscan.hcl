@@ -94,14 +94,26 @@ rule "aws-opensearch-node-count" {
 rule "aws-opensearch-cluster-needs" {
   resource = ["aws_opensearch_domain", "aws_elasticsearch_domain"]
   for_each = length(self.cluster_config) == 0 ? {} : {
-    "warm storage needs dedicated masters"              = local.is_warm && !local.has_masters
-    "cold storage needs warm storage"                   = anytrue([for cold in local.cluster.cold_storage_options : value_or(cold.enabled, false)]) && !local.is_warm
-    "one dedicated master is too few"                   = local.has_masters && value_or(local.cluster.dedicated_master_count, 3) == 1
-    "a standby needs three zones and dedicated masters" = value_or(try(local.cluster.multi_az_with_standby_enabled, false), false) && !(local.has_masters && try(local.cluster.zone_awareness_config[0].availability_zone_count, 2) == 3)
+    "warm storage needs dedicated masters" = {
+      is_so = local.is_warm && !local.has_masters
+      help  = "set dedicated_master_enabled = true"
+    }
+    "cold storage needs warm storage" = {
+      is_so = anytrue([for cold in local.cluster.cold_storage_options : value_or(cold.enabled, false)]) && !local.is_warm
+      help  = "set warm_enabled = true, or remove cold_storage_options"
+    }
+    "one dedicated master is too few" = {
+      is_so = local.has_masters && value_or(local.cluster.dedicated_master_count, 3) == 1
+      help  = "set dedicated_master_count = 3"
+    }
+    "a standby needs three zones and dedicated masters" = {
+      is_so = value_or(try(local.cluster.multi_az_with_standby_enabled, false), false) && !(local.has_masters && try(local.cluster.zone_awareness_config[0].availability_zone_count, 2) == 3)
+      help  = "set availability_zone_count = 3 and dedicated_master_enabled = true"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "OpenSearch refuses the cluster: ${each.key}"
-  help          = "change cluster_config accordingly"
+  help          = each.value.help
   summary       = "A domain's cluster lacks what its storage or its standby needs."
   kind          = "refused"
   source = [

@@ -1175,15 +1175,27 @@ rule "aws-rds-option-group" {
 rule "aws-rds-replica-source" {
   resource = "aws_db_instance"
   for_each = {
-    "keeps no backups"                                                 = value_or(local.source.backup_retention_period, 0) == 0 && !local.is_copy
-    "has its password in Secrets Manager"                              = value_or(local.source.manage_master_user_password, false) && matches(local.source.engine, "^(mariadb|mysql|postgres)")
-    "is not encrypted, while the replica has a key"                    = is_set(self.kms_key_id) && !value_or(local.source.storage_encrypted, false) && !local.is_copy
-    "is encrypted and in another region, while the replica has no key" = local.source.storage_encrypted && !same_region(self, local.source) && !is_set(self.kms_key_id)
+    "keeps no backups" = {
+      is_so = value_or(local.source.backup_retention_period, 0) == 0 && !local.is_copy
+      help  = "set the source's backup_retention_period to at least 1"
+    }
+    "has its password in Secrets Manager" = {
+      is_so = value_or(local.source.manage_master_user_password, false) && matches(local.source.engine, "^(mariadb|mysql|postgres)")
+      help  = "give the source a password_wo in place of manage_master_user_password"
+    }
+    "is not encrypted, while the replica has a key" = {
+      is_so = is_set(self.kms_key_id) && !value_or(local.source.storage_encrypted, false) && !local.is_copy
+      help  = "encrypt the source, or remove the replica's kms_key_id"
+    }
+    "is encrypted and in another region, while the replica has no key" = {
+      is_so = local.source.storage_encrypted && !same_region(self, local.source) && !is_set(self.kms_key_id)
+      help  = "set kms_key_id to a key in the replica's region"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   at            = self.replicate_source_db
   error_message = "RDS cannot make a replica of ${local.source}, which ${each.key}"
-  help          = "change the source, or the replica's key; a source needs a backup_retention_period of at least 1"
+  help          = each.value.help
   assumption    = strcontains(each.key, "Secrets") ? "the source had it there before the replica was made" : null
   summary       = "A read replica's source keeps no backups, or differs from it in encryption."
   kind          = "refused"
@@ -1480,17 +1492,35 @@ rule "aws-rds-cluster-zones" {
 rule "aws-rds-instance-and-cluster" {
   resource = "aws_rds_cluster_instance"
   for_each = {
-    "has another engine"                                                    = is_set(self.engine) && is_set(local.cluster.engine) && self.engine != local.cluster.engine
-    "is a Multi-AZ cluster, which makes its own instances"                  = matches(local.cluster.engine, "^(mysql|postgres)$")
-    "is of Serverless v1, which has no instances"                           = local.cluster.engine_mode == "serverless"
-    "has no serverlessv2_scaling_configuration for the class db.serverless" = self.instance_class == "db.serverless" && !is_set(local.cluster.serverlessv2_scaling_configuration)
-    "is in a global database, which takes no burstable class"               = startswith(self.instance_class, "db.t") && is_set(local.cluster.global_cluster_identifier)
-    "has another subnet group"                                              = is_set(self.db_subnet_group_name) && is_set(local.cluster.db_subnet_group_name) && self.db_subnet_group_name != local.cluster.db_subnet_group_name
+    "has another engine" = {
+      is_so = is_set(self.engine) && is_set(local.cluster.engine) && self.engine != local.cluster.engine
+      help  = "set engine to the cluster's engine"
+    }
+    "is a Multi-AZ cluster, which makes its own instances" = {
+      is_so = matches(local.cluster.engine, "^(mysql|postgres)$")
+      help  = "remove the instance, or use an Aurora engine"
+    }
+    "is of Serverless v1, which has no instances" = {
+      is_so = local.cluster.engine_mode == "serverless"
+      help  = "remove the instance, or set the cluster's engine_mode = \"provisioned\""
+    }
+    "has no serverlessv2_scaling_configuration for the class db.serverless" = {
+      is_so = self.instance_class == "db.serverless" && !is_set(local.cluster.serverlessv2_scaling_configuration)
+      help  = "add a serverlessv2_scaling_configuration to the cluster"
+    }
+    "is in a global database, which takes no burstable class" = {
+      is_so = startswith(self.instance_class, "db.t") && is_set(local.cluster.global_cluster_identifier)
+      help  = "use a class such as db.r6g.large or db.serverless"
+    }
+    "has another subnet group" = {
+      is_so = is_set(self.db_subnet_group_name) && is_set(local.cluster.db_subnet_group_name) && self.db_subnet_group_name != local.cluster.db_subnet_group_name
+      help  = "remove the instance's db_subnet_group_name"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   at            = self.cluster_identifier
   error_message = "RDS refuses the instance: ${local.cluster} ${each.key}"
-  help          = "make the instance and the cluster agree"
+  help          = each.value.help
   summary       = "A cluster's instance does not fit the cluster."
   kind          = "refused"
   source = [

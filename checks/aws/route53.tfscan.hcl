@@ -610,8 +610,9 @@ rule "aws-route53-apex-exists" {
 rule "aws-route53-health-check-arguments" {
   resource      = "aws_route53_health_check"
   for_each      = local.faults
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the health check will be refused: one of type ${self.type} ${each.key}"
+  help          = each.value.help
   at            = self.type
   kind          = "refused"
   summary       = "A health check's arguments do not fit its type."
@@ -623,14 +624,38 @@ rule "aws-route53-health-check-arguments" {
   locals {
     is_probe = matches(self.type, "(?i)^(HTTP|TCP)")
     faults = {
-      "needs an fqdn or an ip_address"                              = local.is_probe && !is_set(self.fqdn) && !is_set(self.ip_address)
-      "needs a port"                                                = self.type == "TCP" && !is_set(self.port)
-      "takes no resource_path"                                      = self.type == "TCP" && is_set(self.resource_path)
-      "needs a search_string"                                       = endswith(self.type, "_STR_MATCH") && !is_set(self.search_string)
-      "takes no search_string"                                      = !endswith(self.type, "_STR_MATCH") && is_set(self.search_string)
-      "takes no port, fqdn or ip_address"                           = !local.is_probe && (value_or(self.port, 0) > 0 || is_set(self.fqdn) || is_set(self.ip_address))
-      "needs a cloudwatch_alarm_name and a cloudwatch_alarm_region" = self.type == "CLOUDWATCH_METRIC" && !(is_set(self.cloudwatch_alarm_name) && is_set(self.cloudwatch_alarm_region))
-      "takes a bare host name as its fqdn"                          = matches(self.fqdn, "/")
+      "needs an fqdn or an ip_address" = {
+        is_so = local.is_probe && !is_set(self.fqdn) && !is_set(self.ip_address)
+        help  = "set fqdn or ip_address"
+      }
+      "needs a port" = {
+        is_so = self.type == "TCP" && !is_set(self.port)
+        help  = "set port"
+      }
+      "takes no resource_path" = {
+        is_so = self.type == "TCP" && is_set(self.resource_path)
+        help  = "remove resource_path, or use the type HTTP or HTTPS"
+      }
+      "needs a search_string" = {
+        is_so = endswith(self.type, "_STR_MATCH") && !is_set(self.search_string)
+        help  = "set search_string"
+      }
+      "takes no search_string" = {
+        is_so = !endswith(self.type, "_STR_MATCH") && is_set(self.search_string)
+        help  = "remove search_string, or use the type HTTP_STR_MATCH or HTTPS_STR_MATCH"
+      }
+      "takes no port, fqdn or ip_address" = {
+        is_so = !local.is_probe && (value_or(self.port, 0) > 0 || is_set(self.fqdn) || is_set(self.ip_address))
+        help  = "remove port, fqdn and ip_address"
+      }
+      "needs a cloudwatch_alarm_name and a cloudwatch_alarm_region" = {
+        is_so = self.type == "CLOUDWATCH_METRIC" && !(is_set(self.cloudwatch_alarm_name) && is_set(self.cloudwatch_alarm_region))
+        help  = "set cloudwatch_alarm_name and cloudwatch_alarm_region"
+      }
+      "takes a bare host name as its fqdn" = {
+        is_so = matches(self.fqdn, "/")
+        help  = "take the scheme off fqdn, and put the path in resource_path"
+      }
     }
   }
 
