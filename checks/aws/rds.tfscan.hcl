@@ -491,8 +491,8 @@ rule "aws-rds-windows-overlap" {
 
 rule "aws-rds-storage-size" {
   resource      = "aws_db_instance"
-  when          = value_or(self.allocated_storage, 0) > 0 && is_set(self.storage_type)
-  condition     = local.is_type && (local.inherits_size || self.allocated_storage >= local.least)
+  when          = value_or(self.allocated_storage, 0) > 0 && is_set(self.storage_type) && !(local.is_type && local.inherits_size)
+  condition     = local.is_type && self.allocated_storage >= local.least
   error_message = local.is_type ? "RDS has no ${self.storage_type} storage of ${self.allocated_storage} GiB" : "RDS has no storage type ${self.storage_type}"
   help          = local.is_type ? "set allocated_storage to at least ${local.least}" : "set storage_type to gp2, gp3, io1 or io2"
   assumption    = contains(["gp2", "gp3", "io1"], self.storage_type) ? null : "AWS has not added it since ${offerings_date()}"
