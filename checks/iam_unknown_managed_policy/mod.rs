@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use crate::aws::arn::Meaning;
 use crate::aws::iam::catalogue::{self, ManagedPolicy};
 use crate::aws::wiring::identifiers::Identifier;
@@ -73,13 +75,23 @@ fn report(argument: &Argument) -> Option<Finding> {
     } else {
         finding
     };
-    let Some(meant) = meant else {
+    let Some(meant) = meant.filter(|it| !is_for_another_service(name, it.name)) else {
         return Some(finding.help("choose a policy from AWS's current list, or write your own"));
     };
     let fixed = format!("{}{}", meant.path, meant.name);
     let fix =
         replace_ending(argument, written, &fixed).filter(|_| meant.name == name && !is_elsewhere);
     Some(finding.help(format!("use policy{fixed}")).fix(fix))
+}
+
+/// Whether two names first differ within an acronym, as those for ECR and for ECS do. Such a policy would grant something else.
+fn is_for_another_service(written: &str, name: &str) -> bool {
+    let pairs = written.chars().zip(name.chars());
+    let mut steps = pairs.tuple_windows();
+    let first_change = steps.find(|(_, (own, other))| !own.eq_ignore_ascii_case(other));
+    let is_capital = |letter: char| letter.is_uppercase() || letter.is_numeric();
+    first_change
+        .is_some_and(|((before, _), (own, other))| [before, own, other].into_iter().all(is_capital))
 }
 
 /// The claim, the message, and the policy that was meant.

@@ -33,17 +33,5 @@ pub fn suggest_key(key: &str) -> Option<&'static str> {
 
 pub fn suggest_managed_policy(name: &str) -> Option<ManagedPolicy> {
     let current = super::managed_policies().filter(|policy| !policy.deprecated);
-    let names = current.map(|policy| policy.name);
-    let names = names.filter(|other| !is_of_another_service(name, other));
-    super::managed_policy(typo_of(name, names)?)
-}
-
-/// Whether two names differ in just one capital, as those for ECR and for ECS do.
-fn is_of_another_service(name: &str, other: &str) -> bool {
-    let pairs = name.chars().zip(other.chars());
-    let mut changes = pairs.filter(|(own, others)| own != others);
-    let is_in_acronym = |(own, others): (char, char)| own.is_uppercase() && others.is_uppercase();
-    name.len() == other.len()
-        && changes.next().is_some_and(is_in_acronym)
-        && changes.next().is_none()
+    super::managed_policy(typo_of(name, current.map(|policy| policy.name))?)
 }
