@@ -108,3 +108,15 @@ fn a_report_does_not_overwrite_a_file_of_rules() {
     assert_eq!(project.run(&["--output", path]).status, 2);
     assert!(project.read(path).starts_with("rule"));
 }
+
+#[test]
+fn the_page_of_a_rule_lists_the_help_for_each_of_its_faults() {
+    let page = Project::new(&[])
+        .run(&["explain", "aws-rds-replica-source"])
+        .stdout;
+    assert!(
+        page.contains("By the fault:\n\n- Set the source's"),
+        "{page}"
+    );
+    assert!(page.contains("\n- Set kms_key_id to a key"), "{page}");
+}

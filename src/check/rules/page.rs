@@ -25,6 +25,23 @@ impl Rule {
         }
     }
 
+    /// Its help, or a list of those that it chooses from.
+    fn fixes(&self) -> Option<String> {
+        let mut texts = choices(self.help.as_ref()?);
+        if let (Some(ExprKind::Object(faults)), []) =
+            (self.for_each.as_ref().map(|it| &it.kind), &*texts)
+        {
+            let helps = faults.iter().filter_map(|(_, fault)| member(fault, "help"));
+            texts = helps.flat_map(choices).collect();
+        }
+        let sentences = texts.iter().unique().map(|it| sentence(it)).collect_vec();
+        match sentences.as_slice() {
+            [] => None,
+            [only] => Some(only.clone()),
+            _ => Some(format!("By the fault:\n\n- {}", sentences.join("\n- "))),
+        }
+    }
+
     /// `text` is what the rule was read from.
     pub fn page(&self, text: &str) -> String {
         let mut blocks = vec![format!("# {}", self.header.id), self.summary()];
@@ -32,9 +49,7 @@ impl Rule {
         let plain = |key: &Option<_>| key.as_ref().and_then(Expr::written_text);
         blocks.extend(plain(&self.assumption).map(|it| format!("It assumes that {}.", it.trim())));
         blocks.push(format!("It applies to {}.", self.type_list()));
-        blocks.extend(
-            plain(&self.help).map(|help| format!("## How to fix it\n\n{}", sentence(&help))),
-        );
+        blocks.extend(self.fixes().map(|it| format!("## How to fix it\n\n{it}")));
         for (should_fail, heading) in [(true, "Reported"), (false, "Not reported")] {
             let first = (self.examples.iter()).find(|it| it.should_fail == should_fail);
             let code = first.and_then(|example| text.get(example.body(text).range()));
@@ -52,6 +67,23 @@ impl Rule {
         }
         blocks.join("\n\n") + "\n"
     }
+}
+
+/// The plain texts that an expression may come to.
+fn choices(expr: &Expr) -> Vec<SmolStr> {
+    match &expr.kind {
+        ExprKind::Conditional(parts) => parts[1..].iter().flat_map(choices).collect(),
+        _ => Vec::from_iter(expr.written_text()),
+    }
+}
+
+fn member<'e>(object: &'e Expr, name: &str) -> Option<&'e Expr> {
+    let ExprKind::Object(entries) = &object.kind else {
+        return None;
+    };
+    let mut entries = entries.iter();
+    let (_, value) = entries.find(|(key, _)| key.written_text().is_some_and(|it| it == name))?;
+    Some(value)
 }
 
 fn outline_of(part: &TemplatePart) -> &str {
