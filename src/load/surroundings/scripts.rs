@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
 
 use super::name_of;
 use crate::load::Loader;
@@ -50,23 +52,25 @@ const WRITING: [&str; 6] = [
     "write_text",
 ];
 
+type Words = FxHashSet<SmolStr>;
+
 #[derive(Default)]
 pub struct Scripts {
     /// The words of every script that handles Terraform files, and of each file that one may copy.
-    words: BTreeSet<String>,
+    words: Words,
     /// The paths of Terraform files in those scripts, as written.
     mentioned: BTreeSet<String>,
     /// The folder of each script that writes a Terraform file, and that file's name as written.
     written: Vec<(PathBuf, String)>,
     /// Each file that may be copied, with its words.
-    copied: Vec<(PathBuf, BTreeSet<String>)>,
+    copied: Vec<(PathBuf, Words)>,
     /// The words of every script that both copies files and runs Terraform.
-    merging: BTreeSet<String>,
+    merging: Words,
     /// The folders of which such a script copies a part that it computes, as in `cp -r stages/$STAGE/* .`.
     overlays: BTreeSet<String>,
     /// The files of each folder that such a script names and that makes nothing by itself, with the names
     /// that they declare.
-    shared: Vec<(PathBuf, BTreeSet<String>)>,
+    shared: Vec<(PathBuf, Words)>,
     /// The source files of programs, which are many, and so are read only beside a folder that lacks a name.
     programs: Vec<PathBuf>,
 }
@@ -122,13 +126,13 @@ fn text_of(loader: &Loader, file: &Path) -> String {
     String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
 }
 
-fn owned_words(text: &str) -> BTreeSet<String> {
-    words(text).map(str::to_owned).collect()
+fn owned_words(text: &str) -> Words {
+    words(text).map(SmolStr::new).collect()
 }
 
 /// The variables, data sources and locals of a file that is laid out as `terraform fmt` does.
-fn declared_names(text: &str) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
+fn declared_names(text: &str) -> Words {
+    let mut names = Words::default();
     let mut is_in_locals = false;
     for line in text.lines() {
         is_in_locals = line.starts_with("locals") || (is_in_locals && !line.starts_with('}'));
@@ -139,7 +143,7 @@ fn declared_names(text: &str) -> BTreeSet<String> {
             _ if is_in_locals => line.split_once('=').map(|(name, _)| name.trim()),
             _ => None,
         };
-        names.extend(name.map(str::to_owned));
+        names.extend(name.map(SmolStr::new));
     }
     names
 }
@@ -185,7 +189,7 @@ impl Scripts {
                 .map(str::to_owned)
                 .collect_vec();
             if handles_terraform {
-                self.words.extend(words(text).map(str::to_owned));
+                self.words.extend(owned_words(text));
             }
             let dir = name_of(path.parent().unwrap_or(path));
             let in_folder = |path: String| match path.trim_start_matches("./") {
