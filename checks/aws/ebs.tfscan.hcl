@@ -89,17 +89,12 @@ rule "aws-ebs-setting-of-other-type" {
   resource      = ["aws_ebs_volume", "aws_instance", "aws_launch_template", "aws_launch_configuration"]
   for_each      = try(flatten(self.block_device_mappings[*].ebs), concat(self.root_block_device, self.ebs_block_device), [self])
   when          = local.type != "" && !local.is_dropped
-  condition     = !anytrue(values(local.faults))
-  error_message = "a volume of the type ${local.type} ${local.found}"
-  help = join("; ", [for fault, fix in {
-    "takes no iops"                           = "remove iops, or use the type gp3"
-    "needs iops"                              = "set iops, or use the type gp3"
-    "takes no throughput"                     = "remove throughput, or use the type gp3"
-    "cannot be attached to several instances" = "remove multi_attach_enabled, or use the type io2"
-  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
+  condition     = !anytrue([for fault in local.faults : lookup(fault, "is_so")])
+  error_message = "a volume of the type ${local.type} ${keys(local.found)}"
+  help          = join("; ", values(local.found)[*].help)
   assumption = (
-    type_of(self) == "aws_ebs_volume" ? (join("", local.found) == "takes no iops" ? "the volume does not exist yet" : null) :
-    contains(local.found, "needs iops") ? "the image gives the device no IOPS of its own" :
+    type_of(self) == "aws_ebs_volume" ? (join("", keys(local.found)) == "takes no iops" ? "the volume does not exist yet" : null) :
+    contains(keys(local.found), "needs iops") ? "the image gives the device no IOPS of its own" :
     type_of(self) == "aws_instance" ? "the instance does not exist yet" :
     "something is launched from it"
   )
@@ -121,12 +116,24 @@ rule "aws-ebs-setting-of-other-type" {
     type     = value_or(try(each.value.volume_type, each.value.type), "")
     has_iops = value_or(each.value.iops, 0) > 0
     faults = {
-      "takes no iops"                           = local.has_iops && contains(["gp2", "sc1", "st1", "standard"], local.type)
-      "needs iops"                              = !local.has_iops && contains(["io1", "io2"], local.type)
-      "takes no throughput"                     = value_or(each.value.throughput, 0) > 0 && contains(["gp2", "io1", "io2", "sc1", "st1", "standard"], local.type)
-      "cannot be attached to several instances" = value_or(try(each.value.multi_attach_enabled, false), false) && !startswith(local.type, "io")
+      "takes no iops" = {
+        is_so = local.has_iops && contains(["gp2", "sc1", "st1", "standard"], local.type)
+        help  = "remove iops, or use the type gp3"
+      }
+      "needs iops" = {
+        is_so = !local.has_iops && contains(["io1", "io2"], local.type)
+        help  = "set iops, or use the type gp3"
+      }
+      "takes no throughput" = {
+        is_so = value_or(each.value.throughput, 0) > 0 && contains(["gp2", "io1", "io2", "sc1", "st1", "standard"], local.type)
+        help  = "remove throughput, or use the type gp3"
+      }
+      "cannot be attached to several instances" = {
+        is_so = value_or(try(each.value.multi_attach_enabled, false), false) && !startswith(local.type, "io")
+        help  = "remove multi_attach_enabled, or use the type io2"
+      }
     }
-    found = [for fault, holds in local.faults : fault if is_known(holds) && holds]
+    found = { for name, fault in local.faults : name => fault if is_known(fault.is_so) && fault.is_so }
 
     # Before version 3 the provider left out the IOPS of an instance's volume whose type takes none.
     is_dropped = type_of(self) == "aws_instance" && is_known(provider_since(3)) && !provider_since(3) && local.has_iops

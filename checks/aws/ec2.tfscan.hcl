@@ -372,20 +372,23 @@ rule "aws-ec2-metadata-tag-key" {
 rule "aws-ec2-type-feature" {
   resource = ["aws_instance", "aws_launch_template"]
   for_each = {
-    "EBS optimization"          = matches(self.instance_type, "^t2\\.") && tostring(value_or(self.ebs_optimized, false)) == "true"
-    "a cluster placement group" = matches(self.instance_type, "^t\\d") && target(try(self.placement_group, self.placement[0].group_name, null), "aws_placement_group").strategy == "cluster"
+    "EBS optimization" = {
+      is_so = matches(self.instance_type, "^t2\\.") && tostring(value_or(self.ebs_optimized, false)) == "true"
+      help  = "remove ebs_optimized, or use a t3 type"
+    }
+    "a cluster placement group" = {
+      is_so = matches(self.instance_type, "^t\\d") && target(try(self.placement_group, self.placement[0].group_name, null), "aws_placement_group").strategy == "cluster"
+      help  = "use a type that is not burstable, or another placement strategy"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   at            = self.instance_type
   error_message = "EC2 does not support ${each.key} on ${self.instance_type}"
-  help = {
-    "EBS optimization"          = "remove ebs_optimized, or use a t3 type"
-    "a cluster placement group" = "use a type that is not burstable, or another placement strategy"
-  }[each.key]
-  assumption = "EC2 does not pass over the setting, and no group overrides the instance type"
-  summary    = "An instance has a feature that its type does not support."
-  kind       = "refused"
-  source     = "awsdocs/amazon-ec2-user-guide at e3707c4, ebs-optimized.md and placement-groups.md"
+  help          = each.value.help
+  assumption    = "EC2 does not pass over the setting, and no group overrides the instance type"
+  summary       = "An instance has a feature that its type does not support."
+  kind          = "refused"
+  source        = "awsdocs/amazon-ec2-user-guide at e3707c4, ebs-optimized.md and placement-groups.md"
 
   fails {
     resource "aws_instance" "web" {

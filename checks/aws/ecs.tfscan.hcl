@@ -1216,19 +1216,24 @@ rule "aws-ecs-launch-type-and-strategy" {
 rule "aws-ecs-capacity-strategy" {
   resource = ["aws_ecs_service", "aws_ecs_cluster_capacity_providers"]
   for_each = {
-    "more than one base"               = length([for item in local.items : item if value_or(item.base, 0) > 0]) > 1
-    "no weight above zero"             = length(local.items) > 1 && alltrue([for item in local.items : value_or(item.weight, 0) == 0])
-    "both Fargate and other providers" = anytrue(local.on_fargate) && !alltrue(local.on_fargate)
+    "more than one base" = {
+      is_so = length([for item in local.items : item if value_or(item.base, 0) > 0]) > 1
+      help  = "set base on one provider only"
+    }
+    "no weight above zero" = {
+      is_so = length(local.items) > 1 && alltrue([for item in local.items : value_or(item.weight, 0) == 0])
+      help  = "set weight = 1 on at least one provider"
+    }
+    "both Fargate and other providers" = {
+      is_so = anytrue(local.on_fargate) && !alltrue(local.on_fargate)
+      help  = "use either Fargate providers or those of Auto Scaling groups"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "ECS refuses a capacity provider strategy with ${each.key}"
-  help = {
-    "more than one base"               = "set base on one provider only"
-    "no weight above zero"             = "set weight = 1 on at least one provider"
-    "both Fargate and other providers" = "use either Fargate providers or those of Auto Scaling groups"
-  }[each.key]
-  summary = "A capacity provider strategy has two bases, no weight, or providers of two kinds."
-  kind    = "refused"
+  help          = each.value.help
+  summary       = "A capacity provider strategy has two bases, no weight, or providers of two kinds."
+  kind          = "refused"
   source = [
     "botocore 1.45.8, ecs: CapacityProviderStrategyItem",
     "awsdocs/amazon-ecs-developer-guide at 49232cf, cluster-capacity-providers.md",
@@ -1646,21 +1651,26 @@ rule "aws-ecs-zone-rebalancing" {
 rule "aws-ecs-deployment-controller" {
   resource = "aws_ecs_service"
   for_each = {
-    "a circuit breaker"               = anytrue([for breaker in self.deployment_circuit_breaker : breaker.enable])
-    "the DAEMON strategy"             = self.scheduling_strategy == "DAEMON"
-    "a service with no load balancer" = local.controller == "CODE_DEPLOY" && !is_set(self.load_balancer)
+    "a circuit breaker" = {
+      is_so = anytrue([for breaker in self.deployment_circuit_breaker : breaker.enable])
+      help  = "remove deployment_circuit_breaker, or use the controller ECS"
+    }
+    "the DAEMON strategy" = {
+      is_so = self.scheduling_strategy == "DAEMON"
+      help  = "set scheduling_strategy = \"REPLICA\", or use the controller ECS"
+    }
+    "a service with no load balancer" = {
+      is_so = local.controller == "CODE_DEPLOY" && !is_set(self.load_balancer)
+      help  = "add a load_balancer block, or use the controller ECS"
+    }
   }
   when          = local.controller != "ECS"
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "ECS refuses ${each.key} with the deployment controller ${local.controller}"
-  help = {
-    "a circuit breaker"               = "remove deployment_circuit_breaker, or use the controller ECS"
-    "the DAEMON strategy"             = "set scheduling_strategy = \"REPLICA\", or use the controller ECS"
-    "a service with no load balancer" = "add a load_balancer block, or use the controller ECS"
-  }[each.key]
-  summary = "A service has a setting that its deployment controller does not support."
-  kind    = "refused"
-  source  = "botocore 1.45.8, ecs: CreateService, loadBalancers and schedulingStrategy; DeploymentConfiguration"
+  help          = each.value.help
+  summary       = "A service has a setting that its deployment controller does not support."
+  kind          = "refused"
+  source        = "botocore 1.45.8, ecs: CreateService, loadBalancers and schedulingStrategy; DeploymentConfiguration"
 
   locals {
     controller = try(self.deployment_controller[0].type, "ECS")
@@ -2160,27 +2170,35 @@ rule "aws-ecs-dynamic-port-health-check" {
 rule "aws-ecs-container-limits" {
   resource      = "aws_ecs_task_definition"
   for_each      = document(self, "container_definitions")
-  condition     = !anytrue(values(local.faults))
+  condition     = !anytrue([for fault in local.faults : lookup(fault, "is_so")])
   at            = each.value
-  error_message = "ECS refuses the container ${each.value.name}, which has ${[for fault, holds in local.faults : fault if holds]}"
-  help = join("; ", [for fault, fix in {
-    "a soft limit above its hard limit"                   = "lower softLimit to hardLimit or less"
-    "an environment file that is not given by its S3 ARN" = "give the environment file as its object's ARN"
-    "a variable with no name"                             = "give the variable a name"
-    "a capability that Fargate does not add"              = "remove the capability: Fargate adds only SYS_PTRACE"
-  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
-  summary = "A container has a ulimit, an environment file, a variable or a capability that ECS refuses."
-  kind    = "refused"
-  source  = "botocore 1.45.8, ecs: Ulimit, EnvironmentFile and KernelCapabilities"
+  error_message = "ECS refuses the container ${each.value.name}, which has ${[for name, fault in local.faults : name if fault.is_so]}"
+  help          = join("; ", values(local.found)[*].help)
+  summary       = "A container has a ulimit, an environment file, a variable or a capability that ECS refuses."
+  kind          = "refused"
+  source        = "botocore 1.45.8, ecs: Ulimit, EnvironmentFile and KernelCapabilities"
 
   locals {
     added = try(each.value.linuxParameters.capabilities.add, [])
     faults = {
-      "a soft limit above its hard limit"                   = anytrue([for limit in each.value.ulimits : limit.hardLimit >= 0 && value_or(limit.softLimit, 0) > limit.hardLimit if limit.hardLimit != null])
-      "an environment file that is not given by its S3 ARN" = anytrue([for file in each.value.environmentFiles : !startswith(value_or(file.value, ""), "arn:")])
-      "a variable with no name"                             = anytrue([for variable in each.value.environment : !is_set(variable.name) && is_set(variable.value)])
-      "a capability that Fargate does not add"              = contains(value_or(self.requires_compatibilities, []), "FARGATE") && anytrue([for name in local.added : matches(name, "^(NET|SYS)_(ADMIN|RAW|NICE|RESOURCE|MODULE)$|^IPC_LOCK$|^ALL$")])
+      "a soft limit above its hard limit" = {
+        is_so = anytrue([for limit in each.value.ulimits : limit.hardLimit >= 0 && value_or(limit.softLimit, 0) > limit.hardLimit if limit.hardLimit != null])
+        help  = "lower softLimit to hardLimit or less"
+      }
+      "an environment file that is not given by its S3 ARN" = {
+        is_so = anytrue([for file in each.value.environmentFiles : !startswith(value_or(file.value, ""), "arn:")])
+        help  = "give the environment file as its object's ARN"
+      }
+      "a variable with no name" = {
+        is_so = anytrue([for variable in each.value.environment : !is_set(variable.name) && is_set(variable.value)])
+        help  = "give the variable a name"
+      }
+      "a capability that Fargate does not add" = {
+        is_so = contains(value_or(self.requires_compatibilities, []), "FARGATE") && anytrue([for name in local.added : matches(name, "^(NET|SYS)_(ADMIN|RAW|NICE|RESOURCE|MODULE)$|^IPC_LOCK$|^ALL$")])
+        help  = "remove the capability: Fargate adds only SYS_PTRACE"
+      }
     }
+    found = { for name, fault in local.faults : name => fault if is_known(fault.is_so) && fault.is_so }
   }
 
   fails {

@@ -1,20 +1,25 @@
 rule "aws-efs-throughput" {
   resource = "aws_efs_file_system"
   for_each = {
-    "provisioned throughput needs provisioned_throughput_in_mibps" = self.throughput_mode == "provisioned" && value_or(self.provisioned_throughput_in_mibps, 0) == 0
-    "maxIO does not go with elastic throughput or one zone"        = value_or(self.performance_mode, "") == "maxIO" && (self.throughput_mode == "elastic" || is_set(self.availability_zone_name))
-    "the archive class needs elastic throughput"                   = self.throughput_mode != "elastic" && anytrue([for policy in self.lifecycle_policy : is_set(policy.transition_to_archive)])
+    "provisioned throughput needs provisioned_throughput_in_mibps" = {
+      is_so = self.throughput_mode == "provisioned" && value_or(self.provisioned_throughput_in_mibps, 0) == 0
+      help  = "set provisioned_throughput_in_mibps, or another throughput_mode"
+    }
+    "maxIO does not go with elastic throughput or one zone" = {
+      is_so = value_or(self.performance_mode, "") == "maxIO" && (self.throughput_mode == "elastic" || is_set(self.availability_zone_name))
+      help  = "set performance_mode = \"generalPurpose\""
+    }
+    "the archive class needs elastic throughput" = {
+      is_so = self.throughput_mode != "elastic" && anytrue([for policy in self.lifecycle_policy : is_set(policy.transition_to_archive)])
+      help  = "set throughput_mode = \"elastic\", or remove transition_to_archive"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "EFS refuses the file system: ${each.key}"
-  help = {
-    "provisioned throughput needs provisioned_throughput_in_mibps" = "set provisioned_throughput_in_mibps, or another throughput_mode"
-    "maxIO does not go with elastic throughput or one zone"        = "set performance_mode = \"generalPurpose\""
-    "the archive class needs elastic throughput"                   = "set throughput_mode = \"elastic\", or remove transition_to_archive"
-  }[each.key]
-  summary = "A file system's throughput mode does not fit its other settings."
-  kind    = "refused"
-  source  = "botocore 1.45.8, efs: CreateFileSystem and PutLifecycleConfiguration"
+  help          = each.value.help
+  summary       = "A file system's throughput mode does not fit its other settings."
+  kind          = "refused"
+  source        = "botocore 1.45.8, efs: CreateFileSystem and PutLifecycleConfiguration"
 
   fails {
     resource "aws_efs_file_system" "shared" {

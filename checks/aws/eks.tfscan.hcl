@@ -171,32 +171,49 @@ rule "aws-eks-image-architecture" {
 rule "aws-eks-launch-template" {
   resource = "aws_eks_node_group"
   for_each = {
-    "disk_size beside a launch template"                                      = value_or(self.disk_size, 0) > 0
-    "remote_access beside a launch template"                                  = is_set(self.remote_access)
-    "instance types in both the group and its template"                       = is_set(self.instance_types) && is_set(local.template.instance_type)
-    "an ami_type, version or release_version beside the template's own image" = local.has_image && (value_or(self.ami_type, "CUSTOM") != "CUSTOM" || is_set(self.version) || is_set(self.release_version))
-    "the ami_type CUSTOM with a template that has no image"                   = value_or(self.ami_type, "") == "CUSTOM" && !local.has_image
-    "a template that has an instance profile"                                 = anytrue([for profile in local.template.iam_instance_profile : is_set(profile.arn) || is_set(profile.name)])
-    "a template that has a subnet"                                            = anytrue([for interface in local.template.network_interfaces : is_set(interface.subnet_id)])
-    "a template that has a shutdown behaviour"                                = is_set(local.template.instance_initiated_shutdown_behavior)
-    "a template that asks for Spot instances"                                 = anytrue([for market in local.template.instance_market_options : market.market_type == "spot"])
+    "disk_size beside a launch template" = {
+      is_so = value_or(self.disk_size, 0) > 0
+      help  = "remove disk_size, and set volume_size in the template's block_device_mappings"
+    }
+    "remote_access beside a launch template" = {
+      is_so = is_set(self.remote_access)
+      help  = "remove remote_access, and set key_name in the template"
+    }
+    "instance types in both the group and its template" = {
+      is_so = is_set(self.instance_types) && is_set(local.template.instance_type)
+      help  = "remove the template's instance_type, or the group's instance_types"
+    }
+    "an ami_type, version or release_version beside the template's own image" = {
+      is_so = local.has_image && (value_or(self.ami_type, "CUSTOM") != "CUSTOM" || is_set(self.version) || is_set(self.release_version))
+      help  = "remove ami_type, version and release_version from the group"
+    }
+    "the ami_type CUSTOM with a template that has no image" = {
+      is_so = value_or(self.ami_type, "") == "CUSTOM" && !local.has_image
+      help  = "set the template's image_id, or another ami_type"
+    }
+    "a template that has an instance profile" = {
+      is_so = anytrue([for profile in local.template.iam_instance_profile : is_set(profile.arn) || is_set(profile.name)])
+      help  = "remove the template's iam_instance_profile: EKS makes one from node_role_arn"
+    }
+    "a template that has a subnet" = {
+      is_so = anytrue([for interface in local.template.network_interfaces : is_set(interface.subnet_id)])
+      help  = "remove the template's subnet_id: the group's subnet_ids decide"
+    }
+    "a template that has a shutdown behaviour" = {
+      is_so = is_set(local.template.instance_initiated_shutdown_behavior)
+      help  = "remove the template's instance_initiated_shutdown_behavior"
+    }
+    "a template that asks for Spot instances" = {
+      is_so = anytrue([for market in local.template.instance_market_options : market.market_type == "spot"])
+      help  = "remove the template's instance_market_options, and set capacity_type = \"SPOT\" on the group"
+    }
   }
   when          = is_set(self.launch_template)
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "EKS refuses ${each.key}"
-  help = {
-    "disk_size beside a launch template"                                      = "remove disk_size, and set volume_size in the template's block_device_mappings"
-    "remote_access beside a launch template"                                  = "remove remote_access, and set key_name in the template"
-    "instance types in both the group and its template"                       = "remove the template's instance_type, or the group's instance_types"
-    "an ami_type, version or release_version beside the template's own image" = "remove ami_type, version and release_version from the group"
-    "the ami_type CUSTOM with a template that has no image"                   = "set the template's image_id, or another ami_type"
-    "a template that has an instance profile"                                 = "remove the template's iam_instance_profile: EKS makes one from node_role_arn"
-    "a template that has a subnet"                                            = "remove the template's subnet_id: the group's subnet_ids decide"
-    "a template that has a shutdown behaviour"                                = "remove the template's instance_initiated_shutdown_behavior"
-    "a template that asks for Spot instances"                                 = "remove the template's instance_market_options, and set capacity_type = \"SPOT\" on the group"
-  }[each.key]
-  summary = "A node group and its launch template have settings that exclude each other."
-  kind    = "refused"
+  help          = each.value.help
+  summary       = "A node group and its launch template have settings that exclude each other."
+  kind          = "refused"
   source = [
     "botocore 1.45.8, eks: CreateNodegroup",
     "awsdocs/amazon-eks-user-guide at 1ccc2ead, launch-templates.adoc",
@@ -438,21 +455,26 @@ rule "aws-eks-unsupported-zone" {
 rule "aws-eks-auto-mode" {
   resource = "aws_eks_cluster"
   for_each = {
-    "compute, block storage and load balancing all enabled" = alltrue(local.parts)
-    "an authentication_mode of API or API_AND_CONFIG_MAP"   = anytrue([for access in self.access_config : value_or(access.authentication_mode, "CONFIG_MAP") != "CONFIG_MAP"])
-    "a node_role_arn beside its node_pools"                 = alltrue([for compute in self.compute_config : is_set(compute.node_role_arn) || !is_set(compute.node_pools)])
+    "compute, block storage and load balancing all enabled" = {
+      is_so = alltrue(local.parts)
+      help  = "set enabled alike in compute_config, block_storage and elastic_load_balancing"
+    }
+    "an authentication_mode of API or API_AND_CONFIG_MAP" = {
+      is_so = anytrue([for access in self.access_config : value_or(access.authentication_mode, "CONFIG_MAP") != "CONFIG_MAP"])
+      help  = "set authentication_mode = \"API_AND_CONFIG_MAP\" in access_config"
+    }
+    "a node_role_arn beside its node_pools" = {
+      is_so = alltrue([for compute in self.compute_config : is_set(compute.node_role_arn) || !is_set(compute.node_pools)])
+      help  = "set node_role_arn in compute_config"
+    }
   }
   when          = anytrue(local.parts)
-  condition     = each.value
+  condition     = each.value.is_so
   error_message = "EKS Auto Mode needs ${each.key}"
-  help = {
-    "compute, block storage and load balancing all enabled" = "set enabled alike in compute_config, block_storage and elastic_load_balancing"
-    "an authentication_mode of API or API_AND_CONFIG_MAP"   = "set authentication_mode = \"API_AND_CONFIG_MAP\" in access_config"
-    "a node_role_arn beside its node_pools"                 = "set node_role_arn in compute_config"
-  }[each.key]
-  summary = "A cluster has only part of what Auto Mode needs."
-  kind    = "refused"
-  source  = "awsdocs/amazon-eks-user-guide at 1ccc2ead, automode/api-reference.adoc and create-cluster-auto.adoc"
+  help          = each.value.help
+  summary       = "A cluster has only part of what Auto Mode needs."
+  kind          = "refused"
+  source        = "awsdocs/amazon-eks-user-guide at 1ccc2ead, automode/api-reference.adoc and create-cluster-auto.adoc"
 
   locals {
     parts = [
@@ -544,21 +566,28 @@ rule "aws-eks-access-entry-mode" {
 rule "aws-eks-access-entry" {
   resource = "aws_eks_access_entry"
   for_each = {
-    "a group that starts with system:"                    = self.type == "STANDARD" && anytrue([for group in value_or(self.kubernetes_groups, []) : startswith(group, "system:")])
-    "groups on an entry for nodes"                        = contains(["EC2_LINUX", "EC2_WINDOWS"], self.type) && is_set(self.kubernetes_groups)
-    "a user name with a reserved prefix"                  = self.type == "STANDARD" && is_set(self.user_name) && matches(self.user_name, "^(system|eks|aws|amazon|iam):")
-    "a session or a service-linked role as the principal" = matches(self.principal_arn, ":assumed-role/|:role/aws-service-role/")
+    "a group that starts with system:" = {
+      is_so = self.type == "STANDARD" && anytrue([for group in value_or(self.kubernetes_groups, []) : startswith(group, "system:")])
+      help  = "remove that group, and grant what is needed with an aws_eks_access_policy_association"
+    }
+    "groups on an entry for nodes" = {
+      is_so = contains(["EC2_LINUX", "EC2_WINDOWS"], self.type) && is_set(self.kubernetes_groups)
+      help  = "remove kubernetes_groups"
+    }
+    "a user name with a reserved prefix" = {
+      is_so = self.type == "STANDARD" && is_set(self.user_name) && matches(self.user_name, "^(system|eks|aws|amazon|iam):")
+      help  = "remove user_name, or start it with something else"
+    }
+    "a session or a service-linked role as the principal" = {
+      is_so = matches(self.principal_arn, ":assumed-role/|:role/aws-service-role/")
+      help  = "set principal_arn to the ARN of a user, or of a role of your own"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "EKS refuses an access entry with ${each.key}"
-  help = {
-    "a group that starts with system:"                    = "remove that group, and grant what is needed with an aws_eks_access_policy_association"
-    "groups on an entry for nodes"                        = "remove kubernetes_groups"
-    "a user name with a reserved prefix"                  = "remove user_name, or start it with something else"
-    "a session or a service-linked role as the principal" = "set principal_arn to the ARN of a user, or of a role of your own"
-  }[each.key]
-  summary = "An access entry has a reserved group or name, or a principal that it cannot have."
-  kind    = "refused"
+  help          = each.value.help
+  summary       = "An access entry has a reserved group or name, or a principal that it cannot have."
+  kind          = "refused"
   source = [
     "botocore 1.45.8, eks: CreateAccessEntry",
     "awsdocs/amazon-eks-user-guide at 1ccc2ead, grant-k8s-access.adoc",

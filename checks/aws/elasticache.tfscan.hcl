@@ -117,22 +117,27 @@ rule "aws-elasticache-family-name" {
 rule "aws-elasticache-node-count" {
   resource = "aws_elasticache_cluster"
   for_each = {
-    "Redis has exactly one node here"                           = contains(["redis", "valkey"], self.engine) && self.num_cache_nodes > 1
-    "cross-az needs more than one node"                         = value_or(self.az_mode, "") == "cross-az" && self.num_cache_nodes == 1
-    "preferred_availability_zones needs one zone for each node" = length(local.zones) > 0 && length(local.zones) != self.num_cache_nodes
+    "Redis has exactly one node here" = {
+      is_so = contains(["redis", "valkey"], self.engine) && self.num_cache_nodes > 1
+      help  = "set num_cache_nodes = 1; for replicas, use an aws_elasticache_replication_group"
+    }
+    "cross-az needs more than one node" = {
+      is_so = value_or(self.az_mode, "") == "cross-az" && self.num_cache_nodes == 1
+      help  = "raise num_cache_nodes, or remove az_mode"
+    }
+    "preferred_availability_zones needs one zone for each node" = {
+      is_so = length(local.zones) > 0 && length(local.zones) != self.num_cache_nodes
+      help  = "list as many zones as there are nodes, or none"
+    }
   }
   when          = is_set(self.num_cache_nodes)
-  condition     = !each.value
+  condition     = !each.value.is_so
   at            = self.num_cache_nodes
   error_message = "a cluster of ${self.num_cache_nodes} is refused: ${each.key}"
-  help = {
-    "Redis has exactly one node here"                           = "set num_cache_nodes = 1; for replicas, use an aws_elasticache_replication_group"
-    "cross-az needs more than one node"                         = "raise num_cache_nodes, or remove az_mode"
-    "preferred_availability_zones needs one zone for each node" = "list as many zones as there are nodes, or none"
-  }[each.key]
-  summary = "A cache cluster's number of nodes does not fit its engine or its zones."
-  kind    = "invalid"
-  source  = "botocore 1.45.8, elasticache: CreateCacheCluster, NumCacheNodes and PreferredAvailabilityZones"
+  help          = each.value.help
+  summary       = "A cache cluster's number of nodes does not fit its engine or its zones."
+  kind          = "invalid"
+  source        = "botocore 1.45.8, elasticache: CreateCacheCluster, NumCacheNodes and PreferredAvailabilityZones"
 
   locals {
     zones = value_or(self.preferred_availability_zones, [])
@@ -181,22 +186,29 @@ rule "aws-elasticache-memcached-snapshots" {
 rule "aws-elasticache-failover" {
   resource = "aws_elasticache_replication_group"
   for_each = {
-    "Multi-AZ needs automatic_failover_enabled"            = value_or(self.multi_az_enabled, false) && !local.has_failover
-    "cluster mode needs automatic_failover_enabled"        = local.is_sharded && !local.has_failover
-    "automatic failover needs at least two cache clusters" = local.has_failover && local.nodes == 1 && !local.is_sharded
-    "Multi-AZ needs a replica in each node group"          = value_or(self.multi_az_enabled, false) && value_or(self.replicas_per_node_group, 1) == 0
+    "Multi-AZ needs automatic_failover_enabled" = {
+      is_so = value_or(self.multi_az_enabled, false) && !local.has_failover
+      help  = "set automatic_failover_enabled = true"
+    }
+    "cluster mode needs automatic_failover_enabled" = {
+      is_so = local.is_sharded && !local.has_failover
+      help  = "set automatic_failover_enabled = true"
+    }
+    "automatic failover needs at least two cache clusters" = {
+      is_so = local.has_failover && local.nodes == 1 && !local.is_sharded
+      help  = "set num_cache_clusters to 2 or more"
+    }
+    "Multi-AZ needs a replica in each node group" = {
+      is_so = value_or(self.multi_az_enabled, false) && value_or(self.replicas_per_node_group, 1) == 0
+      help  = "set replicas_per_node_group to 1 or more"
+    }
   }
   when          = !is_set(self.global_replication_group_id)
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "ElastiCache refuses the group: ${each.key}"
-  help = {
-    "Multi-AZ needs automatic_failover_enabled"            = "set automatic_failover_enabled = true"
-    "cluster mode needs automatic_failover_enabled"        = "set automatic_failover_enabled = true"
-    "automatic failover needs at least two cache clusters" = "set num_cache_clusters to 2 or more"
-    "Multi-AZ needs a replica in each node group"          = "set replicas_per_node_group to 1 or more"
-  }[each.key]
-  summary = "A replication group's failover does not fit its replicas, its shards or Multi-AZ."
-  kind    = "refused"
+  help          = each.value.help
+  summary       = "A replication group's failover does not fit its replicas, its shards or Multi-AZ."
+  kind          = "refused"
   source = [
     "botocore 1.45.8, elasticache: CreateReplicationGroup, AutomaticFailoverEnabled and NumCacheClusters",
     "the AWS provider 6.46.0, whose error reads: automatic_failover_enabled must be true if multi_az_enabled is true",

@@ -126,30 +126,45 @@ rule "aws-events-target-without-role" {
 rule "aws-events-target-settings" {
   resource = "aws_cloudwatch_event_target"
   for_each = {
-    "a log group takes no role_arn"                            = local.receiver == "aws_cloudwatch_log_group" && is_set(self.role_arn)
-    "a log group takes no input or input_path"                 = local.receiver == "aws_cloudwatch_log_group" && (is_set(self.input) || is_set(self.input_path))
-    "a cluster needs an ecs_target"                            = local.receiver == "aws_ecs_cluster" && !is_set(self.ecs_target)
-    "a job queue needs a batch_target"                         = local.receiver == "aws_batch_job_queue" && !is_set(self.batch_target)
-    "with an ecs_target, arn is the cluster's"                 = contains(["aws_ecs_service", "aws_ecs_task_definition"], local.receiver)
-    "a FIFO queue needs an sqs_target with a message_group_id" = target(self.arn, "aws_sqs_queue").fifo_queue == true && !is_set(self.sqs_target)
-    "a dead-letter queue cannot be FIFO"                       = anytrue([for each in self.dead_letter_config : target(each.arn, "aws_sqs_queue").fifo_queue == true])
-    "another event bus takes no input"                         = local.receiver == "aws_cloudwatch_event_bus" && (is_set(self.input) || is_set(self.input_transformer))
+    "a log group takes no role_arn" = {
+      is_so = local.receiver == "aws_cloudwatch_log_group" && is_set(self.role_arn)
+      help  = "remove role_arn, and admit EventBridge in an aws_cloudwatch_log_resource_policy"
+    }
+    "a log group takes no input or input_path" = {
+      is_so = local.receiver == "aws_cloudwatch_log_group" && (is_set(self.input) || is_set(self.input_path))
+      help  = "remove it, or use an input_transformer"
+    }
+    "a cluster needs an ecs_target" = {
+      is_so = local.receiver == "aws_ecs_cluster" && !is_set(self.ecs_target)
+      help  = "add an ecs_target with the task_definition_arn"
+    }
+    "a job queue needs a batch_target" = {
+      is_so = local.receiver == "aws_batch_job_queue" && !is_set(self.batch_target)
+      help  = "add a batch_target with the job_definition and a job_name"
+    }
+    "with an ecs_target, arn is the cluster's" = {
+      is_so = contains(["aws_ecs_service", "aws_ecs_task_definition"], local.receiver)
+      help  = "set arn to the cluster's arn"
+    }
+    "a FIFO queue needs an sqs_target with a message_group_id" = {
+      is_so = target(self.arn, "aws_sqs_queue").fifo_queue == true && !is_set(self.sqs_target)
+      help  = "set message_group_id in an sqs_target block"
+    }
+    "a dead-letter queue cannot be FIFO" = {
+      is_so = anytrue([for each in self.dead_letter_config : target(each.arn, "aws_sqs_queue").fifo_queue == true])
+      help  = "name a standard queue in dead_letter_config"
+    }
+    "another event bus takes no input" = {
+      is_so = local.receiver == "aws_cloudwatch_event_bus" && (is_set(self.input) || is_set(self.input_transformer))
+      help  = "remove input and input_transformer"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the target will be refused: ${each.key}"
-  help = {
-    "a log group takes no role_arn"                            = "remove role_arn, and admit EventBridge in an aws_cloudwatch_log_resource_policy"
-    "a log group takes no input or input_path"                 = "remove it, or use an input_transformer"
-    "a cluster needs an ecs_target"                            = "add an ecs_target with the task_definition_arn"
-    "a job queue needs a batch_target"                         = "add a batch_target with the job_definition and a job_name"
-    "with an ecs_target, arn is the cluster's"                 = "set arn to the cluster's arn"
-    "a FIFO queue needs an sqs_target with a message_group_id" = "set message_group_id in an sqs_target block"
-    "a dead-letter queue cannot be FIFO"                       = "name a standard queue in dead_letter_config"
-    "another event bus takes no input"                         = "remove input and input_transformer"
-  }[each.key]
-  at      = self.arn
-  kind    = "refused"
-  summary = "A target's settings do not fit what it sends to."
+  help          = each.value.help
+  at            = self.arn
+  kind          = "refused"
+  summary       = "A target's settings do not fit what it sends to."
   source = [
     "botocore 1.45, events: PutTargets",
     "Amazon EventBridge User Guide, Event retry policy and using dead-letter queues",
@@ -222,17 +237,12 @@ rule "aws-events-fifo-without-deduplication" {
 rule "aws-events-task-settings" {
   resource      = ["aws_cloudwatch_event_target", "aws_scheduler_schedule"]
   for_each      = type_of(self) == "aws_scheduler_schedule" ? flatten(self.target[*].ecs_parameters) : self.ecs_target
-  condition     = !anytrue(values(local.faults))
-  error_message = "the task never starts: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  help = join("; ", [for fault, fix in {
-    "Fargate and the awsvpc network mode need a network_configuration" = "add a network_configuration with the task's subnets"
-    "only the awsvpc network mode takes a network_configuration"       = "remove network_configuration"
-    "launch_type excludes a capacity_provider_strategy"                = "remove launch_type"
-    "only Fargate assigns a public address"                            = "set assign_public_ip = false"
-  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
-  at      = each.value
-  kind    = "broken"
-  summary = "The settings with which an event runs an ECS task do not fit each other or the task."
+  condition     = !anytrue([for fault in local.faults : lookup(fault, "is_so")])
+  error_message = "the task never starts: ${join(", and ", keys(local.found))}"
+  help          = join("; ", values(local.found)[*].help)
+  at            = each.value
+  kind          = "broken"
+  summary       = "The settings with which an event runs an ECS task do not fit each other or the task."
   source = [
     "botocore 1.45, events: EcsParameters",
     "botocore 1.45, scheduler: EcsParameters",
@@ -242,11 +252,24 @@ rule "aws-events-task-settings" {
     definition = target(each.value.task_definition_arn, "aws_ecs_task_definition")
     mode       = value_or(local.definition.network_mode, "bridge")
     faults = {
-      "Fargate and the awsvpc network mode need a network_configuration" = (each.value.launch_type == "FARGATE" || local.mode == "awsvpc") && !is_set(each.value.network_configuration)
-      "only the awsvpc network mode takes a network_configuration"       = local.mode != "awsvpc" && is_set(each.value.network_configuration)
-      "launch_type excludes a capacity_provider_strategy"                = is_set(each.value.launch_type) && is_set(each.value.capacity_provider_strategy)
-      "only Fargate assigns a public address"                            = each.value.launch_type == "EC2" && contains(each.value.network_configuration[*].assign_public_ip, true)
+      "Fargate and the awsvpc network mode need a network_configuration" = {
+        is_so = (each.value.launch_type == "FARGATE" || local.mode == "awsvpc") && !is_set(each.value.network_configuration)
+        help  = "add a network_configuration with the task's subnets"
+      }
+      "only the awsvpc network mode takes a network_configuration" = {
+        is_so = local.mode != "awsvpc" && is_set(each.value.network_configuration)
+        help  = "remove network_configuration"
+      }
+      "launch_type excludes a capacity_provider_strategy" = {
+        is_so = is_set(each.value.launch_type) && is_set(each.value.capacity_provider_strategy)
+        help  = "remove launch_type"
+      }
+      "only Fargate assigns a public address" = {
+        is_so = each.value.launch_type == "EC2" && contains(each.value.network_configuration[*].assign_public_ip, true)
+        help  = "set assign_public_ip = false"
+      }
     }
+    found = { for name, fault in local.faults : name => fault if is_known(fault.is_so) && fault.is_so }
   }
 
   fails {
@@ -514,18 +537,12 @@ rule "aws-events-input-path" {
 rule "aws-events-schedule-target" {
   resource      = "aws_scheduler_schedule"
   for_each      = self.target
-  condition     = !anytrue(values(local.faults))
-  error_message = "the schedule will be refused: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  help = join("; ", [for fault, fix in {
-    "a universal target needs an input"                     = "set input to the call's parameters, as JSON"
-    "a cluster needs ecs_parameters"                        = "add ecs_parameters with the task_definition_arn"
-    "with ecs_parameters, arn is the cluster's"             = "set arn to the cluster's arn"
-    "a FIFO queue needs sqs_parameters"                     = "set message_group_id in sqs_parameters"
-    "a function or a state machine takes JSON as its input" = "write input with jsonencode()"
-  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
-  at      = each.value.arn
-  kind    = "refused"
-  summary = "A schedule's target lacks what its kind needs."
+  condition     = !anytrue([for fault in local.faults : lookup(fault, "is_so")])
+  error_message = "the schedule will be refused: ${join(", and ", keys(local.found))}"
+  help          = join("; ", values(local.found)[*].help)
+  at            = each.value.arn
+  kind          = "refused"
+  summary       = "A schedule's target lacks what its kind needs."
   source = [
     "botocore 1.45, scheduler: Target",
     "cdk-preflight 0.0.143, pf-scheduler-universal-target",
@@ -534,12 +551,28 @@ rule "aws-events-schedule-target" {
   locals {
     receiver = attribute_of(each.value.arn).type
     faults = {
-      "a universal target needs an input"                     = strcontains(each.value.arn, ":scheduler:::aws-sdk:") && !is_set(each.value.input)
-      "a cluster needs ecs_parameters"                        = local.receiver == "aws_ecs_cluster" && !is_set(each.value.ecs_parameters)
-      "with ecs_parameters, arn is the cluster's"             = contains(["aws_ecs_service", "aws_ecs_task_definition"], local.receiver)
-      "a FIFO queue needs sqs_parameters"                     = target(each.value.arn, "aws_sqs_queue").fifo_queue == true && !is_set(each.value.sqs_parameters)
-      "a function or a state machine takes JSON as its input" = contains(["aws_lambda_function", "aws_sfn_state_machine"], local.receiver) && matches(each.value.input, "^[a-eg-mo-su-zA-Z]")
+      "a universal target needs an input" = {
+        is_so = strcontains(each.value.arn, ":scheduler:::aws-sdk:") && !is_set(each.value.input)
+        help  = "set input to the call's parameters, as JSON"
+      }
+      "a cluster needs ecs_parameters" = {
+        is_so = local.receiver == "aws_ecs_cluster" && !is_set(each.value.ecs_parameters)
+        help  = "add ecs_parameters with the task_definition_arn"
+      }
+      "with ecs_parameters, arn is the cluster's" = {
+        is_so = contains(["aws_ecs_service", "aws_ecs_task_definition"], local.receiver)
+        help  = "set arn to the cluster's arn"
+      }
+      "a FIFO queue needs sqs_parameters" = {
+        is_so = target(each.value.arn, "aws_sqs_queue").fifo_queue == true && !is_set(each.value.sqs_parameters)
+        help  = "set message_group_id in sqs_parameters"
+      }
+      "a function or a state machine takes JSON as its input" = {
+        is_so = contains(["aws_lambda_function", "aws_sfn_state_machine"], local.receiver) && matches(each.value.input, "^[a-eg-mo-su-zA-Z]")
+        help  = "write input with jsonencode()"
+      }
     }
+    found = { for name, fault in local.faults : name => fault if is_known(fault.is_so) && fault.is_so }
   }
 
   fails {

@@ -1,25 +1,34 @@
 rule "aws-glue-job-capacity" {
   resource = "aws_glue_job"
   for_each = {
-    "a Python shell job takes a max_capacity of 0.0625 or 1, and no workers" = local.command == "pythonshell" && (!contains([0, 0.0625, 1], local.capacity) || value_or(self.number_of_workers, 0) > 0)
-    "worker_type and number_of_workers go together"                          = local.command != "pythonshell" && is_set(self.worker_type) != is_set(self.number_of_workers)
-    "a Spark job needs at least two workers or DPUs"                         = local.command == "glueetl" && (value_or(self.number_of_workers, 2) < 2 && self.worker_type != "Standard" || local.capacity > 0 && local.capacity < 2)
-    "G.025X is only for streaming jobs"                                      = value_or(self.worker_type, "") == "G.025X" && local.command != "gluestreaming"
-    "FLEX is only for Spark jobs of Glue 3.0 or later"                       = self.execution_class == "FLEX" && (local.command != "glueetl" || matches(self.glue_version, "^[012]\\."))
+    "a Python shell job takes a max_capacity of 0.0625 or 1, and no workers" = {
+      is_so = local.command == "pythonshell" && (!contains([0, 0.0625, 1], local.capacity) || value_or(self.number_of_workers, 0) > 0)
+      help  = "set max_capacity to 0.0625 or 1, and remove the workers"
+    }
+    "worker_type and number_of_workers go together" = {
+      is_so = local.command != "pythonshell" && is_set(self.worker_type) != is_set(self.number_of_workers)
+      help  = "set both worker_type and number_of_workers"
+    }
+    "a Spark job needs at least two workers or DPUs" = {
+      is_so = local.command == "glueetl" && (value_or(self.number_of_workers, 2) < 2 && self.worker_type != "Standard" || local.capacity > 0 && local.capacity < 2)
+      help  = "raise number_of_workers or max_capacity to 2"
+    }
+    "G.025X is only for streaming jobs" = {
+      is_so = value_or(self.worker_type, "") == "G.025X" && local.command != "gluestreaming"
+      help  = "set worker_type = \"G.1X\""
+    }
+    "FLEX is only for Spark jobs of Glue 3.0 or later" = {
+      is_so = self.execution_class == "FLEX" && (local.command != "glueetl" || matches(self.glue_version, "^[012]\\."))
+      help  = "remove execution_class, or use a Spark job of a later glue_version"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "Glue refuses the job: ${each.key}"
-  help = {
-    "a Python shell job takes a max_capacity of 0.0625 or 1, and no workers" = "set max_capacity to 0.0625 or 1, and remove the workers"
-    "worker_type and number_of_workers go together"                          = "set both worker_type and number_of_workers"
-    "a Spark job needs at least two workers or DPUs"                         = "raise number_of_workers or max_capacity to 2"
-    "G.025X is only for streaming jobs"                                      = "set worker_type = \"G.1X\""
-    "FLEX is only for Spark jobs of Glue 3.0 or later"                       = "remove execution_class, or use a Spark job of a later glue_version"
-  }[each.key]
-  assumption = strcontains(each.key, "together") ? "the job does not exist yet" : null
-  if_new     = true
-  summary    = "A job's capacity does not fit its kind."
-  kind       = "refused"
+  help          = each.value.help
+  assumption    = strcontains(each.key, "together") ? "the job does not exist yet" : null
+  if_new        = true
+  summary       = "A job's capacity does not fit its kind."
+  kind          = "refused"
   source = [
     "botocore 1.45.8, glue: CreateJob, MaxCapacity, WorkerType and ExecutionClass",
     "https://github.com/hashicorp/terraform-provider-aws/pull/36458",
@@ -87,24 +96,33 @@ rule "aws-glue-job-command" {
 rule "aws-glue-trigger-type" {
   resource = "aws_glue_trigger"
   for_each = {
-    "needs a schedule"                                               = self.type == "SCHEDULED" && !is_set(self.schedule)
-    "needs a predicate"                                              = self.type == "CONDITIONAL" && !is_set(self.predicate)
-    "needs a workflow"                                               = self.type == "EVENT" && !is_set(self.workflow_name)
-    "needs either a job or a crawler in each action"                 = anytrue([for action in self.actions : is_set(action.job_name) == is_set(action.crawler_name)])
-    "needs a state for each job, and a crawl_state for each crawler" = anytrue([for test in flatten(self.predicate[*].conditions) : is_set(test.job_name) && !is_set(test.state) || is_set(test.crawler_name) && !is_set(test.crawl_state)])
+    "needs a schedule" = {
+      is_so = self.type == "SCHEDULED" && !is_set(self.schedule)
+      help  = "set schedule"
+    }
+    "needs a predicate" = {
+      is_so = self.type == "CONDITIONAL" && !is_set(self.predicate)
+      help  = "add a predicate block"
+    }
+    "needs a workflow" = {
+      is_so = self.type == "EVENT" && !is_set(self.workflow_name)
+      help  = "set workflow_name"
+    }
+    "needs either a job or a crawler in each action" = {
+      is_so = anytrue([for action in self.actions : is_set(action.job_name) == is_set(action.crawler_name)])
+      help  = "set exactly one of job_name and crawler_name in each action"
+    }
+    "needs a state for each job, and a crawl_state for each crawler" = {
+      is_so = anytrue([for test in flatten(self.predicate[*].conditions) : is_set(test.job_name) && !is_set(test.state) || is_set(test.crawler_name) && !is_set(test.crawl_state)])
+      help  = "set state beside job_name, and crawl_state beside crawler_name"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "a trigger of the type ${self.type} ${each.key}"
-  help = {
-    "needs a schedule"                                               = "set schedule"
-    "needs a predicate"                                              = "add a predicate block"
-    "needs a workflow"                                               = "set workflow_name"
-    "needs either a job or a crawler in each action"                 = "set exactly one of job_name and crawler_name in each action"
-    "needs a state for each job, and a crawl_state for each crawler" = "set state beside job_name, and crawl_state beside crawler_name"
-  }[each.key]
-  summary = "A trigger lacks what its type needs."
-  kind    = "refused"
-  source  = "botocore 1.45.8, glue: CreateTrigger and Condition"
+  help          = each.value.help
+  summary       = "A trigger lacks what its type needs."
+  kind          = "refused"
+  source        = "botocore 1.45.8, glue: CreateTrigger and Condition"
 
   fails {
     resource "aws_glue_trigger" "nightly" {

@@ -35,22 +35,12 @@ rule "aws-kinesis-stream-mode" {
 rule "aws-kinesis-firehose-s3" {
   resource      = "aws_kinesis_firehose_delivery_stream"
   for_each      = self.extended_s3_configuration
-  condition     = !anytrue(values(local.faults))
-  error_message = "the stream will be refused: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  help = join("; ", [for fault, fix in {
-    "a prefix with expressions needs an error_output_prefix"                          = "set error_output_prefix, such as errors/!{firehose:error-output-type}/"
-    "an error_output_prefix with expressions must hold !{firehose:error-output-type}" = "add !{firehose:error-output-type} to error_output_prefix"
-    "only the error_output_prefix may hold !{firehose:error-output-type}"             = "take !{firehose:error-output-type} out of prefix"
-    "an error_output_prefix cannot hold partition keys"                               = "take the partition keys out of error_output_prefix"
-    "dynamic partitioning and partition keys in the prefix go together"               = "use both dynamic_partitioning_configuration and !{partitionKeyFrom...} in prefix, or neither"
-    "partitionKeyFromQuery needs a MetadataExtraction processor"                      = "add a processor of the type MetadataExtraction"
-    "partitioning and format conversion need a buffering_size of 64 or more"          = "set buffering_size = 64"
-    "format conversion needs the compression_format UNCOMPRESSED"                     = "remove compression_format"
-    "a backup needs an s3_backup_configuration"                                       = "add s3_backup_configuration, or remove s3_backup_mode"
-  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
-  at      = each.value
-  kind    = "refused"
-  summary = "A Firehose stream's prefixes, partitioning, conversion and buffer do not fit together."
+  condition     = !anytrue([for fault in local.faults : lookup(fault, "is_so")])
+  error_message = "the stream will be refused: ${join(", and ", keys(local.found))}"
+  help          = join("; ", values(local.found)[*].help)
+  at            = each.value
+  kind          = "refused"
+  summary       = "A Firehose stream's prefixes, partitioning, conversion and buffer do not fit together."
   source = [
     "aws-cdk-lib 2.275, the validation in aws-kinesisfirehose",
     "https://github.com/hashicorp/terraform-provider-aws/pull/13416",
@@ -63,16 +53,44 @@ rule "aws-kinesis-firehose-s3" {
     is_converted   = anytrue([for block in each.value.data_format_conversion_configuration : block.enabled != false])
     processors     = flatten(each.value.processing_configuration[*].processors[*].type)
     faults = {
-      "a prefix with expressions needs an error_output_prefix"                          = strcontains(local.prefix, "!{") && local.error_prefix == ""
-      "an error_output_prefix with expressions must hold !{firehose:error-output-type}" = strcontains(local.error_prefix, "!{") && !strcontains(local.error_prefix, "!{firehose:error-output-type}")
-      "only the error_output_prefix may hold !{firehose:error-output-type}"             = strcontains(local.prefix, "!{firehose:error-output-type}")
-      "an error_output_prefix cannot hold partition keys"                               = strcontains(local.error_prefix, "!{partitionKeyFrom")
-      "dynamic partitioning and partition keys in the prefix go together"               = local.is_partitioned != strcontains(local.prefix, "!{partitionKeyFrom")
-      "partitionKeyFromQuery needs a MetadataExtraction processor"                      = strcontains(local.prefix, "!{partitionKeyFromQuery") && !contains(local.processors, "MetadataExtraction")
-      "partitioning and format conversion need a buffering_size of 64 or more"          = (local.is_partitioned || local.is_converted) && value_or(each.value.buffering_size, 64) < 64
-      "format conversion needs the compression_format UNCOMPRESSED"                     = local.is_converted && value_or(each.value.compression_format, "UNCOMPRESSED") != "UNCOMPRESSED"
-      "a backup needs an s3_backup_configuration"                                       = each.value.s3_backup_mode == "Enabled" && !is_set(each.value.s3_backup_configuration)
+      "a prefix with expressions needs an error_output_prefix" = {
+        is_so = strcontains(local.prefix, "!{") && local.error_prefix == ""
+        help  = "set error_output_prefix, such as errors/!{firehose:error-output-type}/"
+      }
+      "an error_output_prefix with expressions must hold !{firehose:error-output-type}" = {
+        is_so = strcontains(local.error_prefix, "!{") && !strcontains(local.error_prefix, "!{firehose:error-output-type}")
+        help  = "add !{firehose:error-output-type} to error_output_prefix"
+      }
+      "only the error_output_prefix may hold !{firehose:error-output-type}" = {
+        is_so = strcontains(local.prefix, "!{firehose:error-output-type}")
+        help  = "take !{firehose:error-output-type} out of prefix"
+      }
+      "an error_output_prefix cannot hold partition keys" = {
+        is_so = strcontains(local.error_prefix, "!{partitionKeyFrom")
+        help  = "take the partition keys out of error_output_prefix"
+      }
+      "dynamic partitioning and partition keys in the prefix go together" = {
+        is_so = local.is_partitioned != strcontains(local.prefix, "!{partitionKeyFrom")
+        help  = "use both dynamic_partitioning_configuration and !{partitionKeyFrom...} in prefix, or neither"
+      }
+      "partitionKeyFromQuery needs a MetadataExtraction processor" = {
+        is_so = strcontains(local.prefix, "!{partitionKeyFromQuery") && !contains(local.processors, "MetadataExtraction")
+        help  = "add a processor of the type MetadataExtraction"
+      }
+      "partitioning and format conversion need a buffering_size of 64 or more" = {
+        is_so = (local.is_partitioned || local.is_converted) && value_or(each.value.buffering_size, 64) < 64
+        help  = "set buffering_size = 64"
+      }
+      "format conversion needs the compression_format UNCOMPRESSED" = {
+        is_so = local.is_converted && value_or(each.value.compression_format, "UNCOMPRESSED") != "UNCOMPRESSED"
+        help  = "remove compression_format"
+      }
+      "a backup needs an s3_backup_configuration" = {
+        is_so = each.value.s3_backup_mode == "Enabled" && !is_set(each.value.s3_backup_configuration)
+        help  = "add s3_backup_configuration, or remove s3_backup_mode"
+      }
     }
+    found = { for name, fault in local.faults : name => fault if is_known(fault.is_so) && fault.is_so }
   }
 
   fails {

@@ -2,17 +2,12 @@ rule "aws-logs-metric-dimensions" {
   resource      = "aws_cloudwatch_log_metric_filter"
   for_each      = self.metric_transformation
   when          = is_set(each.value.dimensions)
-  condition     = !anytrue(values(local.faults))
-  error_message = "the filter's dimensions will be refused: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  help = join("; ", [for fault, fix in {
-    "a pattern of plain terms has no fields to take them from" = "write a JSON or space-delimited pattern, or remove dimensions"
-    "they exclude a default_value"                             = "remove default_value"
-    "there are 3 at most"                                      = "keep three dimensions"
-    "each value is a selector, such as $.code"                 = "start each value with $"
-  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
-  at      = each.value.dimensions
-  kind    = "refused"
-  summary = "A metric filter has dimensions that its pattern or its default value rules out."
+  condition     = !anytrue([for fault in local.faults : lookup(fault, "is_so")])
+  error_message = "the filter's dimensions will be refused: ${join(", and ", keys(local.found))}"
+  help          = join("; ", values(local.found)[*].help)
+  at            = each.value.dimensions
+  kind          = "refused"
+  summary       = "A metric filter has dimensions that its pattern or its default value rules out."
   source = [
     "Amazon CloudWatch Logs User Guide, Creating metrics from log events using filters",
     "https://github.com/hashicorp/terraform-provider-aws/issues/28881",
@@ -21,11 +16,24 @@ rule "aws-logs-metric-dimensions" {
   locals {
     selectors = values(each.value.dimensions)
     faults = {
-      "a pattern of plain terms has no fields to take them from" = !matches(self.pattern, "^\\s*[\\[{]")
-      "they exclude a default_value"                             = is_set(each.value.default_value)
-      "there are 3 at most"                                      = length(local.selectors) > 3
-      "each value is a selector, such as $.code"                 = !alltrue([for selector in local.selectors : startswith(selector, "$")])
+      "a pattern of plain terms has no fields to take them from" = {
+        is_so = !matches(self.pattern, "^\\s*[\\[{]")
+        help  = "write a JSON or space-delimited pattern, or remove dimensions"
+      }
+      "they exclude a default_value" = {
+        is_so = is_set(each.value.default_value)
+        help  = "remove default_value"
+      }
+      "there are 3 at most" = {
+        is_so = length(local.selectors) > 3
+        help  = "keep three dimensions"
+      }
+      "each value is a selector, such as $.code" = {
+        is_so = !alltrue([for selector in local.selectors : startswith(selector, "$")])
+        help  = "start each value with $"
+      }
     }
+    found = { for name, fault in local.faults : name => fault if is_known(fault.is_so) && fault.is_so }
   }
 
   fails {

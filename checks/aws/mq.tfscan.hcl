@@ -30,21 +30,30 @@ rule "aws-mq-subnet-count" {
 rule "aws-mq-engine-setting" {
   resource = "aws_mq_broker"
   for_each = {
-    "this deployment mode"               = upper(value_or(self.deployment_mode, "")) == (local.is_rabbit ? "ACTIVE_STANDBY_MULTI_AZ" : "CLUSTER_MULTI_AZ")
-    "more than one user"                 = local.is_rabbit && length(self.user) > 1
-    "audit logs"                         = local.is_rabbit && anytrue([for logs in self.logs : tostring(value_or(logs.audit, false)) == "true"])
-    "storage on EFS"                     = local.is_rabbit && lower(value_or(self.storage_type, "")) == "efs"
-    "security groups on a public broker" = local.is_rabbit && value_or(self.publicly_accessible, false) && is_set(self.security_groups)
+    "this deployment mode" = {
+      is_so = upper(value_or(self.deployment_mode, "")) == (local.is_rabbit ? "ACTIVE_STANDBY_MULTI_AZ" : "CLUSTER_MULTI_AZ")
+      help  = "use CLUSTER_MULTI_AZ for RabbitMQ, and ACTIVE_STANDBY_MULTI_AZ for ActiveMQ"
+    }
+    "more than one user" = {
+      is_so = local.is_rabbit && length(self.user) > 1
+      help  = "keep one user, and add the others in RabbitMQ itself"
+    }
+    "audit logs" = {
+      is_so = local.is_rabbit && anytrue([for logs in self.logs : tostring(value_or(logs.audit, false)) == "true"])
+      help  = "remove audit from logs"
+    }
+    "storage on EFS" = {
+      is_so = local.is_rabbit && lower(value_or(self.storage_type, "")) == "efs"
+      help  = "set storage_type = \"ebs\""
+    }
+    "security groups on a public broker" = {
+      is_so = local.is_rabbit && value_or(self.publicly_accessible, false) && is_set(self.security_groups)
+      help  = "set publicly_accessible = false, so that the groups apply"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "Amazon MQ does not support ${each.key} for ${self.engine_type}"
-  help = {
-    "this deployment mode"               = "use CLUSTER_MULTI_AZ for RabbitMQ, and ACTIVE_STANDBY_MULTI_AZ for ActiveMQ"
-    "more than one user"                 = "keep one user, and add the others in RabbitMQ itself"
-    "audit logs"                         = "remove audit from logs"
-    "storage on EFS"                     = "set storage_type = \"ebs\""
-    "security groups on a public broker" = "set publicly_accessible = false, so that the groups apply"
-  }[each.key]
+  help          = each.value.help
   assumption = (
     each.key == "more than one user" ? "the broker does not exist yet" :
     contains(["this deployment mode", "audit logs"], each.key) ? null :

@@ -638,20 +638,12 @@ rule "aws-s3-replication-without-versioning" {
 rule "aws-s3-replication-rule" {
   resource      = "aws_s3_bucket_replication_configuration"
   for_each      = self.rule
-  condition     = !anytrue(values(local.faults))
-  error_message = "the replication rule will be refused: ${join(", and ", [for fault, holds in local.faults : fault if is_known(holds) && holds])}"
-  help = join("; ", [for fault, fix in {
-    "a filter needs delete_marker_replication"                    = "add delete_marker_replication, with status = \"Disabled\" or \"Enabled\""
-    "delete_marker_replication needs a filter"                    = "add filter {}"
-    "delete markers cannot be replicated by tag"                  = "set status = \"Disabled\" in delete_marker_replication"
-    "sse_kms_encrypted_objects needs an encryption_configuration" = "give the destination an encryption_configuration with a replica_kms_key_id"
-    "an encryption_configuration needs sse_kms_encrypted_objects" = "enable sse_kms_encrypted_objects in source_selection_criteria"
-    "replication_time needs metrics"                              = "add metrics with status = \"Enabled\" to the destination"
-    "access_control_translation needs an account"                 = "set account to the destination's owner"
-  } : fix if is_known(local.faults[fault]) && local.faults[fault]])
-  at      = each.value
-  kind    = "refused"
-  summary = "A replication rule lacks a block that another of its blocks needs."
+  condition     = !anytrue([for fault in local.faults : lookup(fault, "is_so")])
+  error_message = "the replication rule will be refused: ${join(", and ", keys(local.found))}"
+  help          = join("; ", values(local.found)[*].help)
+  at            = each.value
+  kind          = "refused"
+  summary       = "A replication rule lacks a block that another of its blocks needs."
   source = [
     "botocore 1.45, s3: ReplicationRule, Destination and DeleteMarkerReplication",
     "aws-cdk-lib 2.275, the validation in aws-s3",
@@ -663,14 +655,36 @@ rule "aws-s3-replication-rule" {
     copies_encrypted = contains(flatten(each.value.source_selection_criteria[*].sse_kms_encrypted_objects[*].status), "Enabled")
     has_key          = is_set(flatten(local.destinations[*].encryption_configuration))
     faults = {
-      "a filter needs delete_marker_replication"                    = is_set(each.value.filter) && !is_set(each.value.delete_marker_replication)
-      "delete_marker_replication needs a filter"                    = !is_set(each.value.filter) && contains(each.value.delete_marker_replication[*].status, "Enabled")
-      "delete markers cannot be replicated by tag"                  = is_set(flatten(each.value.filter[*].tag)) && contains(each.value.delete_marker_replication[*].status, "Enabled")
-      "sse_kms_encrypted_objects needs an encryption_configuration" = local.copies_encrypted && !local.has_key
-      "an encryption_configuration needs sse_kms_encrypted_objects" = local.has_key && !is_set(flatten(each.value.source_selection_criteria[*].sse_kms_encrypted_objects))
-      "replication_time needs metrics"                              = contains(flatten(local.destinations[*].replication_time[*].status), "Enabled") && !is_set(flatten(local.destinations[*].metrics))
-      "access_control_translation needs an account"                 = anytrue([for each in local.destinations : is_set(each.access_control_translation) && !is_set(each.account)])
+      "a filter needs delete_marker_replication" = {
+        is_so = is_set(each.value.filter) && !is_set(each.value.delete_marker_replication)
+        help  = "add delete_marker_replication, with status = \"Disabled\" or \"Enabled\""
+      }
+      "delete_marker_replication needs a filter" = {
+        is_so = !is_set(each.value.filter) && contains(each.value.delete_marker_replication[*].status, "Enabled")
+        help  = "add filter {}"
+      }
+      "delete markers cannot be replicated by tag" = {
+        is_so = is_set(flatten(each.value.filter[*].tag)) && contains(each.value.delete_marker_replication[*].status, "Enabled")
+        help  = "set status = \"Disabled\" in delete_marker_replication"
+      }
+      "sse_kms_encrypted_objects needs an encryption_configuration" = {
+        is_so = local.copies_encrypted && !local.has_key
+        help  = "give the destination an encryption_configuration with a replica_kms_key_id"
+      }
+      "an encryption_configuration needs sse_kms_encrypted_objects" = {
+        is_so = local.has_key && !is_set(flatten(each.value.source_selection_criteria[*].sse_kms_encrypted_objects))
+        help  = "enable sse_kms_encrypted_objects in source_selection_criteria"
+      }
+      "replication_time needs metrics" = {
+        is_so = contains(flatten(local.destinations[*].replication_time[*].status), "Enabled") && !is_set(flatten(local.destinations[*].metrics))
+        help  = "add metrics with status = \"Enabled\" to the destination"
+      }
+      "access_control_translation needs an account" = {
+        is_so = anytrue([for each in local.destinations : is_set(each.access_control_translation) && !is_set(each.account)])
+        help  = "set account to the destination's owner"
+      }
     }
+    found = { for name, fault in local.faults : name => fault if is_known(fault.is_so) && fault.is_so }
   }
 
   fails {

@@ -1,22 +1,29 @@
 rule "aws-ssm-parameter-name" {
   resource = "aws_ssm_parameter"
   for_each = {
-    "a name with slashes must start with one"          = matches(self.name, "^[^/].*/")
-    "a name cannot start with aws or ssm"              = matches(self.name, "(?i)^/?(aws|ssm)")
-    "a name holds only letters, digits, _, ., - and /" = matches(self.name, "[^A-Za-z0-9_./ -]|\\S +\\S")
-    "no level of a name may be empty"                  = strcontains(self.name, "//") || endswith(self.name, "/")
+    "a name with slashes must start with one" = {
+      is_so = matches(self.name, "^[^/].*/")
+      help  = "put a / before the name"
+    }
+    "a name cannot start with aws or ssm" = {
+      is_so = matches(self.name, "(?i)^/?(aws|ssm)")
+      help  = "start the name with something else"
+    }
+    "a name holds only letters, digits, _, ., - and /" = {
+      is_so = matches(self.name, "[^A-Za-z0-9_./ -]|\\S +\\S")
+      help  = "replace the other characters"
+    }
+    "no level of a name may be empty" = {
+      is_so = strcontains(self.name, "//") || endswith(self.name, "/")
+      help  = "remove the doubled or final slash, or fill in the empty part"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the parameter ${self.name} will be refused: ${each.key}"
-  help = {
-    "a name with slashes must start with one"          = "put a / before the name"
-    "a name cannot start with aws or ssm"              = "start the name with something else"
-    "a name holds only letters, digits, _, ., - and /" = "replace the other characters"
-    "no level of a name may be empty"                  = "remove the doubled or final slash, or fill in the empty part"
-  }[each.key]
-  at      = self.name
-  kind    = "refused"
-  summary = "A parameter's name is not one that Parameter Store takes."
+  help          = each.value.help
+  at            = self.name
+  kind          = "refused"
+  summary       = "A parameter's name is not one that Parameter Store takes."
   source = [
     "botocore 1.45, ssm: PutParameter, Name",
     "https://github.com/hashicorp/terraform-provider-aws/issues/7251",
@@ -37,19 +44,26 @@ rule "aws-ssm-parameter-name" {
 rule "aws-ssm-parameter-value" {
   resource = "aws_ssm_parameter"
   for_each = {
-    "its value is empty"                       = self.value == "" && !is_set(self.insecure_value)
-    "a value cannot hold {{ }}"                = self.type != "SecureString" && matches(self.value, "\\{\\{[^{}]*\\}\\}")
-    "its value is longer than its tier allows" = is_set(self.value) && !length_between(self.value, 0, local.longest)
-    "a SecureString takes no insecure_value"   = self.type == "SecureString" && is_set(self.insecure_value)
+    "its value is empty" = {
+      is_so = self.value == "" && !is_set(self.insecure_value)
+      help  = "give it a value, or do not create it while there is none"
+    }
+    "a value cannot hold {{ }}" = {
+      is_so = self.type != "SecureString" && matches(self.value, "\\{\\{[^{}]*\\}\\}")
+      help  = "encode the value, as with base64encode()"
+    }
+    "its value is longer than its tier allows" = {
+      is_so = is_set(self.value) && !length_between(self.value, 0, local.longest)
+      help  = "shorten the value; the tier Advanced takes 8 KB, and Standard 4 KB"
+    }
+    "a SecureString takes no insecure_value" = {
+      is_so = self.type == "SecureString" && is_set(self.insecure_value)
+      help  = "use value in place of insecure_value"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the parameter will be refused: ${each.key}"
-  help = {
-    "its value is empty"                       = "give it a value, or do not create it while there is none"
-    "a value cannot hold {{ }}"                = "encode the value, as with base64encode()"
-    "its value is longer than its tier allows" = "shorten the value; the tier Advanced takes 8 KB, and Standard 4 KB"
-    "a SecureString takes no insecure_value"   = "use value in place of insecure_value"
-  }[each.key]
+  help          = each.value.help
   assumption = (
     ignores_changes(self, "value") ? "the parameter does not exist yet" :
     strcontains(each.key, "tier") && !is_set(self.tier) ? "the account's default tier is Standard" : null
@@ -187,24 +201,33 @@ rule "aws-ssm-document-name" {
 rule "aws-ssm-document-content" {
   resource = "aws_ssm_document"
   for_each = {
-    "its content is not JSON, so set document_format = \"YAML\"" = local.is_json && matches(self.content, "^\\s*(---|#|\"?[A-Za-z])")
-    "an Automation document has the schemaVersion 0.3"           = self.document_type == "Automation" && contains(["1.2", "2.0", "2.2"], local.version)
-    "a Command document has the schemaVersion 1.2, 2.0 or 2.2"   = self.document_type == "Command" && local.version == "0.3"
-    "two steps have one name"                                    = length(distinct(local.steps)) != length(local.steps)
-    "a step's name cannot hold a space"                          = anytrue([for name in local.steps : matches(name, " ")])
+    "its content is not JSON, so set document_format = \"YAML\"" = {
+      is_so = local.is_json && matches(self.content, "^\\s*(---|#|\"?[A-Za-z])")
+      help  = null
+    }
+    "an Automation document has the schemaVersion 0.3" = {
+      is_so = self.document_type == "Automation" && contains(["1.2", "2.0", "2.2"], local.version)
+      help  = "set schemaVersion to \"0.3\""
+    }
+    "a Command document has the schemaVersion 1.2, 2.0 or 2.2" = {
+      is_so = self.document_type == "Command" && local.version == "0.3"
+      help  = "set schemaVersion to \"2.2\""
+    }
+    "two steps have one name" = {
+      is_so = length(distinct(local.steps)) != length(local.steps)
+      help  = "give each step a name of its own"
+    }
+    "a step's name cannot hold a space" = {
+      is_so = anytrue([for name in local.steps : matches(name, " ")])
+      help  = "join the words of the name with underscores"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the document will be refused: ${each.key}"
-  help = {
-    "its content is not JSON, so set document_format = \"YAML\"" = null
-    "an Automation document has the schemaVersion 0.3"           = "set schemaVersion to \"0.3\""
-    "a Command document has the schemaVersion 1.2, 2.0 or 2.2"   = "set schemaVersion to \"2.2\""
-    "two steps have one name"                                    = "give each step a name of its own"
-    "a step's name cannot hold a space"                          = "join the words of the name with underscores"
-  }[each.key]
-  at      = self.content
-  kind    = "refused"
-  summary = "A document's content does not fit its format or its type."
+  help          = each.value.help
+  at            = self.content
+  kind          = "refused"
+  summary       = "A document's content does not fit its format or its type."
   source = [
     "AWS Systems Manager User Guide, Data elements and parameters",
     "botocore 1.45, ssm: CreateDocument, DocumentFormat",
@@ -235,22 +258,29 @@ rule "aws-ssm-document-content" {
 rule "aws-ssm-association" {
   resource = "aws_ssm_association"
   for_each = {
-    "a Package is installed through AWS-ConfigureAWSPackage"                        = local.document.document_type == "Package"
-    "an Automation document with targets needs an automation_target_parameter_name" = local.document.document_type == "Automation" && is_set(self.targets) && !is_set(self.automation_target_parameter_name)
-    "a tag is targeted as tag:NAME"                                                 = anytrue([for key in local.keys : matches(key, "^(Name|Environment|Patch ?Group|InstanceId|tags?\\..*|tags:.*)$")])
-    "instance_id excludes a schedule and a name, so use targets"                    = is_set(self.instance_id) && (is_set(self.schedule_expression) || is_set(self.association_name))
+    "a Package is installed through AWS-ConfigureAWSPackage" = {
+      is_so = local.document.document_type == "Package"
+      help  = "set name = \"AWS-ConfigureAWSPackage\", and give the package's name in parameters"
+    }
+    "an Automation document with targets needs an automation_target_parameter_name" = {
+      is_so = local.document.document_type == "Automation" && is_set(self.targets) && !is_set(self.automation_target_parameter_name)
+      help  = "set automation_target_parameter_name to the document's parameter that takes each target"
+    }
+    "a tag is targeted as tag:NAME" = {
+      is_so = anytrue([for key in local.keys : matches(key, "^(Name|Environment|Patch ?Group|InstanceId|tags?\\..*|tags:.*)$")])
+      help  = "use the key tag:NAME, or InstanceIds"
+    }
+    "instance_id excludes a schedule and a name, so use targets" = {
+      is_so = is_set(self.instance_id) && (is_set(self.schedule_expression) || is_set(self.association_name))
+      help  = "replace instance_id with a targets block whose key is InstanceIds"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the association will be refused: ${each.key}"
-  help = {
-    "a Package is installed through AWS-ConfigureAWSPackage"                        = "set name = \"AWS-ConfigureAWSPackage\", and give the package's name in parameters"
-    "an Automation document with targets needs an automation_target_parameter_name" = "set automation_target_parameter_name to the document's parameter that takes each target"
-    "a tag is targeted as tag:NAME"                                                 = "use the key tag:NAME, or InstanceIds"
-    "instance_id excludes a schedule and a name, so use targets"                    = "replace instance_id with a targets block whose key is InstanceIds"
-  }[each.key]
-  at      = self
-  kind    = "refused"
-  summary = "An association's targets do not fit its document."
+  help          = each.value.help
+  at            = self
+  kind          = "refused"
+  summary       = "An association's targets do not fit its document."
   source = [
     "botocore 1.45, ssm: CreateAssociation",
     "https://github.com/hashicorp/terraform-provider-aws/issues/35664",

@@ -1,25 +1,34 @@
 rule "aws-transfer-server" {
   resource = "aws_transfer_server"
   for_each = {
-    "FTP, FTPS and AS2 need the endpoint_type VPC"                    = (local.has_ftp || contains(local.protocols, "AS2")) && value_or(self.endpoint_type, "PUBLIC") == "PUBLIC"
-    "FTP and FTPS need an identity provider of your own"              = local.has_ftp && local.provider == "SERVICE_MANAGED"
-    "FTPS needs a certificate"                                        = contains(local.protocols, "FTPS") && !is_set(self.certificate)
-    "FTP takes no address_allocation_ids"                             = contains(local.protocols, "FTP") && anytrue([for each in self.endpoint_details : is_set(each.address_allocation_ids)])
-    "its identity provider needs a url, a function or a directory_id" = !is_set(local.detail)
+    "FTP, FTPS and AS2 need the endpoint_type VPC" = {
+      is_so = (local.has_ftp || contains(local.protocols, "AS2")) && value_or(self.endpoint_type, "PUBLIC") == "PUBLIC"
+      help  = "set endpoint_type = \"VPC\", with endpoint_details"
+    }
+    "FTP and FTPS need an identity provider of your own" = {
+      is_so = local.has_ftp && local.provider == "SERVICE_MANAGED"
+      help  = "set identity_provider_type, or use only SFTP"
+    }
+    "FTPS needs a certificate" = {
+      is_so = contains(local.protocols, "FTPS") && !is_set(self.certificate)
+      help  = "set certificate to an ACM certificate's arn"
+    }
+    "FTP takes no address_allocation_ids" = {
+      is_so = contains(local.protocols, "FTP") && anytrue([for each in self.endpoint_details : is_set(each.address_allocation_ids)])
+      help  = "remove FTP from protocols, or remove address_allocation_ids"
+    }
+    "its identity provider needs a url, a function or a directory_id" = {
+      is_so = !is_set(local.detail)
+      help  = "set url for API_GATEWAY, function for AWS_LAMBDA, or directory_id for AWS_DIRECTORY_SERVICE"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the server will be refused: ${each.key}"
-  help = {
-    "FTP, FTPS and AS2 need the endpoint_type VPC"                    = "set endpoint_type = \"VPC\", with endpoint_details"
-    "FTP and FTPS need an identity provider of your own"              = "set identity_provider_type, or use only SFTP"
-    "FTPS needs a certificate"                                        = "set certificate to an ACM certificate's arn"
-    "FTP takes no address_allocation_ids"                             = "remove FTP from protocols, or remove address_allocation_ids"
-    "its identity provider needs a url, a function or a directory_id" = "set url for API_GATEWAY, function for AWS_LAMBDA, or directory_id for AWS_DIRECTORY_SERVICE"
-  }[each.key]
-  at      = self
-  kind    = "refused"
-  summary = "A server's protocols, endpoint and identity provider do not fit together."
-  source  = "botocore 1.45, transfer: CreateServer"
+  help          = each.value.help
+  at            = self
+  kind          = "refused"
+  summary       = "A server's protocols, endpoint and identity provider do not fit together."
+  source        = "botocore 1.45, transfer: CreateServer"
 
   locals {
     protocols = value_or(self.protocols, ["SFTP"])

@@ -26,23 +26,30 @@ rule "aws-vpc-endpoint-type" {
 rule "aws-vpc-endpoint-setting" {
   resource = "aws_vpc_endpoint"
   for_each = {
-    subnet_ids          = self.vpc_endpoint_type == "Gateway" && is_set(self.subnet_ids)
-    security_group_ids  = contains(["Gateway", "GatewayLoadBalancer"], self.vpc_endpoint_type) && is_set(self.security_group_ids)
-    private_dns_enabled = self.vpc_endpoint_type == "Interface" && value_or(self.private_dns_enabled, false) && endswith(self.service_name, ".dynamodb")
-    route_table_ids     = self.vpc_endpoint_type != "Gateway" && is_set(self.route_table_ids)
+    subnet_ids = {
+      is_so = self.vpc_endpoint_type == "Gateway" && is_set(self.subnet_ids)
+      help  = "use route_table_ids, or set vpc_endpoint_type = \"Interface\""
+    }
+    security_group_ids = {
+      is_so = contains(["Gateway", "GatewayLoadBalancer"], self.vpc_endpoint_type) && is_set(self.security_group_ids)
+      help  = "remove security_group_ids, or set vpc_endpoint_type = \"Interface\""
+    }
+    private_dns_enabled = {
+      is_so = self.vpc_endpoint_type == "Interface" && value_or(self.private_dns_enabled, false) && endswith(self.service_name, ".dynamodb")
+      help  = "set private_dns_enabled = false"
+    }
+    route_table_ids = {
+      is_so = self.vpc_endpoint_type != "Gateway" && is_set(self.route_table_ids)
+      help  = "remove route_table_ids, which only a gateway endpoint takes"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   at            = self[each.key]
   error_message = "EC2 refuses `${each.key}` on this endpoint of the type ${self.vpc_endpoint_type}"
-  help = {
-    subnet_ids          = "use route_table_ids, or set vpc_endpoint_type = \"Interface\""
-    security_group_ids  = "remove security_group_ids, or set vpc_endpoint_type = \"Interface\""
-    private_dns_enabled = "set private_dns_enabled = false"
-    route_table_ids     = "remove route_table_ids, which only a gateway endpoint takes"
-  }[each.key]
-  assumption = each.key == "private_dns_enabled" ? "AWS has not added private DNS for DynamoDB since ${offerings_date()}" : null
-  summary    = "An endpoint has a setting of another type of endpoint."
-  kind       = "refused"
+  help          = each.value.help
+  assumption    = each.key == "private_dns_enabled" ? "AWS has not added private DNS for DynamoDB since ${offerings_date()}" : null
+  summary       = "An endpoint has a setting of another type of endpoint."
+  kind          = "refused"
   source = [
     "botocore 1.45.8, ec2: CreateVpcEndpoint",
     "https://github.com/nanlabs/terraform-aws-starter/issues/18",
@@ -177,26 +184,37 @@ rule "aws-vpc-nat-address" {
 rule "aws-vpc-flow-log" {
   resource = "aws_flow_log"
   for_each = {
-    "delivery to CloudWatch Logs needs iam_role_arn"           = local.to_logs && !is_set(self.iam_role_arn)
-    "delivery to S3 takes no iam_role_arn"                     = self.log_destination_type == "s3" && is_set(self.iam_role_arn)
-    "log_destination is not of the log_destination_type"       = is_set(self.log_destination) && (local.to_logs ? local.is_bucket : local.is_group)
-    "a VPC, a subnet or an interface needs traffic_type"       = !local.is_transit && !is_set(self.regional_nat_gateway_id) && !is_set(self.traffic_type)
-    "a transit gateway needs a max_aggregation_interval of 60" = local.is_transit && self.max_aggregation_interval != 60
-    "only S3 takes destination_options"                        = local.to_logs && anytrue([for options in self.destination_options : options.file_format == "parquet"])
+    "delivery to CloudWatch Logs needs iam_role_arn" = {
+      is_so = local.to_logs && !is_set(self.iam_role_arn)
+      help  = "set iam_role_arn, or log_destination_type if the logs go elsewhere"
+    }
+    "delivery to S3 takes no iam_role_arn" = {
+      is_so = self.log_destination_type == "s3" && is_set(self.iam_role_arn)
+      help  = "remove iam_role_arn"
+    }
+    "log_destination is not of the log_destination_type" = {
+      is_so = is_set(self.log_destination) && (local.to_logs ? local.is_bucket : local.is_group)
+      help  = "set log_destination_type to \"s3\" for a bucket, or \"cloud-watch-logs\" for a log group"
+    }
+    "a VPC, a subnet or an interface needs traffic_type" = {
+      is_so = !local.is_transit && !is_set(self.regional_nat_gateway_id) && !is_set(self.traffic_type)
+      help  = "set traffic_type to ALL, ACCEPT or REJECT"
+    }
+    "a transit gateway needs a max_aggregation_interval of 60" = {
+      is_so = local.is_transit && self.max_aggregation_interval != 60
+      help  = "set max_aggregation_interval = 60; it is 600 by default"
+    }
+    "only S3 takes destination_options" = {
+      is_so = local.to_logs && anytrue([for options in self.destination_options : options.file_format == "parquet"])
+      help  = "remove destination_options"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "EC2 refuses the flow log: ${each.key}"
-  help = {
-    "delivery to CloudWatch Logs needs iam_role_arn"           = "set iam_role_arn, or log_destination_type if the logs go elsewhere"
-    "delivery to S3 takes no iam_role_arn"                     = "remove iam_role_arn"
-    "log_destination is not of the log_destination_type"       = "set log_destination_type to \"s3\" for a bucket, or \"cloud-watch-logs\" for a log group"
-    "a VPC, a subnet or an interface needs traffic_type"       = "set traffic_type to ALL, ACCEPT or REJECT"
-    "a transit gateway needs a max_aggregation_interval of 60" = "set max_aggregation_interval = 60; it is 600 by default"
-    "only S3 takes destination_options"                        = "remove destination_options"
-  }[each.key]
-  summary = "A flow log's settings do not fit its destination or its source."
-  kind    = "refused"
-  source  = "botocore 1.45.8, ec2: CreateFlowLogs"
+  help          = each.value.help
+  summary       = "A flow log's settings do not fit its destination or its source."
+  kind          = "refused"
+  source        = "botocore 1.45.8, ec2: CreateFlowLogs"
 
   locals {
     is_transit = is_set(self.transit_gateway_id) || is_set(self.transit_gateway_attachment_id)
@@ -511,22 +529,29 @@ rule "aws-vpc-transit-route-target" {
 rule "aws-vpc-client-vpn-setting" {
   resource = "aws_ec2_client_vpn_endpoint"
   for_each = {
-    "certificate authentication needs root_certificate_chain_arn" = anytrue([for way in self.authentication_options : way.type == "certificate-authentication" && !is_set(way.root_certificate_chain_arn)])
-    "federated authentication needs saml_provider_arn"            = anytrue([for way in self.authentication_options : way.type == "federated-authentication" && !is_set(way.saml_provider_arn)])
-    "connection logs need cloudwatch_log_group"                   = anytrue([for logs in self.connection_log_options : logs.enabled && !is_set(logs.cloudwatch_log_group)])
-    "security groups need vpc_id"                                 = is_set(self.security_group_ids) && !is_set(self.vpc_id)
+    "certificate authentication needs root_certificate_chain_arn" = {
+      is_so = anytrue([for way in self.authentication_options : way.type == "certificate-authentication" && !is_set(way.root_certificate_chain_arn)])
+      help  = "set root_certificate_chain_arn in authentication_options"
+    }
+    "federated authentication needs saml_provider_arn" = {
+      is_so = anytrue([for way in self.authentication_options : way.type == "federated-authentication" && !is_set(way.saml_provider_arn)])
+      help  = "set saml_provider_arn in authentication_options"
+    }
+    "connection logs need cloudwatch_log_group" = {
+      is_so = anytrue([for logs in self.connection_log_options : logs.enabled && !is_set(logs.cloudwatch_log_group)])
+      help  = "set cloudwatch_log_group in connection_log_options"
+    }
+    "security groups need vpc_id" = {
+      is_so = is_set(self.security_group_ids) && !is_set(self.vpc_id)
+      help  = "set vpc_id"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "EC2 refuses the endpoint: ${each.key}"
-  help = {
-    "certificate authentication needs root_certificate_chain_arn" = "set root_certificate_chain_arn in authentication_options"
-    "federated authentication needs saml_provider_arn"            = "set saml_provider_arn in authentication_options"
-    "connection logs need cloudwatch_log_group"                   = "set cloudwatch_log_group in connection_log_options"
-    "security groups need vpc_id"                                 = "set vpc_id"
-  }[each.key]
-  summary = "A Client VPN endpoint lacks an argument that another needs."
-  kind    = "refused"
-  source  = "botocore 1.45.8, ec2: CreateClientVpnEndpoint, ClientVpnAuthenticationRequest and ConnectionLogOptions"
+  help          = each.value.help
+  summary       = "A Client VPN endpoint lacks an argument that another needs."
+  kind          = "refused"
+  source        = "botocore 1.45.8, ec2: CreateClientVpnEndpoint, ClientVpnAuthenticationRequest and ConnectionLogOptions"
 
   fails {
     resource "aws_ec2_client_vpn_endpoint" "staff" {

@@ -480,25 +480,34 @@ rule "aws-waf-log-destination-name" {
 rule "aws-waf-association" {
   resource = "aws_wafv2_web_acl_association"
   for_each = {
-    "a distribution names its web ACL in web_acl_id"   = local.type == "aws_cloudfront_distribution"
-    "WAF does not protect HTTP or WebSocket APIs"      = startswith(local.type, "aws_apigatewayv2_")
-    "WAF protects a REST API's stage, and not the API" = local.type == "aws_api_gateway_rest_api"
-    "WAF protects only application load balancers"     = target(self.resource_arn, "aws_lb").load_balancer_type != "application"
-    "the web ACL's scope must be REGIONAL"             = contains(["aws_lb", "aws_api_gateway_stage"], local.type) && target(self.web_acl_arn, "aws_wafv2_web_acl").scope == "CLOUDFRONT"
+    "a distribution names its web ACL in web_acl_id" = {
+      is_so = local.type == "aws_cloudfront_distribution"
+      help  = "remove the association, and set the distribution's web_acl_id to the web ACL's arn"
+    }
+    "WAF does not protect HTTP or WebSocket APIs" = {
+      is_so = startswith(local.type, "aws_apigatewayv2_")
+      help  = "put a CloudFront distribution with the web ACL in front of the API"
+    }
+    "WAF protects a REST API's stage, and not the API" = {
+      is_so = local.type == "aws_api_gateway_rest_api"
+      help  = "set resource_arn to the stage's arn"
+    }
+    "WAF protects only application load balancers" = {
+      is_so = target(self.resource_arn, "aws_lb").load_balancer_type != "application"
+      help  = "remove the association, or name an application load balancer"
+    }
+    "the web ACL's scope must be REGIONAL" = {
+      is_so = contains(["aws_lb", "aws_api_gateway_stage"], local.type) && target(self.web_acl_arn, "aws_wafv2_web_acl").scope == "CLOUDFRONT"
+      help  = "use a web ACL with scope = \"REGIONAL\""
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the association will be refused: ${each.key}"
-  help = {
-    "a distribution names its web ACL in web_acl_id"   = "remove the association, and set the distribution's web_acl_id to the web ACL's arn"
-    "WAF does not protect HTTP or WebSocket APIs"      = "put a CloudFront distribution with the web ACL in front of the API"
-    "WAF protects a REST API's stage, and not the API" = "set resource_arn to the stage's arn"
-    "WAF protects only application load balancers"     = "remove the association, or name an application load balancer"
-    "the web ACL's scope must be REGIONAL"             = "use a web ACL with scope = \"REGIONAL\""
-  }[each.key]
-  at      = self.resource_arn
-  kind    = "refused"
-  summary = "A web ACL is associated with something that it cannot protect in this way."
-  source  = "botocore 1.45, wafv2: AssociateWebACL"
+  help          = each.value.help
+  at            = self.resource_arn
+  kind          = "refused"
+  summary       = "A web ACL is associated with something that it cannot protect in this way."
+  source        = "botocore 1.45, wafv2: AssociateWebACL"
 
   locals {
     type = attribute_of(self.resource_arn).type
