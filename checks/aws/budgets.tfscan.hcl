@@ -7,13 +7,17 @@ rule "aws-budgets-subscribers" {
   )
   error_message = "the budget will be refused: a notification needs a subscriber, and takes up to 10 addresses and one topic"
   help = (
-    is_set(each.value.subscriber_email_addresses) || is_set(each.value.subscriber_sns_topic_arns) ? "keep one topic, and subscribe the others to it" :
+    local.has_any ? "keep one topic, and subscribe the others to it" :
     "set subscriber_email_addresses or subscriber_sns_topic_arns"
   )
   at      = each.value
   kind    = "refused"
   summary = "A budget's notification has no subscriber, or too many."
   source  = "botocore 1.45, budgets: CreateNotification, Subscribers"
+
+  locals {
+    has_any = is_set(each.value.subscriber_email_addresses) || is_set(each.value.subscriber_sns_topic_arns)
+  }
 
   fails {
     resource "aws_budgets_budget" "monthly" {

@@ -290,7 +290,7 @@ rule "aws-cloudwatch-alarm-dimension-missing" {
   )
   condition     = length(local.missing) == 0
   error_message = "the alarm never has data: ${each.value.metric_name} is published only with the dimension ${local.missing}"
-  help          = "add ${join(" and ", [for name in local.missing : "${name} = ${name == "StorageType" ? local.storage_type : local.dimension_examples[name]}"])} to dimensions"
+  help          = "add ${join(" and ", local.additions)} to dimensions"
   at            = each.value.metric_name
   kind          = "broken"
   summary       = "An alarm leaves out a dimension without which its metric does not exist."
@@ -304,6 +304,10 @@ rule "aws-cloudwatch-alarm-dimension-missing" {
 
     needed  = lookup(local.needed_dimensions, "${each.value.namespace} ${each.value.metric_name}", lookup(local.needed_dimensions, each.value.namespace, []))
     missing = setsubtract(local.needed, keys(value_or(each.value.dimensions, {})))
+    additions = [
+      for name in local.missing :
+      "${name} = ${name == "StorageType" ? local.storage_type : local.dimension_examples[name]}"
+    ]
   }
 
   fails {
@@ -644,12 +648,12 @@ rule "aws-cloudwatch-alarm-period" {
   for_each = concat([self], flatten(self.metric_query[*].metric))
   when     = is_set(each.value.period)
   condition = (
-    (each.value.period % 60 == 0 || each.value.period <= 30) &&
+    local.is_period &&
     each.value.period * value_or(self.evaluation_periods, 1) <= local.longest
   )
   error_message = "the alarm will be refused: it cannot evaluate ${self.evaluation_periods} periods of ${each.value.period} seconds"
   help = (
-    each.value.period % 60 == 0 || each.value.period <= 30 ? "lower evaluation_periods or period, to span a ${each.value.period < 3600 ? "day" : "week"} at most" :
+    local.is_period ? "lower evaluation_periods or period, to span a ${local.span} at most" :
     "set period to a multiple of 60"
   )
   at      = each.value.period
@@ -658,7 +662,9 @@ rule "aws-cloudwatch-alarm-period" {
   source  = "botocore 1.45, cloudwatch: PutMetricAlarm, Period"
 
   locals {
-    longest = each.value.period < 3600 ? 86400 : 604800
+    longest   = each.value.period < 3600 ? 86400 : 604800
+    span      = each.value.period < 3600 ? "day" : "week"
+    is_period = each.value.period % 60 == 0 || each.value.period <= 30
   }
 
   fails {

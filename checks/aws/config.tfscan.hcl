@@ -6,11 +6,14 @@ rule "aws-config-recording-group" {
     !is_set(local.excluded) || contains(each.value.recording_strategy[*].use_only, "EXCLUSION_BY_RESOURCE_TYPES")
   )
   error_message = "the recorder will be refused: listing or excluding types needs all_supported = false, and excluding also needs its recording_strategy"
-  help          = local.is_all ? "set all_supported = false" : "add a recording_strategy with use_only = \"EXCLUSION_BY_RESOURCE_TYPES\""
-  at            = each.value
-  kind          = "refused"
-  summary       = "A recorder both records everything and lists types."
-  source        = "botocore 1.45, config: RecordingGroup"
+  help = (
+    local.is_all ? "set all_supported = false" :
+    "add a recording_strategy with use_only = \"EXCLUSION_BY_RESOURCE_TYPES\""
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A recorder both records everything and lists types."
+  source  = "botocore 1.45, config: RecordingGroup"
 
   locals {
     is_all   = value_or(each.value.all_supported, true)

@@ -327,8 +327,11 @@ rule "aws-ec2-user-data-never-runs" {
 }
 
 rule "aws-ec2-metadata-tag-key" {
-  resource      = "aws_instance"
-  for_each      = anytrue([for options in self.metadata_options : value_or(options.instance_metadata_tags, "") == "enabled" && value_or(options.http_endpoint, "enabled") == "enabled"]) ? self.tags_all : {}
+  resource = "aws_instance"
+  for_each = anytrue([
+    for options in self.metadata_options :
+    value_or(options.instance_metadata_tags, "") == "enabled" && value_or(options.http_endpoint, "enabled") == "enabled"
+  ]) ? self.tags_all : {}
   condition     = !matches(each.key, "[^\\w+=.,:@-]")
   at            = each.value
   error_message = "EC2 refuses the tag key \"${each.key}\" on an instance whose tags are in its metadata"

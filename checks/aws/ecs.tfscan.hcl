@@ -1628,10 +1628,13 @@ rule "aws-ecs-zone-rebalancing" {
   when          = value_or(self.availability_zone_rebalancing, "") == "ENABLED"
   condition     = self.deployment_maximum_percent > 100 && self.scheduling_strategy != "DAEMON"
   error_message = "ECS cannot rebalance zones for a daemon, or with a deployment_maximum_percent of 100 or less"
-  help          = is_known(self.scheduling_strategy) && self.scheduling_strategy == "DAEMON" ? "set availability_zone_rebalancing = \"DISABLED\"" : "raise deployment_maximum_percent above 100, or set availability_zone_rebalancing = \"DISABLED\""
-  summary       = "A service rebalances zones, and may not start an extra task."
-  kind          = "refused"
-  source        = "the npm package cdk-preflight 0.0.143, pf-ecs-svc-az-rebalancing-with-daemon"
+  help = (
+    is_known(self.scheduling_strategy) && self.scheduling_strategy == "DAEMON" ? "set availability_zone_rebalancing = \"DISABLED\"" :
+    "raise deployment_maximum_percent above 100, or set availability_zone_rebalancing = \"DISABLED\""
+  )
+  summary = "A service rebalances zones, and may not start an extra task."
+  kind    = "refused"
+  source  = "the npm package cdk-preflight 0.0.143, pf-ecs-svc-az-rebalancing-with-daemon"
 
   fails {
     resource "aws_ecs_service" "api" {

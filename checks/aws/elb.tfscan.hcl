@@ -274,11 +274,14 @@ rule "aws-elb-action-on-wrong-listener" {
     (local.protocol == "HTTP" && contains(["redirect", "fixed-response"], each.value.type))
   )
   error_message = "the action will be refused: a ${local.protocol} listener cannot ${each.value.type}"
-  help          = local.protocol == "HTTP" ? "move the action to an HTTPS listener" : "use a forward action, which is all that this listener takes"
-  at            = each.value.type
-  kind          = "refused"
-  summary       = "A listener has an action that its protocol does not offer."
-  source        = "botocore 1.45, elbv2: Action"
+  help = (
+    local.protocol == "HTTP" ? "move the action to an HTTPS listener" :
+    "use a forward action, which is all that this listener takes"
+  )
+  at      = each.value.type
+  kind    = "refused"
+  summary = "A listener has an action that its protocol does not offer."
+  source  = "botocore 1.45, elbv2: Action"
 
   locals {
     is_rule  = type_of(self) == "aws_lb_listener_rule"

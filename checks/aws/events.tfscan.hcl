@@ -453,11 +453,14 @@ rule "aws-events-flexible-window" {
   for_each      = self.flexible_time_window
   condition     = (each.value.mode == "FLEXIBLE") == is_set(each.value.maximum_window_in_minutes)
   error_message = "the schedule will be refused: maximum_window_in_minutes is set just if the mode is FLEXIBLE"
-  help          = each.value.mode == "FLEXIBLE" ? "set maximum_window_in_minutes, or mode = \"OFF\"" : "remove maximum_window_in_minutes, or set mode = \"FLEXIBLE\""
-  at            = each.value.mode
-  kind          = "refused"
-  summary       = "A schedule's flexible window and its mode do not fit."
-  source        = "cdk-preflight 0.0.143, pf-scheduler-flexible-window"
+  help = (
+    each.value.mode == "FLEXIBLE" ? "set maximum_window_in_minutes, or mode = \"OFF\"" :
+    "remove maximum_window_in_minutes, or set mode = \"FLEXIBLE\""
+  )
+  at      = each.value.mode
+  kind    = "refused"
+  summary = "A schedule's flexible window and its mode do not fit."
+  source  = "cdk-preflight 0.0.143, pf-scheduler-flexible-window"
 
   fails {
     resource "aws_scheduler_schedule" "nightly" {

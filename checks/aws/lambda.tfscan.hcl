@@ -193,7 +193,7 @@ rule "aws-lambda-image-with-zip-settings" {
   for_each      = ["handler", "runtime", "layers", "filename", "s3_key"]
   when          = self.package_type == "Image" && !(local.is_sent_later && ignores_changes(self, each.value))
   condition     = !is_set(self[each.value])
-  error_message = "Lambda refuses `${each.value}` on a function that is a container image${local.is_sent_later ? ": the provider leaves it out at creation, and sends it with every later apply" : ""}"
+  error_message = "Lambda refuses `${each.value}` on a function that is a container image${local.reason}"
   help = (
     local.is_sent_later ? "remove handler and runtime; image_config overrides an image's command" :
     each.value == "layers" ? "remove layers, and put their content in the image" :
@@ -209,6 +209,7 @@ rule "aws-lambda-image-with-zip-settings" {
 
   locals {
     is_sent_later = contains(["handler", "runtime"], each.value)
+    reason        = local.is_sent_later ? ": the provider leaves it out at creation, and sends it with every later apply" : ""
   }
 
   fails {
@@ -988,8 +989,15 @@ rule "aws-lambda-url-permission-action" {
 }
 
 rule "aws-lambda-code-never-updated" {
-  resource      = "aws_lambda_function"
-  when          = attribute_of(self.filename).type == "data.archive_file" && is_known(self.filename) && !matches(self.filename, "[0-9a-f]{32}") && !ignores_changes(self, "filename") && !ignores_changes(self, "source_code_hash") && !is_set(self.code_sha256)
+  resource = "aws_lambda_function"
+  when = (
+    attribute_of(self.filename).type == "data.archive_file" &&
+    is_known(self.filename) &&
+    !matches(self.filename, "[0-9a-f]{32}") &&
+    !ignores_changes(self, "filename") &&
+    !ignores_changes(self, "source_code_hash") &&
+    !is_set(self.code_sha256)
+  )
   condition     = is_set(self.source_code_hash)
   at            = self.filename
   error_message = "changes to the code will never be deployed: the archive keeps its name, and the function has no source_code_hash"

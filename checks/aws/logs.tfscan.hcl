@@ -85,10 +85,13 @@ rule "aws-logs-subscription-role" {
   when          = contains(["aws_lambda_function", "aws_kinesis_stream", "aws_kinesis_firehose_delivery_stream"], local.receiver)
   condition     = is_set(self.role_arn) == (local.receiver != "aws_lambda_function")
   error_message = "the subscription will be refused: a stream needs a role_arn, and a function takes none"
-  help          = local.receiver == "aws_lambda_function" ? "remove role_arn, and admit logs.amazonaws.com with an aws_lambda_permission" : "set role_arn to a role that may write to the stream"
-  at            = self.destination_arn
-  kind          = "refused"
-  summary       = "A subscription filter lacks a role for a stream, or has one for a function."
+  help = (
+    local.receiver == "aws_lambda_function" ? "remove role_arn, and admit logs.amazonaws.com with an aws_lambda_permission" :
+    "set role_arn to a role that may write to the stream"
+  )
+  at      = self.destination_arn
+  kind    = "refused"
+  summary = "A subscription filter lacks a role for a stream, or has one for a function."
   source = [
     "botocore 1.45, logs: PutSubscriptionFilter, roleArn",
     "AWS's error message, as quoted in public code: destinationArn for vendor lambda cannot be used with roleArn",

@@ -53,21 +53,24 @@ rule "aws-redshift-password" {
 rule "aws-redshift-ra3-setting" {
   resource = "aws_redshift_cluster"
   for_each = {
-    "automated snapshots cannot be switched off"     = value_or(self.automated_snapshot_retention_period, 1) == 0
-    "the port must be within 5431-5455 or 8191-8215" = !contains(concat(range(5431, 5456), range(8191, 8216)), value_or(self.port, 5439))
+    "automated snapshots cannot be switched off" = {
+      is_so = value_or(self.automated_snapshot_retention_period, 1) == 0
+      help  = "set automated_snapshot_retention_period to at least 1"
+    }
+    "the port must be within 5431-5455 or 8191-8215" = {
+      is_so = !contains(concat(range(5431, 5456), range(8191, 8216)), value_or(self.port, 5439))
+      help  = "set port = 5439, or another in those ranges"
+    }
   }
   when          = matches(self.node_type, "^(ra3|rg)\\.")
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "on ${self.node_type} nodes ${each.key}"
-  help = (
-    strcontains(each.key, "port") ? "set port = 5439, or another in those ranges" :
-    "set automated_snapshot_retention_period to at least 1"
-  )
-  assumption = "the cluster does not exist yet"
-  if_new     = true
-  summary    = "A cluster on RA3 nodes has no snapshots, or a port outside their ranges."
-  kind       = "refused"
-  source     = "botocore 1.45.8, redshift: CreateCluster, AutomatedSnapshotRetentionPeriod and Port"
+  help          = each.value.help
+  assumption    = "the cluster does not exist yet"
+  if_new        = true
+  summary       = "A cluster on RA3 nodes has no snapshots, or a port outside their ranges."
+  kind          = "refused"
+  source        = "botocore 1.45.8, redshift: CreateCluster, AutomatedSnapshotRetentionPeriod and Port"
 
   fails {
     resource "aws_redshift_cluster" "main" {

@@ -98,26 +98,37 @@ rule "aws-sns-fifo-subscriber" {
 rule "aws-sns-subscription" {
   resource = "aws_sns_topic_subscription"
   for_each = {
-    "takes no raw_message_delivery"                          = self.raw_message_delivery == true && !contains(["sqs", "http", "https", "firehose"], self.protocol)
-    "needs a subscription_role_arn"                          = self.protocol == "firehose" && !is_set(self.subscription_role_arn)
-    "needs an endpoint that starts with ${self.protocol}://" = contains(["http", "https"], self.protocol) && matches(self.endpoint, self.protocol == "http" ? "^https:" : "^http:|^[^h]")
-    "cannot deliver to a function"                           = local.receiver == "aws_lambda_function" && self.protocol != "lambda"
-    "cannot deliver to a queue"                              = local.receiver == "aws_sqs_queue" && self.protocol != "sqs"
-    "takes one address"                                      = startswith(self.protocol, "email") && (self.endpoint == "" || matches(self.endpoint, "@.*[,; ].*@"))
+    "takes no raw_message_delivery" = {
+      is_so = self.raw_message_delivery == true && !contains(["sqs", "http", "https", "firehose"], self.protocol)
+      help  = "remove raw_message_delivery"
+    }
+    "needs a subscription_role_arn" = {
+      is_so = self.protocol == "firehose" && !is_set(self.subscription_role_arn)
+      help  = "set subscription_role_arn to a role that may write to the stream"
+    }
+    "needs an endpoint that starts with ${self.protocol}://" = {
+      is_so = contains(["http", "https"], self.protocol) && matches(self.endpoint, self.protocol == "http" ? "^https:" : "^http:|^[^h]")
+      help  = "make protocol and the endpoint's scheme agree"
+    }
+    "cannot deliver to a function" = {
+      is_so = local.receiver == "aws_lambda_function" && self.protocol != "lambda"
+      help  = "set protocol = \"lambda\""
+    }
+    "cannot deliver to a queue" = {
+      is_so = local.receiver == "aws_sqs_queue" && self.protocol != "sqs"
+      help  = "set protocol = \"sqs\""
+    }
+    "takes one address" = {
+      is_so = startswith(self.protocol, "email") && (self.endpoint == "" || matches(self.endpoint, "@.*[,; ].*@"))
+      help  = "write one subscription for each address"
+    }
   }
-  condition     = !each.value
+  condition     = !each.value.is_so
   error_message = "the subscription will be refused: the protocol ${self.protocol} ${each.key}"
-  help = (
-    strcontains(each.key, "raw_message_delivery") ? "remove raw_message_delivery" :
-    strcontains(each.key, "subscription_role_arn") ? "set subscription_role_arn to a role that may write to the stream" :
-    strcontains(each.key, "endpoint") ? "make protocol and the endpoint's scheme agree" :
-    strcontains(each.key, "function") ? "set protocol = \"lambda\"" :
-    strcontains(each.key, "queue") ? "set protocol = \"sqs\"" :
-    "write one subscription for each address"
-  )
-  at      = self.protocol
-  kind    = "refused"
-  summary = "A subscription's endpoint or settings do not fit its protocol."
+  help          = each.value.help
+  at            = self.protocol
+  kind          = "refused"
+  summary       = "A subscription's endpoint or settings do not fit its protocol."
   source = [
     "botocore 1.45, sns: Subscribe",
     "aws-cdk-lib 2.275, the validation in aws-sns",

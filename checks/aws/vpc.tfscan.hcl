@@ -851,18 +851,22 @@ rule "aws-vpc-vpn-static-route" {
   resource = "aws_vpn_connection_route"
   condition = (
     value_or(local.connection.static_routes_only, false) &&
-    !is_set(local.connection.transit_gateway_id)
+    !local.is_transit
   )
   error_message = "the route will be refused: only a connection to a virtual private gateway with static_routes_only takes one"
-  help          = is_known(is_set(local.connection.transit_gateway_id)) && is_set(local.connection.transit_gateway_id) ? "use an aws_ec2_transit_gateway_route" : "set static_routes_only = true on the connection, or leave the route to BGP"
-  at            = self.vpn_connection_id
-  level         = "warning"
-  kind          = "refused"
-  summary       = "A static route is added to a VPN connection that uses BGP or a transit gateway."
-  source        = "botocore 1.45.8, ec2: CreateVpnConnectionRoute; VpnConnectionOptionsSpecification, StaticRoutesOnly"
+  help = (
+    is_known(local.is_transit) && local.is_transit ? "use an aws_ec2_transit_gateway_route" :
+    "set static_routes_only = true on the connection, or leave the route to BGP"
+  )
+  at      = self.vpn_connection_id
+  level   = "warning"
+  kind    = "refused"
+  summary = "A static route is added to a VPN connection that uses BGP or a transit gateway."
+  source  = "botocore 1.45.8, ec2: CreateVpnConnectionRoute; VpnConnectionOptionsSpecification, StaticRoutesOnly"
 
   locals {
     connection = target(self.vpn_connection_id, "aws_vpn_connection")
+    is_transit = is_set(local.connection.transit_gateway_id)
   }
 
   fails {

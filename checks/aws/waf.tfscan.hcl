@@ -56,11 +56,14 @@ rule "aws-waf-rule-action" {
   when          = is_set(each.value.statement)
   condition     = is_set(each.value.override_action) == local.is_group && is_set(each.value.action) != local.is_group
   error_message = "the web ACL will be refused: the rule ${each.value.name} needs ${local.is_group ? "an override_action and no action, since it refers to a rule group" : "an action and no override_action"}"
-  help          = local.is_group ? "write override_action { none {} } in place of action" : "write an action, such as action { block {} }, and no override_action"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A rule has an action where it needs an override action, or the reverse."
-  source        = "botocore 1.45, wafv2: Rule, Action and OverrideAction"
+  help = (
+    local.is_group ? "write override_action { none {} } in place of action" :
+    "write an action, such as action { block {} }, and no override_action"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A rule has an action where it needs an override action, or the reverse."
+  source  = "botocore 1.45, wafv2: Rule, Action and OverrideAction"
 
   locals {
     rules = type_of(self) == "aws_wafv2_web_acl_rule" ? [self] : self.rule
@@ -190,11 +193,14 @@ rule "aws-waf-statement" {
   for_each      = concat(local.outer, local.inner)
   condition     = length(local.kinds) <= 1 && alltrue([for join in local.joins : length(join.statement) >= 2])
   error_message = "WAF will refuse this statement: each holds one test, and an and_statement or an or_statement holds two statements or more"
-  help          = length(local.kinds) > 1 ? "wrap the tests in an and_statement or an or_statement" : "add a second statement, or use the one without the join"
-  at            = each.value
-  kind          = "refused"
-  summary       = "A statement holds several tests, or joins fewer than two."
-  source        = "https://github.com/hashicorp/terraform-provider-aws/issues/34320"
+  help = (
+    length(local.kinds) > 1 ? "wrap the tests in an and_statement or an or_statement" :
+    "add a second statement, or use the one without the join"
+  )
+  at      = each.value
+  kind    = "refused"
+  summary = "A statement holds several tests, or joins fewer than two."
+  source  = "https://github.com/hashicorp/terraform-provider-aws/issues/34320"
 
   locals {
     rules = type_of(self) == "aws_wafv2_web_acl_rule" ? [self] : self.rule
@@ -534,9 +540,12 @@ rule "aws-waf-regex" {
   for_each      = self.regular_expression
   condition     = !matches(each.value.regex_string, "(^|[^\\\\])\\(\\?<?[=!]|^\\*")
   error_message = "the pattern will be refused: WAF takes no look-ahead or look-behind, and * cannot come first"
-  help          = startswith(each.value.regex_string, "*") ? "write .* in place of the first *" : "leave the look-around out; not_statement negates a match"
-  kind          = "refused"
-  summary       = "A regular expression uses what WAF does not support."
+  help = (
+    startswith(each.value.regex_string, "*") ? "write .* in place of the first *" :
+    "leave the look-around out; not_statement negates a match"
+  )
+  kind    = "refused"
+  summary = "A regular expression uses what WAF does not support."
   source = [
     "cdk-preflight 0.0.143, pf-wafv2-regex-syntax",
     "AWS WAF Developer Guide, Supported regular expression syntax in AWS WAF",
