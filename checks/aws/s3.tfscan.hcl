@@ -1630,7 +1630,7 @@ rule "aws-s3-replication-skips-kms" {
   when = (
     each.value.status == "Enabled" &&
     anytrue([for it in local.defaults : startswith(it.sse_algorithm, "aws:kms")]) &&
-    !local.is_refused
+    !(is_known(local.is_refused) && local.is_refused)
   )
   condition     = contains(local.selections[*].status, "Enabled")
   error_message = "nothing is replicated: the bucket encrypts its objects with KMS, and this rule does not select those"
@@ -1704,6 +1704,32 @@ rule "aws-s3-replication-skips-kms" {
             replica_kms_key_id = "arn:aws:kms:eu-west-1:111122223333:alias/replica"
           }
         }
+      }
+    }
+  }
+  fails "the destination is not known" {
+    variable "given" {}
+    resource "aws_s3_bucket" "main" {}
+    resource "aws_s3_bucket_server_side_encryption_configuration" "main" {
+      bucket = aws_s3_bucket.main.id
+      rule {
+        apply_server_side_encryption_by_default {
+          sse_algorithm = "aws:kms"
+        }
+      }
+    }
+    resource "aws_s3_bucket_replication_configuration" "main" {
+      bucket = aws_s3_bucket.main.id
+      rule {
+        destination {
+          dynamic "encryption_configuration" {
+            for_each = var.given
+            content {
+              replica_kms_key_id = encryption_configuration.value
+            }
+          }
+        }
+        status = "Enabled"
       }
     }
   }
