@@ -1235,12 +1235,12 @@ rule "aws-apigateway-websocket-api" {
   resource      = "aws_apigatewayv2_api"
   when          = self.protocol_type == "WEBSOCKET"
   condition     = is_set(self.route_selection_expression) && !is_set(self.cors_configuration)
-  error_message = "the API will be refused: a WebSocket API ${is_set(self.cors_configuration) ? "takes no cors_configuration" : "needs its own route_selection_expression, and the provider sends that of an HTTP API"}"
+  error_message = "the API will be refused: a WebSocket API ${local.fault}"
   help = (
-    is_set(self.cors_configuration) ? "remove cors_configuration" :
+    local.has_cors ? "remove cors_configuration" :
     "set route_selection_expression = \"$request.body.action\""
   )
-  assumption = is_set(self.cors_configuration) ? null : "API Gateway does not take that one"
+  assumption = local.has_cors ? null : "API Gateway does not take that one"
   at         = self.protocol_type
   kind       = "refused"
   summary    = "A WebSocket API has the settings of an HTTP API."
@@ -1248,6 +1248,14 @@ rule "aws-apigateway-websocket-api" {
     "botocore 1.45, apigatewayv2: CreateApi",
     "the AWS provider at 01f4311, apigatewayv2/api.go: the default of route_selection_expression",
   ]
+
+  locals {
+    has_cors = is_known(is_set(self.cors_configuration)) && is_set(self.cors_configuration)
+    fault = (
+      local.has_cors ? "takes no cors_configuration" :
+      "needs its own route_selection_expression, and the provider sends that of an HTTP API"
+    )
+  }
 
   fails {
     resource "aws_apigatewayv2_api" "chat" {
@@ -1266,6 +1274,16 @@ rule "aws-apigateway-websocket-api" {
       route_selection_expression = "$request.body.action"
       cors_configuration {
         allow_origins = ["https://example.com"]
+      }
+    }
+  }
+  fails "CORS may be off" {
+    variable "given" {}
+    resource "aws_apigatewayv2_api" "chat" {
+      protocol_type = "WEBSOCKET"
+      dynamic "cors_configuration" {
+        for_each = var.given
+        content {}
       }
     }
   }

@@ -25,10 +25,13 @@ rule "aws-athena-results" {
   for_each      = flatten(self.configuration[*].result_configuration)
   condition     = (!is_set(each.value.output_location) || startswith(each.value.output_location, "s3://")) && !local.lacks_key
   error_message = "Athena needs an output location that starts with s3://, and a key for encryption with KMS"
-  help          = local.lacks_key ? "set kms_key_arn in encryption_configuration" : "write output_location as s3://BUCKET/PREFIX/"
-  summary       = "A workgroup's results have a location that is no S3 URL, or KMS encryption with no key."
-  kind          = "refused"
-  source        = "botocore 1.45.8, athena: ResultConfiguration and EncryptionConfiguration"
+  help = (
+    is_known(local.lacks_key) && local.lacks_key ? "set kms_key_arn in encryption_configuration" :
+    "write output_location as s3://BUCKET/PREFIX/"
+  )
+  summary = "A workgroup's results have a location that is no S3 URL, or KMS encryption with no key."
+  kind    = "refused"
+  source  = "botocore 1.45.8, athena: ResultConfiguration and EncryptionConfiguration"
 
   locals {
     lacks_key = anytrue([for encryption in each.value.encryption_configuration : contains(["SSE_KMS", "CSE_KMS"], encryption.encryption_option) && !is_set(encryption.kms_key_arn)])

@@ -99,6 +99,7 @@ rule "aws-cloudfront-certificate-settings" {
   condition     = local.is_own ? is_set(each.value.ssl_support_method) : each.value.cloudfront_default_certificate == true
   error_message = "the distribution will be refused: viewer_certificate needs either a certificate and an ssl_support_method, or cloudfront_default_certificate"
   help = (
+    !is_known(local.is_own) ? "set ssl_support_method = \"sni-only\" with a certificate, and else cloudfront_default_certificate = true" :
     local.is_own ? "set ssl_support_method = \"sni-only\"" :
     "set acm_certificate_arn, or cloudfront_default_certificate = true"
   )
@@ -125,6 +126,15 @@ rule "aws-cloudfront-certificate-settings" {
       viewer_certificate {
         acm_certificate_arn = aws_acm_certificate.site.arn
         ssl_support_method  = "sni-only"
+      }
+    }
+  }
+  fails "the certificate is not known" {
+    variable "given" {}
+    resource "aws_acm_certificate" "site" {}
+    resource "aws_cloudfront_distribution" "site" {
+      viewer_certificate {
+        acm_certificate_arn = var.given
       }
     }
   }
@@ -826,8 +836,8 @@ rule "aws-cloudfront-error-page" {
   )
   error_message = "the distribution will be refused: response_code and response_page_path go together, and the path starts with /"
   help = (
-    !is_set(each.value.response_page_path) ? "set response_page_path, or remove response_code" :
-    is_set(each.value.response_code) ? "start response_page_path with /" :
+    !is_written(each.value.response_page_path) ? "set response_page_path, or remove response_code" :
+    is_written(each.value.response_code) ? "start response_page_path with /" :
     "set response_code, or remove response_page_path"
   )
   at      = each.value
@@ -848,6 +858,15 @@ rule "aws-cloudfront-error-page" {
       custom_error_response {
         response_code      = 200
         response_page_path = "/index.html"
+      }
+    }
+  }
+  fails "the code is not known" {
+    variable "given" {}
+    resource "aws_cloudfront_distribution" "site" {
+      custom_error_response {
+        response_code      = var.given
+        response_page_path = "index.html"
       }
     }
   }

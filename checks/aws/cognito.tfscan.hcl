@@ -154,7 +154,10 @@ rule "aws-cognito-callback-url" {
     (!startswith(each.value, "http://") || matches(each.value, "^http://(localhost|127\\.0\\.0\\.1|\\[::1\\])"))
   )
   error_message = "the client will be refused: ${each.value} is not an absolute URL without a fragment, or uses HTTP for another host than localhost"
-  help          = strcontains(each.value, "#") ? "remove the # and what follows it" : "start it with https://"
+  help = (
+    is_known(local.has_fragment) && local.has_fragment ? "remove the # and what follows it" :
+    "start it with https://"
+  )
   assumption = (
     each.key >= length(value_or(self.callback_urls, [])) && startswith(each.value, "https://")
     ? "a logout URL may no more have a fragment than a callback URL"
@@ -164,6 +167,10 @@ rule "aws-cognito-callback-url" {
   kind    = "refused"
   summary = "A callback URL is relative, has a fragment, or uses plain HTTP."
   source  = "botocore 1.45, cognito-idp: CreateUserPoolClient, CallbackURLs"
+
+  locals {
+    has_fragment = strcontains(each.value, "#")
+  }
 
   fails {
     resource "aws_cognito_user_pool_client" "web" {
@@ -298,7 +305,7 @@ rule "aws-cognito-domain" {
   condition     = !matches(self.domain, "aws|amazon|cognito|[^a-z0-9-]")
   error_message = "the domain will be refused: a prefix holds only lower-case letters, digits and hyphens, and not aws, amazon or cognito"
   help = (
-    strcontains(self.domain, ".") ? "set certificate_arn for a domain of your own, or write only a prefix" :
+    is_known(local.has_dot) && local.has_dot ? "set certificate_arn for a domain of your own, or write only a prefix" :
     "choose a prefix without those words and characters"
   )
   at      = self.domain
@@ -309,6 +316,10 @@ rule "aws-cognito-domain" {
     "aws-cdk-lib 2.275, the validation in aws-cognito",
   ]
 
+  locals {
+    has_dot = strcontains(self.domain, ".")
+  }
+
   fails {
     resource "aws_cognito_user_pool_domain" "login" {
       domain = "shop-cognito"
@@ -317,6 +328,12 @@ rule "aws-cognito-domain" {
   passes {
     resource "aws_cognito_user_pool_domain" "login" {
       domain = "shop-login"
+    }
+  }
+  fails "the rest is not known" {
+    variable "given" {}
+    resource "aws_cognito_user_pool_domain" "main" {
+      domain = "cognito-${var.given}"
     }
   }
 }

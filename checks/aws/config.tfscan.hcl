@@ -46,14 +46,20 @@ rule "aws-config-rule-source" {
   )
   error_message = "the rule will be refused: a managed rule has an identifier such as S3_BUCKET_VERSIONING_ENABLED and no source_detail, which a custom rule needs"
   help = (
-    each.value.owner != "AWS" ? "add a source_detail block" :
-    is_set(each.value.source_detail) ? "remove source_detail" :
+    !is_known(local.is_custom) ? "give a managed rule its identifier in capitals, and a custom one a source_detail" :
+    local.is_custom ? "add a source_detail block" :
+    is_known(local.has_detail) && local.has_detail ? "remove source_detail" :
     "set source_identifier to the managed rule's identifier, in capitals and underscores"
   )
   at      = each.value
   kind    = "refused"
   summary = "A Config rule's source does not fit its owner."
   source  = "botocore 1.45, config: Source and SourceDetail"
+
+  locals {
+    is_custom  = each.value.owner != "AWS"
+    has_detail = is_set(each.value.source_detail)
+  }
 
   fails {
     resource "aws_config_config_rule" "tags" {
@@ -68,6 +74,15 @@ rule "aws-config-rule-source" {
       source {
         owner             = "AWS"
         source_identifier = "REQUIRED_TAGS"
+      }
+    }
+  }
+  fails "the owner is not known" {
+    variable "given" {}
+    resource "aws_config_config_rule" "tags" {
+      source {
+        owner             = var.given
+        source_identifier = "required-tags"
       }
     }
   }

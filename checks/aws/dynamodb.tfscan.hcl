@@ -275,7 +275,7 @@ rule "aws-dynamodb-stream-view" {
   condition     = is_set(self.stream_view_type) && (!is_set(self.replica) || self.stream_view_type == "NEW_AND_OLD_IMAGES")
   at            = self.stream_enabled
   error_message = "DynamoDB needs a stream_view_type for a stream, and NEW_AND_OLD_IMAGES for a table with replicas"
-  help          = is_set(self.replica) ? "set stream_view_type = \"NEW_AND_OLD_IMAGES\"" : "set stream_view_type"
+  help          = is_written(self.replica) ? "set stream_view_type = \"NEW_AND_OLD_IMAGES\"" : "set stream_view_type"
   assumption    = is_set(self.replica) ? "the replicas do not exist yet" : null
   if_new        = true
   summary       = "A table's stream has no view type, or one that its replicas cannot use."

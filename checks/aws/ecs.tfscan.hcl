@@ -2175,7 +2175,7 @@ rule "aws-ecs-container-limits" {
   for_each      = document(self, "container_definitions")
   condition     = !anytrue([for fault in local.faults : lookup(fault, "is_so")])
   at            = each.value
-  error_message = "ECS refuses the container ${each.value.name}, which has ${[for name, fault in local.faults : name if fault.is_so]}"
+  error_message = "ECS refuses the container ${each.value.name}, which has ${keys(local.found)}"
   help          = join("; ", values(local.found)[*].help)
   summary       = "A container has a ulimit, an environment file, a variable or a capability that ECS refuses."
   kind          = "refused"
@@ -2213,6 +2213,16 @@ rule "aws-ecs-container-limits" {
   passes {
     resource "aws_ecs_task_definition" "api" {
       container_definitions = jsonencode([{ name = "api", ulimits = [{ name = "nofile", softLimit = 1024, hardLimit = 4096 }] }])
+    }
+  }
+  fails "another fault is not known" {
+    variable "given" {}
+    resource "aws_ecs_task_definition" "app" {
+      container_definitions = jsonencode([{
+        name             = "app"
+        ulimits          = [{ name = "nofile", softLimit = 2, hardLimit = 1 }]
+        environmentFiles = [{ type = "s3", value = var.given }]
+      }])
     }
   }
 }

@@ -201,9 +201,9 @@ rule "aws-opensearch-master-user" {
   when          = self.advanced_security_options[0].enabled
   condition     = !local.is_twice && !local.is_weak
   at            = each.value
-  error_message = local.is_twice ? "OpenSearch takes either an ARN or a name for the master user, not both" : "OpenSearch refuses this password: it needs 8 characters with both cases, a digit and a symbol"
+  error_message = local.is_surely_twice ? "OpenSearch takes either an ARN or a name for the master user, not both" : "OpenSearch refuses this password: it needs 8 characters with both cases, a digit and a symbol"
   help = (
-    local.is_twice ? "keep either master_user_arn or master_user_name" :
+    local.is_surely_twice ? "keep either master_user_arn or master_user_name" :
     "change master_user_password, or have its generator draw from all four classes"
   )
   summary = "A domain's master user is given twice, or has a weak password."
@@ -217,6 +217,8 @@ rule "aws-opensearch-master-user" {
     password = each.value.master_user_password
     is_twice = is_set(each.value.master_user_arn) && is_set(each.value.master_user_name)
     is_weak  = is_set(local.password) && (!length_between(local.password, 8, null) || random_symbols(local.password) == "" || anytrue([for class in ["[a-z]", "[A-Z]", "[0-9]", "[^a-zA-Z0-9]"] : !matches(local.password, class)]))
+
+    is_surely_twice = is_known(local.is_twice) && local.is_twice
   }
 
   fails {
@@ -253,6 +255,19 @@ rule "aws-opensearch-master-user" {
         enabled = true
         master_user_options {
           master_user_password = random_password.master.result
+        }
+      }
+    }
+  }
+  fails "the ARN is not known" {
+    variable "given" {}
+    resource "aws_opensearch_domain" "logs" {
+      advanced_security_options {
+        enabled = true
+        master_user_options {
+          master_user_arn      = var.given
+          master_user_name     = "admin"
+          master_user_password = "password1"
         }
       }
     }

@@ -490,12 +490,16 @@ rule "aws-route53-multivalue" {
   condition     = !is_set(self.alias) && self.type != "CNAME" && length(value_or(self.records, [])) <= 1
   error_message = "the record will be refused: a multivalue answer has one value, and is neither an alias nor a CNAME"
   help = (
-    is_set(self.alias) || self.type == "CNAME" ? "use a weighted_routing_policy in its place" :
+    is_known(local.is_name) && local.is_name ? "use a weighted_routing_policy in its place" :
     "make one record for each address"
   )
   kind    = "refused"
   summary = "A multivalue record is an alias or a CNAME, or has several values."
   source  = "botocore 1.45, route53: ResourceRecordSet, MultiValueAnswer and Type"
+
+  locals {
+    is_name = is_set(self.alias) || self.type == "CNAME"
+  }
 
   fails {
     resource "aws_route53_record" "site" {
@@ -793,7 +797,7 @@ rule "aws-route53-resolver-rule" {
   )
   error_message = "the rule will be refused: a FORWARD rule needs target_ip blocks and an outbound endpoint, and no other rule takes targets"
   help = (
-    self.rule_type == "FORWARD" ? "add target_ip, and set resolver_endpoint_id to an OUTBOUND endpoint" :
+    !is_known(self.rule_type) || self.rule_type == "FORWARD" ? "add target_ip, and set resolver_endpoint_id to an OUTBOUND endpoint" :
     "remove target_ip, or set rule_type = \"FORWARD\""
   )
   at      = self.rule_type

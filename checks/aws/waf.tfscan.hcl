@@ -194,7 +194,7 @@ rule "aws-waf-statement" {
   condition     = length(local.kinds) <= 1 && alltrue([for join in local.joins : length(join.statement) >= 2])
   error_message = "WAF will refuse this statement: each holds one test, and an and_statement or an or_statement holds two statements or more"
   help = (
-    length(local.kinds) > 1 ? "wrap the tests in an and_statement or an or_statement" :
+    is_known(local.has_several) && local.has_several ? "wrap the tests in an and_statement or an or_statement" :
     "add a second statement, or use the one without the join"
   )
   at      = each.value
@@ -209,8 +209,9 @@ rule "aws-waf-statement" {
       for statement in local.outer :
       concat(statement.and_statement, statement.or_statement, statement.not_statement)[*].statement
     ])
-    kinds = [for kind in local.statement_kinds : kind if is_set(try(each.value[kind], []))]
-    joins = concat(try(each.value.and_statement, []), try(each.value.or_statement, []))
+    kinds       = [for kind in local.statement_kinds : kind if is_set(try(each.value[kind], []))]
+    joins       = concat(try(each.value.and_statement, []), try(each.value.or_statement, []))
+    has_several = length(local.kinds) > 1
   }
 
   fails {
@@ -541,7 +542,7 @@ rule "aws-waf-regex" {
   condition     = !matches(each.value.regex_string, "(^|[^\\\\])\\(\\?<?[=!]|^\\*")
   error_message = "the pattern will be refused: WAF takes no look-ahead or look-behind, and * cannot come first"
   help = (
-    startswith(each.value.regex_string, "*") ? "write .* in place of the first *" :
+    is_known(local.starts_with_star) && local.starts_with_star ? "write .* in place of the first *" :
     "leave the look-around out; not_statement negates a match"
   )
   kind    = "refused"
@@ -550,6 +551,10 @@ rule "aws-waf-regex" {
     "cdk-preflight 0.0.143, pf-wafv2-regex-syntax",
     "AWS WAF Developer Guide, Supported regular expression syntax in AWS WAF",
   ]
+
+  locals {
+    starts_with_star = startswith(each.value.regex_string, "*")
+  }
 
   fails {
     resource "aws_wafv2_regex_pattern_set" "paths" {
