@@ -126,10 +126,6 @@ rule "aws-events-target-without-role" {
 rule "aws-events-target-settings" {
   resource = "aws_cloudwatch_event_target"
   for_each = {
-    "a log group takes no role_arn" = {
-      is_so = local.receiver == "aws_cloudwatch_log_group" && is_set(self.role_arn)
-      help  = "remove role_arn, and admit EventBridge in an aws_cloudwatch_log_resource_policy"
-    }
     "a log group takes no input or input_path" = {
       is_so = local.receiver == "aws_cloudwatch_log_group" && (is_set(self.input) || is_set(self.input_path))
       help  = "remove it, or use an input_transformer"
@@ -192,6 +188,13 @@ rule "aws-events-target-settings" {
       sqs_target {
         message_group_id = "all"
       }
+    }
+  }
+  passes "aws-events-role-for-log-group reports the role" {
+    resource "aws_cloudwatch_log_group" "events" {}
+    resource "aws_cloudwatch_event_target" "log" {
+      arn      = aws_cloudwatch_log_group.events.arn
+      role_arn = "arn:aws:iam::111122223333:role/r"
     }
   }
 }
@@ -974,11 +977,14 @@ rule "aws-events-role-for-log-group" {
   condition     = !matches(self.arn, "^arn:[^:]*:logs:") && attribute_of(self.arn).type != "aws_cloudwatch_log_group"
   error_message = "the target will be refused: EventBridge takes no role for a log group"
   help          = "remove role_arn, and admit EventBridge in an aws_cloudwatch_log_resource_policy"
-  assumption    = "AWS still takes none"
   at            = self.role_arn
   kind          = "refused"
   summary       = "A target that is a log group has a role."
-  source        = "https://github.com/aws-cloudformation/cloudformation-coverage-roadmap/issues/351"
+  source = [
+    "Amazon EventBridge User Guide, IAM roles for sending events to targets",
+    "https://github.com/terraform-aws-modules/terraform-aws-eventbridge/issues/136",
+    "https://github.com/aws-cloudformation/cloudformation-coverage-roadmap/issues/351",
+  ]
 
   fails {
     resource "aws_cloudwatch_log_group" "events" {}
