@@ -276,7 +276,7 @@ rule "aws-dynamodb-stream-view" {
   at            = self.stream_enabled
   error_message = "DynamoDB needs a stream_view_type for a stream, and NEW_AND_OLD_IMAGES for a table with replicas"
   help          = is_written(self.replica) ? "set stream_view_type = \"NEW_AND_OLD_IMAGES\"" : "set stream_view_type"
-  assumption    = is_set(self.replica) ? "the replicas do not exist yet" : null
+  assumption    = is_written(self.replica) ? "the replicas do not exist yet" : null
   if_new        = true
   summary       = "A table's stream has no view type, or one that its replicas cannot use."
   kind          = "refused"
@@ -292,6 +292,18 @@ rule "aws-dynamodb-stream-view" {
     resource "aws_dynamodb_table" "orders" {
       stream_enabled   = true
       stream_view_type = "NEW_IMAGE"
+    }
+  }
+  fails "there may be replicas" {
+    variable "given" {}
+    resource "aws_dynamodb_table" "main" {
+      stream_enabled = true
+      dynamic "replica" {
+        for_each = var.given
+        content {
+          region_name = replica.value
+        }
+      }
     }
   }
 }
