@@ -266,3 +266,18 @@ fn an_ignored_argument_is_refused_only_in_a_new_resource() {
     assert_eq!(certainty("tags"), "proven");
     assert_eq!(certainty("ami"), "assumed");
 }
+
+#[test]
+fn a_rule_means_the_same_whatever_version_the_root_requires() {
+    let rules = rule(
+        "aws_sqs_queue",
+        "when = self.tags == null || self.tags.team == \"shop\"\ncondition = false",
+    );
+    for version in ["~> 1.5.0", ">= 1.10"] {
+        let text = format!(
+            "terraform {{ required_version = \"{version}\" }}\nresource \"aws_sqs_queue\" \"jobs\" {{}}"
+        );
+        let report = scan(&rules, &[("main.tf", &text)]).json();
+        assert_eq!(report["findings"].as_array().unwrap().len(), 1, "{report}");
+    }
+}

@@ -70,6 +70,7 @@ impl Scope<'_, '_> {
     }
 
     /// Only `required_version` is enforced, so nothing else proves that an earlier version runs the root.
+    /// It says nothing of the language of a rule or of Terragrunt's files.
     fn evaluates_both_sides(self) -> bool {
         let root = self.module.root;
         let is_capped = || {
@@ -80,6 +81,7 @@ impl Scope<'_, '_> {
                     .enforces_required_version(root.source())
         };
         self.config.is_root()
+            && self.is_in_module()
             && !self.is_legacy()
             && *root.evaluates_both_sides.get_or_init(is_capped)
     }
