@@ -281,3 +281,19 @@ fn a_rule_means_the_same_whatever_version_the_root_requires() {
         assert_eq!(report["findings"].as_array().unwrap().len(), 1, "{report}");
     }
 }
+
+#[test]
+fn help_that_is_chosen_by_an_unknown_value_is_left_out() {
+    let rules = rule(
+        "aws_sqs_queue",
+        "condition = false\nhelp = self.fifo_queue ? \"order it\" : \"spread it\"",
+    );
+    let help = |value: &str| {
+        let text = format!(
+            "variable \"fifo\" {{}}\nresource \"aws_sqs_queue\" \"jobs\" {{ fifo_queue = {value} }}"
+        );
+        scan(&rules, &[("main.tf", &text)]).json()["findings"][0]["help"].take()
+    };
+    assert_eq!(help("true"), "order it");
+    assert!(help("var.fifo").is_null());
+}

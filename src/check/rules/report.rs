@@ -10,7 +10,7 @@ use crate::check::{Finding, Lapse};
 use crate::eval::{Configuration, Resource, outermost};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, TemplatePart};
-use crate::value::{Kind, StepKind, Text, Value, WITHHELD};
+use crate::value::{Kind, StepKind, Text, Truth, Value, WITHHELD};
 
 const MAX_RELATED: usize = 3;
 /// Of one value in a message, and of one in a label.
@@ -34,9 +34,9 @@ pub fn finding(case: &Case, rests_on_absence: bool) -> Finding {
             finding = finding.related(place.span, place.label().unwrap_or(plain.to_owned()));
         }
     }
-    let optional = |key: &Option<Expr>| key.as_ref().and_then(|it| sentence(case, it));
-    finding.help = optional(&rule.help);
-    if let Some(assumption) = optional(&rule.assumption) {
+    let help = rule.help.as_ref().filter(|it| !is_undecided(case, it));
+    finding.help = help.and_then(|it| sentence(case, it));
+    if let Some(assumption) = (rule.assumption.as_ref()).and_then(|it| sentence(case, it)) {
         finding.message += &format!(", assuming that {assumption}");
         finding.lapse = rule.if_new.then_some(Lapse::OnceCreated);
         // What a module lacks is for its callers to add.
@@ -238,6 +238,20 @@ fn brief(value: &Value) -> Option<String> {
         _ if value.size().sensitive => None,
         Kind::Bool(_) | Kind::Number(_) => value.to_known_string().map(String::from),
         _ => (value.as_str().filter(|it| it.len() <= MAX_LABEL_CHARS)).map(|it| format!("{it:?}")),
+    }
+}
+
+/// Whether it chooses between texts by something that is not known, and so would show only a gap.
+fn is_undecided(case: &Case, expr: &Expr) -> bool {
+    let ExprKind::Conditional(parts) = &expr.kind else {
+        return false;
+    };
+    let [condition, then, otherwise] = &**parts;
+    match case.evaluator().truth(condition) {
+        Ok(Truth::Yes) => is_undecided(case, then),
+        Ok(Truth::No) => is_undecided(case, otherwise),
+        Ok(Truth::Depends(_)) => true,
+        Err(_) => false,
     }
 }
 
