@@ -97,7 +97,7 @@ fn judge_arguments(review: &Review, call: &Block, callee: &Module) {
         name, name_span, ..
     } in inputs_of(call)
     {
-        if callee.variables.contains_key(name) || review.loader.may_gain(callee, name) {
+        if callee.variables.contains_key(name) || review.loader.callee_may_gain(callee, name) {
             continue;
         }
         let found = review.suggestion(name, unset.iter().copied());
@@ -170,7 +170,7 @@ fn unknown_output(
     output: &str,
 ) -> Option<Mistake> {
     let callee = review.callees.get(name)?;
-    if callee.outputs.contains_key(output) || review.loader.may_gain(callee, output) {
+    if callee.outputs.contains_key(output) || review.loader.callee_may_gain(callee, output) {
         return None;
     }
     let found = review.suggestion(output, callee.outputs.keys().map(SmolStr::as_str));

@@ -190,7 +190,7 @@ fn judge_passed(review: &Review, call: &Block, callee: &Module) {
         if let Some(name) = ProviderName::written(expr)
             && let Some(alias) = &name.alias
             && supplied.insert(name.clone())
-            && !review.loader.may_gain(callee, alias)
+            && !review.loader.callee_may_gain(callee, alias)
         {
             let message =
                 format!("the module needs the provider `{name}`, which this call does not pass");

@@ -685,3 +685,21 @@ fn a_default_may_end_with_the_word_placeholder() {
     );
     assert_eq!(scan(&[("main.tf", &bucket_named("Logs-place"))]).len(), 1);
 }
+
+#[test]
+fn terragrunt_adds_nothing_to_a_module_that_a_block_calls() {
+    let call = "module \"db\" {\n source = \"../modules/db\"\n sise = 1\n}";
+    let found = scan(&[
+        ("app/main.tf", call),
+        (
+            "modules/db/main.tf",
+            "variable \"name\" { default = \"db\" }",
+        ),
+        ("modules/web/main.tf", "locals {}"),
+        (
+            "live/terragrunt.hcl",
+            "terraform { source = \"../modules/web\" }",
+        ),
+    ]);
+    assert_eq!(found, ["error tf-module-argument"]);
+}

@@ -54,17 +54,19 @@ pub struct Standing {
 impl Loader {
     /// Whether a file that is not in the module's folder now may declare `name` when Terraform runs.
     pub fn may_gain(&self, module: &Module, name: &str) -> bool {
-        let gains = |module: &Module| {
-            let scripts = &self.repository(&module.dir).scripts;
-            self.standing(module).gains_files || scripts.may_supply(self, &module.dir, name)
-        };
         let Some(unit) = &module.unit else {
             return self.terragrunt.sources.contains(&module.dir)
                 || self.standing(module).may_serve_terragrunt
-                || gains(module);
+                || self.callee_may_gain(module, name);
         };
         let mut dirs = unit.source.iter().chain(&unit.site.files);
-        unit.may_gain_files || dirs.any(|dir| gains(self.module(dir)))
+        unit.may_gain_files || dirs.any(|dir| self.callee_may_gain(self.module(dir), name))
+    }
+
+    /// The same where a `module` block calls it. Terragrunt generates files only into the root that it runs.
+    pub fn callee_may_gain(&self, module: &Module, name: &str) -> bool {
+        let scripts = &self.repository(&module.dir).scripts;
+        self.standing(module).gains_files || scripts.may_supply(self, &module.dir, name)
     }
 
     /// Whether a folder that a module calls may be there when Terraform runs, although it is no module now.
