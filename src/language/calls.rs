@@ -1,5 +1,6 @@
 //! Whether a call, and the uses of its outputs, fit the module that it calls.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
@@ -12,6 +13,9 @@ use crate::files::FileKind;
 use crate::load::Module;
 use crate::source::Span;
 use crate::syntax::{Access, Attribute, Block, ExprKind};
+
+/// Of those that a call does not set. The message names them all.
+const MAX_SHOWN_VARIABLES: usize = 5;
 
 /// The arguments that set the module's variables. A `_` block holds those with reserved names.
 pub fn inputs_of(call: &Block) -> impl Iterator<Item = &Attribute> {
@@ -108,16 +112,30 @@ fn judge_arguments(review: &Review, call: &Block, callee: &Module) {
         let mistake = owner.mistake(Topic::ModuleArgument, *name_span, message);
         review.report(mistake.suggest(found, review.place_of(name, *name_span)));
     }
-    for name in unset {
-        if let Some(variable) = callee.variables.get(name)
-            && variable.body.attribute("default").is_none()
-        {
-            let message = format!("the module needs `{name}`, which this call does not set");
-            let mistake = owner.mistake(Topic::ModuleArgument, call.header, message);
-            let mistake = mistake.related(variable.header, "it has no default");
-            review.report(mistake.for_lack_of(name));
-        }
+    judge_unset(review, call, callee, &unset);
+}
+
+/// They share the call's header as their place, and so are one mistake.
+fn judge_unset(review: &Review, call: &Block, callee: &Module, unset: &[&str]) {
+    let variables = unset
+        .iter()
+        .filter_map(|name| Some((*name, callee.variables.get(*name)?)));
+    let required = variables
+        .filter(|(_, it)| it.body.attribute("default").is_none())
+        .collect_vec();
+    let Some((first, _)) = required.first() else {
+        return;
+    };
+    let names = required
+        .iter()
+        .map(|(name, _)| format!("`{name}`"))
+        .join(", ");
+    let message = format!("the module needs {names}, which this call does not set");
+    let mut mistake = Owner::Block(call).mistake(Topic::ModuleArgument, call.header, message);
+    for (_, variable) in required.iter().take(MAX_SHOWN_VARIABLES) {
+        mistake = mistake.related(variable.header, "it has no default");
     }
+    review.report(mistake.for_lack_of(first));
 }
 
 /// `rest` is what follows `module.NAME`.

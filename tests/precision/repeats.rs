@@ -616,3 +616,12 @@ fn what_suffers_from_a_subnet_without_a_route_is_one_finding() {
         2
     );
 }
+
+#[test]
+fn one_finding_names_all_that_a_call_does_not_set() {
+    let module = "variable \"name\" {}\nvariable \"size\" {}\nvariable \"zone\" { default = 1 }";
+    let call = "module \"db\" { source = \"./db\" }";
+    let project = Project::new(&[("main.tf", call), ("db/main.tf", module)]);
+    let report = project.run(&[]).stdout;
+    assert!(report.contains("needs `name`, `size`, which"), "{report}");
+}
