@@ -219,7 +219,11 @@ impl<'m> Outline<'m> {
         if shape.role_of(kind).is_some() || (takes_any_argument && block.labels.is_empty()) {
             return self.refuse(mistake.help(format!("to set an argument, write `{kind} = ...`")));
         }
-        let mistake = mistake.suggest(suggestion, Some(block.header.part(0..kind.len())));
+        let mut mistake = mistake.suggest(suggestion, Some(block.header.part(0..kind.len())));
+        if std::ptr::eq(shape, &FILE) && mistake.help.is_none() {
+            mistake =
+                mistake.help("start it with the kind of block, such as `variable` or `resource`");
+        }
         self.refuse(mistake.only(Condition::InKnownVersions));
     }
 }

@@ -625,3 +625,9 @@ fn one_finding_names_all_that_a_call_does_not_set() {
     let report = project.run(&[]).stdout;
     assert!(report.contains("needs `name`, `size`, which"), "{report}");
 }
+
+#[test]
+fn the_blocks_of_a_file_that_lack_their_kind_are_one_finding() {
+    let found = scan(&[("main.tf", "name {}\nsize { default = 1 }\nzone {}")]);
+    assert_eq!(found, ["error tf-invalid-block"]);
+}
