@@ -14,7 +14,8 @@ pub fn mistake_in_read(review: &Review, owner: Owner, reference: Reference) -> O
         return None;
     };
     let attributes: &[&str] = match (mode, type_name) {
-        (Mode::Data, "terraform_remote_state") => &REMOTE_STATE,
+        // In 0.11 each output is an attribute.
+        (Mode::Data, "terraform_remote_state") if !review.module.is_in_old_style => &REMOTE_STATE,
         (Mode::Managed, "terraform_data") => &TERRAFORM_DATA,
         _ => return None,
     };

@@ -345,3 +345,21 @@ fn a_pinned_version_before_0_15_keeps_its_functions() {
     assert_eq!(with("0.12.31"), NOTHING);
     assert_eq!(with("1.9.0"), ["warning tf-invalid-function-call"]);
 }
+
+#[test]
+fn a_module_that_quotes_its_references_may_use_the_forms_of_0_11() {
+    let with = |name: &str| {
+        let text = format!(
+            r#"variable "name" {{}}
+            data "terraform_remote_state" "net" {{ backend = "s3" }}
+            resource "aws_ssm_resource_data_sync" "all" {{
+              name           = {name}
+              s3_destination = {{ region = "eu-west-1", bucket_name = "inventory" }}
+            }}
+            output "vpc" {{ value = "${{data.terraform_remote_state.net.vpc_id}}" }}"#
+        );
+        shown(&Project::new(&[("main.tf", &text)]).unabridged(), &[])
+    };
+    assert_eq!(with("\"${var.name}\""), NOTHING);
+    assert_eq!(with("var.name").len(), 2);
+}
