@@ -68,7 +68,8 @@ fn refusal<'c>(config: &'c Configuration<'c>, defect: &Defect) -> Option<Finding
         )),
         Verdict::RefusedAfterUpgrade(_) => return None,
     };
-    let is_outdated = older.is_some() && defect.doubt.is_none();
+    let is_too_new = matches!(defect.fault.hint(), Some(Hint::AddedAfter(_)));
+    let is_outdated = (older.is_some() || is_too_new) && defect.doubt.is_none();
     let mut finding = Finding::of_defect(config, kind, defect, message)
         .unless(defect.doubt.map_or(older, exception))
         .on_default_if(defect.doubt == Some(Doubt::RootDefault))
@@ -333,7 +334,7 @@ fn help(fault: &Fault) -> Option<String> {
     advice.map(str::to_owned).or_else(|| match fault.hint()? {
         Hint::Typo { meant, .. } | Hint::Similar(meant) => Some(format!("did you mean `{meant}`?")),
         Hint::RemovedAfter(version) => Some(format!("it was removed after version {version}")),
-        Hint::AddedAfter(version) => Some(format!("it was added after version {version}")),
+        Hint::AddedAfter(version) => Some(format!("it was added after version {version}; `required_providers` or the lock file holds the provider back")),
         Hint::None => None,
     })
 }

@@ -363,3 +363,18 @@ fn a_module_that_quotes_its_references_may_use_the_forms_of_0_11() {
     assert_eq!(with("\"${var.name}\""), NOTHING);
     assert_eq!(with("var.name").len(), 2);
 }
+
+#[test]
+fn what_a_locked_provider_is_too_old_for_is_one_finding() {
+    let lock = "provider \"registry.terraform.io/hashicorp/aws\" {\n version = \"4.24.0\"\n}";
+    let text = r#"resource "aws_eip" "nat" { domain = "vpc" }
+    resource "aws_vpc" "main" { region = "eu-west-1" }"#;
+    let project = Project::new(&[("main.tf", text), (".terraform.lock.hcl", lock)]).unabridged();
+    assert_eq!(shown(&project, &[]), ["error tf-unknown-argument"]);
+    assert!(
+        project
+            .run(&[])
+            .stdout
+            .contains("the lock file holds the provider back")
+    );
+}
