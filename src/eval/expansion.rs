@@ -175,8 +175,8 @@ impl<'c> Scope<'c, '_> {
                 why: why.clone(),
             });
         }
-        let representative =
-            self.module.instance.representative || (!present.is_yes() && suffix == "[*]");
+        let is_many = !present.is_yes() && suffix == "[*]" && !self.is_one_member(&repetition);
+        let representative = self.module.instance.representative || is_many;
         Instance {
             repetition,
             suffix,
@@ -184,6 +184,15 @@ impl<'c> Scope<'c, '_> {
             representative,
             switch: None,
         }
+    }
+
+    /// Whether its key, though not known, is an attribute of one resource.
+    fn is_one_member(self, repetition: &Repetition) -> bool {
+        let Repetition::Entry { key, .. } = repetition else {
+            return false;
+        };
+        key.reference()
+            .is_some_and(|it| !self.config.resource(it.resource()).is_representative())
     }
 
     fn by_count(self, count: &Value, expr: &Expr) -> Evaluated<Repetitions> {

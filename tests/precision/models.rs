@@ -972,3 +972,27 @@ fn a_policy_of_another_service_is_not_taken_for_the_one_that_was_meant() {
     assert!(with("AmazonECS_FullAcess").contains("use policy/AmazonECS_FullAccess"));
     assert!(with("AmazonECR_FullAccess").contains("choose a policy"));
 }
+
+#[test]
+fn one_member_behind_an_unknown_switch_has_no_twin() {
+    let text = r#"
+    variable "ships" { type = bool }
+    resource "aws_cloudwatch_log_group" "app" { name_prefix = "app" }
+    resource "aws_cloudwatch_log_subscription_filter" "ship" {
+      for_each       = var.ships ? toset([aws_cloudwatch_log_group.app.name]) : toset([])
+      name           = "ship"
+      log_group_name = each.value
+    }"#;
+    let project = Project::new(&[("main.tf", text)]);
+    assert_eq!(shown(&project, &["--select", "aws-two-owners"]), NOTHING);
+
+    let many = r#"
+    data "aws_cloudwatch_log_groups" "all" {}
+    resource "aws_cloudwatch_log_subscription_filter" "ship" {
+      for_each       = data.aws_cloudwatch_log_groups.all.log_group_names
+      name           = "ship"
+      log_group_name = "app"
+    }"#;
+    project.write("main.tf", many);
+    assert_eq!(shown(&project, &["--select", "aws-two-owners"]).len(), 1);
+}
