@@ -996,3 +996,24 @@ fn one_member_behind_an_unknown_switch_has_no_twin() {
     project.write("main.tf", many);
     assert_eq!(shown(&project, &["--select", "aws-two-owners"]).len(), 1);
 }
+
+#[test]
+fn an_association_that_its_zone_also_lists_is_not_undone() {
+    let with = |vpc: &str| {
+        let text = format!(
+            r#"variable "home" {{}}
+            variable "other" {{}}
+            resource "aws_route53_zone" "inside" {{
+              name = "corp.internal"
+              vpc {{ vpc_id = var.home }}
+            }}
+            resource "aws_route53_zone_association" "more" {{
+              zone_id = aws_route53_zone.inside.zone_id
+              vpc_id  = {vpc}
+            }}"#
+        );
+        scan(&[("main.tf", &text)])
+    };
+    assert_eq!(with("var.home"), NOTHING);
+    assert_eq!(with("var.other"), ["error aws-two-owners"]);
+}

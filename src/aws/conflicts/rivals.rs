@@ -36,7 +36,8 @@ impl<'c> Rivalry<'c> {
             return None;
         }
         let argument = resource.first_at(facts.of)?;
-        let holder = holder_named_by(&argument, facts)?;
+        let holder =
+            holder_named_by(&argument, facts).filter(|it| !agrees(*it, resource, facts))?;
         let is_ignored = |name: &&str| {
             holder.ignores_changes(name)
                 || (*name == "tags" && holder.provider_argument("ignore_tags").is_some())
@@ -82,6 +83,14 @@ fn holder_named_by<'c>(argument: &Argument<'c>, facts: &RivalFacts) -> Option<Re
     let is_seen = facts.attribute.is_none()
         || (facts.attribute == attribute && holder.is_beside(argument.owner));
     is_seen.then_some(holder)
+}
+
+/// Whether the holder is sure to have what the rival adds.
+fn agrees<'c>(holder: Resource<'c>, rival: Resource<'c>, facts: &RivalFacts) -> bool {
+    facts.unless_same.is_some_and(|[own, others]| {
+        let added = rival.shape_of(own).identity();
+        (holder.at(others).iter()).any(|it| it.shape().identity() == added)
+    })
 }
 
 /// Whether the number that the holder sets stays: both bounds are that number, or it lies between them and nothing moves it.

@@ -87,6 +87,8 @@ pub struct RivalFacts {
     /// Without a resource of one of these types, it only holds the number within the bounds.
     #[serde(default)]
     pub moved_by: Vec<TypeName>,
+    /// Its own argument, and a path in the other. Nothing is undone where the other has the same value there.
+    pub unless_same: Option<[Path; 2]>,
     pub when: Option<Condition>,
 }
 
