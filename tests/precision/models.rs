@@ -1017,3 +1017,17 @@ fn an_association_that_its_zone_also_lists_is_not_undone() {
     assert_eq!(with("var.home"), NOTHING);
     assert_eq!(with("var.other"), ["error aws-two-owners"]);
 }
+
+#[test]
+fn a_condition_on_a_file_that_is_absent_proves_nothing() {
+    let text = r#"locals { archive = "server.zip" }
+    resource "terraform_data" "install" {
+      lifecycle {
+        precondition {
+          condition     = fileexists(local.archive)
+          error_message = "Download the server first."
+        }
+      }
+    }"#;
+    assert_eq!(scan(&[("main.tf", text)]), NOTHING);
+}
