@@ -104,7 +104,10 @@ impl<'n, 'c> Exposures<'n, 'c> {
             rule.only_port()
                 .map_or(Listener::Sample(probe), Listener::Any),
         );
-        let mut exposure = if self.sees_all_hosts(group) {
+        // Those who are handed a database's group are its clients, and do not serve its port.
+        let databases = &self.service_ports(group).of_databases;
+        let is_for_database = rule.only_port().is_some_and(|it| databases.contains(&it));
+        let mut exposure = if self.sees_all_servers(group, is_for_database) {
             Exposure::None
         } else {
             Exposure::Unknown
@@ -132,10 +135,10 @@ impl<'n, 'c> Exposures<'n, 'c> {
     }
 
     /// A group that nothing carries yet is meant for something.
-    fn sees_all_hosts(&self, group: ResourceId) -> bool {
+    fn sees_all_servers(&self, group: ResourceId, is_for_database: bool) -> bool {
         self.network.hosts.carrying(group).next().is_some()
             && !self.has_public_network_balancer
-            && !self.network.has_members_out_of_sight(self.config, group)
+            && (is_for_database || !self.network.has_members_out_of_sight(self.config, group))
     }
 
     fn ask(&self, host: &Host, source: IpNet, listener: Listener) -> Exposure {

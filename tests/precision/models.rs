@@ -1031,3 +1031,33 @@ fn a_condition_on_a_file_that_is_absent_proves_nothing() {
     }"#;
     assert_eq!(scan(&[("main.tf", text)]), NOTHING);
 }
+
+#[test]
+fn a_port_that_no_public_host_would_serve_is_not_open() {
+    let with = |port: u16, host: &str| {
+        let text = format!(
+            r#"variable "subnets" {{}}
+            output "group" {{ value = aws_security_group.app.id }}
+            resource "aws_security_group" "app" {{
+              ingress {{
+                from_port   = {port}
+                to_port     = {port}
+                protocol    = "tcp"
+                cidr_blocks = ["0.0.0.0/0"]
+              }}
+            }}
+            {host}"#
+        );
+        let project = Project::new(&[("main.tf", &text)]);
+        shown(&project, &["--select", "net-open-to-internet"]).len()
+    };
+    let database = |is_public: bool| {
+        format!(
+            "resource \"aws_db_instance\" \"app\" {{\n engine = \"mysql\"\n publicly_accessible = {is_public}\n \
+             vpc_security_group_ids = [aws_security_group.app.id]\n}}"
+        )
+    };
+    assert_eq!(with(3306, &database(false)), 0);
+    assert_eq!(with(3306, &database(true)), 1);
+    assert_eq!(with(22, &database(false)), 1);
+}
