@@ -35,7 +35,7 @@ pub fn weigh<'c>(
         false => Vec::new(),
     };
     weigh_filled_in(occurrences, &variables, config, rerun, request);
-    weigh_parts_of_texts(occurrences, &variables, config, rerun, request);
+    weigh_untraced(occurrences, &variables, config, rerun, request);
     name_defaults(occurrences, &variables, rerun);
     for occurrence in occurrences {
         occurrence.finding.admit_default();
@@ -93,20 +93,19 @@ fn weigh_filled_in<'c>(
     }
 }
 
-/// A check cannot tell that its proof rests on a default which is only part of a text, so those are tried
+/// A check cannot tell that its proof rests on a default which is only part of a text, or leaves something out, so those are tried
 /// that are unlikely to be applied. An empty one may be the mistake itself, as with a prefix that nobody sets.
-fn weigh_parts_of_texts<'c>(
+fn weigh_untraced<'c>(
     occurrences: &mut [Occurrence],
     variables: &[Variable],
     config: &'c Configuration<'c>,
     rerun: Rerun,
     request: &Request,
 ) {
-    let proven = occurrences
-        .iter()
-        .positions(|it| it.finding.is_proven_failure());
-    let proven = proven.collect_vec();
-    if proven.is_empty() {
+    let is_unweighed = |it: &Finding| it.claim.is_failure() && it.default.is_none();
+    let failures = occurrences.iter().positions(|it| is_unweighed(&it.finding));
+    let failures = failures.collect_vec();
+    if failures.is_empty() {
         return;
     }
     let (root, loader) = (config.root_module(), config.loader());
@@ -114,16 +113,19 @@ fn weigh_parts_of_texts<'c>(
         loader.script_sets_any_variable(&root.dir)
             || loader.script_sets_variable(&root.dir, it.name)
     };
-    let is_text = |it: &&Variable| it.default.written_text().is_some();
-    let mut suspects = variables.iter().filter(is_text).collect_vec();
-    suspects.retain(|it| it.asks_for_text() || is_set(it));
+    let has_unseen_inputs = has_unseen_inputs(config);
+    let is_suspect = |it: &&Variable| match it.default.written_text() {
+        Some(_) => it.asks_for_text() || is_set(it),
+        None => has_unseen_inputs && it.is_blank(),
+    };
+    let mut suspects = variables.iter().filter(is_suspect).collect_vec();
     if suspects.is_empty() {
         return;
     }
     let switches = switches::of(root, loader);
     suspects.retain(|it| !switches.contains(it.name));
     let defaults = suspects.iter().map(|it| it.default.span).collect_vec();
-    for (failure, index) in bisect::blame(occurrences, proven, &defaults, rerun) {
+    for (failure, index) in bisect::blame(occurrences, failures, &defaults, rerun) {
         let (occurrence, variable) = (&mut occurrences[failure], suspects[index]);
         // Where the default is the whole value, the finding leads to it, and is weighed by that.
         if variable.is_refused_in(&occurrence.finding) || variable.is_behind(&occurrence.finding) {
@@ -134,6 +136,14 @@ fn weigh_parts_of_texts<'c>(
             .related(variable.default.span, "this default takes part");
         occurrence.follow_claim(request);
     }
+}
+
+/// Whatever gives a required variable its value may also fill in what is left blank.
+fn has_unseen_inputs<'c>(config: &'c Configuration<'c>) -> bool {
+    let mut variables = config.root_module().variables.iter();
+    variables.any(|(name, block)| {
+        block.body.attribute("default").is_none() && config.assignment(name).is_none()
+    })
 }
 
 fn name_defaults(occurrences: &mut [Occurrence], variables: &[Variable], rerun: Rerun) {

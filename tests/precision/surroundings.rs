@@ -703,3 +703,18 @@ fn terragrunt_adds_nothing_to_a_module_that_a_block_calls() {
     ]);
     assert_eq!(found, ["error tf-module-argument"]);
 }
+
+#[test]
+fn an_empty_default_proves_nothing_where_inputs_come_from_elsewhere() {
+    let text = r#"
+    variable "secret" { default = null }
+    data "aws_iam_policy_document" "read" {
+      statement {
+        actions   = ["secretsmanager:GetSecretValue"]
+        resources = [var.secret]
+      }
+    }
+    resource "aws_iam_policy" "read" { policy = data.aws_iam_policy_document.read.json }"#;
+    let found = scan(&[("main.tf", text), ("more.tf", "variable \"region\" {}")]);
+    assert_eq!(found, ["warning iam-missing-element"]);
+}
