@@ -491,11 +491,11 @@ rule "aws-rds-windows-overlap" {
 
 rule "aws-rds-storage-size" {
   resource      = "aws_db_instance"
-  when          = value_or(self.allocated_storage, 0) > 0 && is_set(self.storage_type) && !(local.is_type && local.inherits_size)
+  when          = value_or(self.allocated_storage, 0) > 0 && local.type != "" && !(local.is_type && local.inherits_size)
   condition     = local.is_type && self.allocated_storage >= local.least
-  error_message = local.is_type ? "RDS has no ${self.storage_type} storage of ${self.allocated_storage} GiB" : "RDS has no storage type ${self.storage_type}"
+  error_message = local.is_type ? "RDS has no ${local.type} storage of ${self.allocated_storage} GiB" : "RDS has no storage type ${local.type}"
   help          = local.is_type ? "set allocated_storage to at least ${local.least}" : "set storage_type to gp2, gp3, io1 or io2"
-  assumption    = contains(["gp2", "gp3", "io1"], self.storage_type) ? null : "AWS has not added it since ${offerings_date()}"
+  assumption    = contains(["gp2", "gp3", "io1"], local.type) ? null : "AWS has not added it since ${offerings_date()}"
   summary       = "A database's storage is too small for its type."
   kind          = "refused"
   source = [
@@ -504,11 +504,21 @@ rule "aws-rds-storage-size" {
   ]
 
   locals {
-    is_type       = contains(["gp2", "gp3", "io1", "io2", "standard"], self.storage_type)
+    # With `iops` the default is another, and a copy may keep its source's.
+    is_plain      = !is_set(self.iops) && !is_set(self.snapshot_identifier) && !matches(value_or(self.engine, ""), "^aurora")
+    type          = is_set(self.storage_type) ? self.storage_type : local.is_plain ? "gp2" : ""
+    is_type       = contains(["gp2", "gp3", "io1", "io2", "standard"], local.type)
     inherits_size = is_set(self.replicate_source_db) || is_set(self.restore_to_point_in_time)
 
     # RDS takes less than its documentation says for gp2.
-    least = lookup({ gp3 = 20, io1 = startswith(self.engine, "sqlserver") ? 20 : 100 }, self.storage_type, 5)
+    least = lookup({ gp3 = 20, io1 = startswith(self.engine, "sqlserver") ? 20 : 100 }, local.type, 5)
+  }
+
+  fails "the default type" {
+    resource "aws_db_instance" "main" {
+      engine            = "postgres"
+      allocated_storage = 1
+    }
   }
 
   fails {
