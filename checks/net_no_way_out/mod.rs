@@ -1,5 +1,6 @@
 use crate::aws::network::{
-    Blockage, BlockageKind, Blockages, Exit, Lack, NatGateway, Network, NextHop, Part, Purpose,
+    Blockage, BlockageKind, Blockages, Certainty, Exit, Lack, NatGateway, Network, NextHop, Part,
+    Purpose,
 };
 use crate::check::{Check, Deployment, Finding, Repeats};
 use crate::eval::Configuration;
@@ -35,7 +36,9 @@ fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
                 format!("needs the internet on {port}"),
             ),
         };
-        findings.push(blockage.finding(config, &outcome, &label));
+        let may_be_supplied = matches!(blockage.certainty, Certainty::Unless(_));
+        let finding = blockage.finding(config, &outcome, &label);
+        findings.push(finding.unless_in_service_if(may_be_supplied));
     }
     // A workload that lacks its route tells the same fault better.
     if findings.iter().all(|finding| finding.cause.is_some()) {

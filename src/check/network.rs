@@ -128,6 +128,7 @@ impl Finding {
             ),
             Exit::Nowhere { table, doubt } => finding
                 .unless_route_is_added(doubt)
+                .unless_in_service()
                 .remedy(Remedy::RouteOut(header(subnet.id)))
                 .lacks(Network::of(config).lacks_route(config, subnet, Part::WayOut))
                 .related(header(table.resource), "that subnet uses this one's routes"),

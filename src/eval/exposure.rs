@@ -71,7 +71,10 @@ impl<'c> Configuration<'c> {
             outputs.map(|output| (*root, output)).collect_vec()
         };
         for (root, (name, block)) in self.joined_roots().iter().flat_map(unread).collect_vec() {
-            let why = format!("it leaves through the output `{}{name}`", root.prefix);
+            let why = format!(
+                "other roots can refer to it by the output `{}{name}`",
+                root.prefix
+            );
             let output = Scope::new(self, self.module(root.module)).output(name, block);
             self.leak(&output, &Unknown::because(why, block.header), &mut exposure);
         }
