@@ -334,7 +334,7 @@ fn help(fault: &Fault) -> Option<String> {
     advice.map(str::to_owned).or_else(|| match fault.hint()? {
         Hint::Typo { meant, .. } | Hint::Similar(meant) => Some(format!("did you mean `{meant}`?")),
         Hint::RemovedAfter(version) => Some(format!("it was removed after version {version}")),
-        Hint::AddedAfter(version) => Some(format!("it was added after version {version}; `required_providers` or the lock file holds the provider back")),
+        Hint::AddedAfter(version) => Some(format!("it was added after version {version}: remove it, or let `required_providers` and the lock file select a later one")),
         Hint::None => None,
     })
 }

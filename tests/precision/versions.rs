@@ -375,6 +375,6 @@ fn what_a_locked_provider_is_too_old_for_is_one_finding() {
         project
             .run(&[])
             .stdout
-            .contains("the lock file holds the provider back")
+            .contains("the lock file select a later one")
     );
 }
