@@ -45,8 +45,6 @@ fn is_fault(site: Site, defect: &Defect) -> bool {
         } if site.usage().is_identity() => false,
         // AWS takes a test with no values, which nothing passes.
         DefectKind::Empty(element) if element.contains("condition") => false,
-        // The provider refuses it in a document, which so never reaches AWS.
-        DefectKind::BadValue { .. } if site.policy.is_document() => false,
         // Only in a trust policy does IAM let this pass.
         DefectKind::BadValue { .. } if site.usage() == PolicyUse::Trust => {
             miscased_effect(site, defect).is_none()
