@@ -755,13 +755,3 @@ fn a_lookup_tells_a_private_zone_from_the_public_one_of_its_name() {
     assert_eq!(found("private_zone = true").len(), 1);
     assert_eq!(found(""), NONE);
 }
-
-#[test]
-fn the_default_workspace_is_unused_if_only_it_cannot_be_planned() {
-    let text = r#"
-    locals { sizes = { default = {}, dev = { web = 1 }, prod = { web = 3 } } }
-    output "web" { value = local.sizes[terraform.workspace].web }"#;
-    let project = Project::new(&[("main.tf", text)]);
-    assert_eq!(findings(&project, &[]), NONE);
-    assert_eq!(findings(&project, &["--environment", "default"]).len(), 1);
-}

@@ -167,8 +167,8 @@ fn write_environments(
         let (name, root) = (view.line(&each.environment), view.path(&each.root));
         writeln!(
             out,
-            "  {name} of {root}: its plan fails in {}",
-            counted(each.gaps, "place")
+            "  {name} of {root}: its plan fails in {} places",
+            each.gaps
         )?;
     }
     Ok(())

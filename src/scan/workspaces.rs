@@ -16,9 +16,6 @@ use crate::source::{Problem, Span};
 /// A workspace whose plan fails in more places than this is taken to be unused.
 const MAX_GAPS: usize = 3;
 
-/// Every root has it, so its key in a map does not show that anybody chose to use it.
-const DEFAULT_WORKSPACE: &str = "default";
-
 /// The ways in which a plan fails for a value that a workspace lacks, or has in an outdated form.
 const GAPS: [Mistake; 5] = [
     Mistake::MissingKey,
@@ -69,7 +66,7 @@ pub fn weigh(
             let name = job.environment.unwrap_or_default();
             match result.gaps.difference(&shared).count() {
                 0 => {}
-                1..=MAX_GAPS if name != DEFAULT_WORKSPACE => doubt(result, name, request),
+                1..=MAX_GAPS => doubt(result, name, request),
                 gaps => {
                     result.occurrences.clear();
                     result.unresolved.clear();
