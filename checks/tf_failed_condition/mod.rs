@@ -7,6 +7,8 @@ pub fn define() -> Check {
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
     for error in deployment.config.plan_errors(Mistake::FailedCondition) {
-        findings.push(error.finding("the value is written here"));
+        let asks_for_file = deployment.config.asks_for_file(&error);
+        let doubt = asks_for_file.then_some("an earlier step writes the file");
+        findings.push(error.finding("the value is written here").unless(doubt));
     }
 }

@@ -293,10 +293,6 @@ impl Host for Scope<'_, '_> {
         self.config.note_path(path);
     }
 
-    fn is_strict(&self) -> bool {
-        self.config.pass.is_strict()
-    }
-
     fn dialect(&self) -> Dialect {
         match self.is_legacy() {
             true => Dialect::Legacy,

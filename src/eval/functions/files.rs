@@ -125,10 +125,6 @@ pub fn fileexists(call: &Call) -> Outcome {
     if !exists && loader.is_ignored(&file) {
         return Err(yet_to_be_built(call));
     }
-    if !exists && call.host.is_strict() {
-        let why = Unknown::because("an earlier step may write the file", call.span);
-        return Err(Stop::Because(why));
-    }
     Ok(call.new_truth(exists))
 }
 

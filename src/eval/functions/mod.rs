@@ -39,8 +39,6 @@ pub trait Host {
     /// Is told of each file or folder that a function is about to look at.
     fn note_path(&self, path: &Path);
     fn dialect(&self) -> Dialect;
-    /// Whether a failure of this evaluation is taken for proof that the plan fails.
-    fn is_strict(&self) -> bool;
     /// `variables` is an object, perhaps partly or wholly unknown.
     fn render(&self, template: &Expr, variables: &Value) -> Evaluated;
     /// Records a mistake after which evaluation goes on.

@@ -89,4 +89,10 @@ impl<'c> Configuration<'c> {
         self.is_root()
             && (self.setup.root.is_configured() || !self.root.root.assignments.is_empty())
     }
+
+    /// Whether the expression that fails tests that a file is there.
+    pub fn asks_for_file(&self, error: &PlanError) -> bool {
+        let failing = error.arose_at.unwrap_or(error.span);
+        self.sources().snippet(failing).contains("fileexists(")
+    }
 }
