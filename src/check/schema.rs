@@ -54,6 +54,12 @@ fn kind_of<'c>(config: &'c Configuration<'c>, defect: &Defect) -> Kind {
 }
 
 fn refusal<'c>(config: &'c Configuration<'c>, defect: &Defect) -> Option<Finding> {
+    // Terraform 0.11 takes a block in either form.
+    if matches!(defect.fault, Fault::BlockAsArgument(_))
+        && config.loader().may_be_for_legacy(config.root_module())
+    {
+        return None;
+    }
     let kind = kind_of(config, defect);
     let step = if kind == Kind::Invalid {
         "plan"

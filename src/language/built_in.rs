@@ -14,8 +14,7 @@ pub fn mistake_in_read(review: &Review, owner: Owner, reference: Reference) -> O
         return None;
     };
     let attributes: &[&str] = match (mode, type_name) {
-        // In 0.11 each output is an attribute.
-        (Mode::Data, "terraform_remote_state") if !review.module.is_in_old_style => &REMOTE_STATE,
+        (Mode::Data, "terraform_remote_state") => &REMOTE_STATE,
         (Mode::Managed, "terraform_data") => &TERRAFORM_DATA,
         _ => return None,
     };
@@ -27,7 +26,9 @@ pub fn mistake_in_read(review: &Review, owner: Owner, reference: Reference) -> O
     let mistake = owner.mistake(Topic::UnknownAttribute, reference.span, message);
     let near = review.suggestion(name, attributes.iter().copied());
     Some(match (near.filter(|it| it.is_certain), mode) {
-        (None, Mode::Data) => mistake.help("put `.outputs` before the name of an output"),
+        (None, Mode::Data) => mistake
+            .help("put `.outputs` before the name of an output")
+            .only(Condition::AfterLegacy),
         (near, _) => mistake.suggest(near, None).only(Condition::InKnownVersions),
     })
 }

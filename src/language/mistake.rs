@@ -43,6 +43,8 @@ pub enum Condition {
     InRoot,
     /// As `InRoot`, for a module that may only seem to be one.
     InRootUnless(&'static str),
+    /// Terraform 0.11 accepts it.
+    AfterLegacy,
     /// Versions before 0.15 accept it.
     InCurrentVersions,
     /// The root allows this version or a later one. Earlier ones pass over it.

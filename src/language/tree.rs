@@ -67,6 +67,7 @@ struct Runner<'a> {
     /// `None` for a called module that is looked at by itself.
     root: Option<&'a Module>,
     allowed: Constraint,
+    may_be_legacy: bool,
 }
 
 impl<'l> Language<'l> {
@@ -158,6 +159,9 @@ impl<'a> Runner<'a> {
             loader,
             root,
             allowed,
+            may_be_legacy: members
+                .first()
+                .is_some_and(|top| loader.may_be_for_legacy(top.module)),
         }
     }
 
@@ -165,6 +169,7 @@ impl<'a> Runner<'a> {
         let is_root = self.root.is_some() && member.calls.is_empty();
         let exception = match mistake.condition {
             Condition::Always => None,
+            Condition::AfterLegacy if !self.may_be_legacy => None,
             Condition::Unless(clause) | Condition::Dormant(clause) => {
                 Some(Exception::Stated(clause))
             }
@@ -185,7 +190,8 @@ impl<'a> Runner<'a> {
                 Some(Tool::OpenTofu) => return None,
                 None => Some(Exception::OpenTofu),
             },
-            Condition::InRoot
+            Condition::AfterLegacy
+            | Condition::InRoot
             | Condition::InRootUnless(_)
             | Condition::Since(_)
             | Condition::InKnownVersions

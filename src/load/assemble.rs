@@ -39,7 +39,7 @@ pub fn assemble(
         module: Module {
             dir: dir.to_owned(),
             dialect,
-            is_in_old_style: dialect_proof.is_none()
+            quotes_its_references: dialect_proof.is_none()
                 && files.iter().any(|it| it.parsed.hints.quotes_a_reference),
             dialect_proof,
             files: files.iter().map(|file| file.id).collect(),

@@ -23,8 +23,8 @@ pub struct Module {
     pub dialect: Dialect,
     /// What proves its dialect. Most of 0.11 is also today's language, so there may be nothing.
     pub dialect_proof: Option<DialectProof>,
-    /// It quotes its references as 0.11 needed, so a form that only 0.11 takes is no slip.
-    pub is_in_old_style: bool,
+    /// It has references, and quotes each as 0.11 needed.
+    pub quotes_its_references: bool,
     /// The files that were parsed, wholly or in part.
     pub files: Vec<FileId>,
     /// False if a file or a block could not be read, so that anything may be declared beside what is here.

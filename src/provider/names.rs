@@ -121,8 +121,6 @@ impl Names<'_, '_> {
                     self.nested(outline, member, as_blocks, *header, body);
                 }
             }
-            // Terraform 0.11 takes either form.
-            None if self.module.is_in_old_style => {}
             None => {
                 let fault = || Fault::BlockAsArgument(subject());
                 self.flaws.note(span, as_blocks, scope, fault);

@@ -378,3 +378,19 @@ fn what_a_locked_provider_is_too_old_for_is_one_finding() {
             .contains("the lock file select a later one")
     );
 }
+
+#[test]
+fn a_lock_file_or_a_caller_rules_out_the_forms_of_0_11() {
+    let text = r#"variable "name" { default = "all" }
+    resource "aws_ssm_resource_data_sync" "all" {
+      name           = "${var.name}"
+      s3_destination = { region = "eu-west-1", bucket_name = "inventory" }
+    }"#;
+    let lock = "provider \"registry.terraform.io/hashicorp/aws\" {\n version = \"5.80.0\"\n}";
+    let call =
+        "terraform { required_version = \">= 1.5\" }\nmodule \"sync\" { source = \"./sync\" }";
+    for evidence in [("sync/.terraform.lock.hcl", lock), ("main.tf", call)] {
+        let project = Project::new(&[("sync/main.tf", text), evidence]).unabridged();
+        assert_eq!(shown(&project, &[]), ["error tf-unknown-argument"]);
+    }
+}

@@ -5,8 +5,11 @@ use std::path::Path;
 
 use super::name_of;
 use crate::load::requirements::LOCK_FILE;
-use crate::load::{Loader, Module, Version};
+use crate::load::{CalledModule, DialectProof, Loader, Module, Version};
 use crate::syntax::Block;
+
+/// How versions after 0.11 read remote state.
+const STATE_OUTPUTS: &str = ".outputs.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -40,6 +43,23 @@ impl Loader {
             None => root.requirements.allows_any(versions),
         };
         may_be_one || self.tool_of(root) == Some(Tool::OpenTofu)
+    }
+
+    /// Whether a root is written in the style of 0.11, and nothing shows that a later version runs it.
+    pub fn may_be_for_legacy(&self, root: &Module) -> bool {
+        let needs_current = |it: &CalledModule| {
+            let mut texts = it
+                .module
+                .files
+                .iter()
+                .map(|id| self.sources.file(*id).text());
+            matches!(it.module.dialect_proof, Some(DialectProof::NeedsCurrent))
+                || texts.any(|text| text.contains(STATE_OUTPUTS))
+        };
+        root.quotes_its_references
+            && self.locks(root).is_empty()
+            && self.pinned_version(&root.dir).is_none()
+            && !self.module_tree(root).iter().any(needs_current)
     }
 
     /// Whether Terraform is sure to meet the root's `required_version` as it is written. What could not be
