@@ -120,9 +120,10 @@ fn judge_unset(review: &Review, call: &Block, callee: &Module, unset: &[&str]) {
     let variables = unset
         .iter()
         .filter_map(|name| Some((*name, callee.variables.get(*name)?)));
-    let required = variables
+    let mut required = variables
         .filter(|(_, it)| it.body.attribute("default").is_none())
         .collect_vec();
+    required.retain(|(name, _)| !review.loader.may_gain(review.module, name));
     let Some((first, _)) = required.first() else {
         return;
     };
