@@ -1,13 +1,14 @@
-//! Weighs the findings in a root that is applied to an emulator of AWS, such as LocalStack.
+//! Weighs the findings on what is applied to an emulator of AWS, such as LocalStack.
 
 use std::net::IpAddr;
 
 use iri_string::types::UriStr;
+use rustc_hash::FxHashSet;
 
 use super::Request;
 use super::run::Occurrence;
 use crate::check::{Author, Kind};
-use crate::eval::Configuration;
+use crate::eval::{Configuration, Resource};
 use crate::value::Value;
 
 /// These names, and all below them, lead to the machine itself.
@@ -21,28 +22,38 @@ pub fn weigh<'c>(occurrences: &mut [Occurrence], config: &'c Configuration<'c>, 
             && !is_providers
             && it.check.author != Author::User
     };
+    if !config.is_root() || !occurrences.iter().any(is_about_aws) || emulated(config).is_empty() {
+        return;
+    }
     // A default may choose the emulator only for local runs.
-    let is_always_emulated = || is_emulated(config) && config.without_defaults(is_emulated);
-    if config.is_root() && occurrences.iter().any(is_about_aws) && is_always_emulated() {
-        for occurrence in occurrences.iter_mut().filter(|it| is_about_aws(it)) {
-            occurrence.make_advice("this root's provider calls an emulator", request);
+    let always = config.without_defaults(emulated);
+    for occurrence in occurrences {
+        if is_about_aws(occurrence) && always.contains(&occurrence.finding.instance) {
+            occurrence.make_advice("its provider calls an emulator", request);
         }
     }
 }
 
-/// One service may be emulated beside the real others, so the provider must not sign in either.
-fn is_emulated<'c>(config: &'c Configuration<'c>) -> bool {
-    let argument = |name| config.provider_argument("aws", name);
-    let blocks = argument("endpoints").map(|it| it.elements().certain);
-    let blocks = blocks.unwrap_or_default();
-    let entries = blocks
-        .iter()
-        .filter_map(Value::object)
-        .flat_map(|it| it.known());
-    let mut urls = entries.map(|it| it.value).peekable();
-    argument("skip_credentials_validation").is_some_and(|it| it.truth().is_yes())
-        && urls.peek().is_some()
-        && urls.all(|url| url.as_str().and_then(host_of).is_some_and(is_local))
+/// The addresses of such resources.
+fn emulated<'c>(config: &'c Configuration<'c>) -> FxHashSet<String> {
+    let instances = config.instances().filter(|it| is_emulated(*it));
+    instances.map(|it| it.address().to_owned()).collect()
+}
+
+/// One service may be emulated beside the real others. An endpoint's name holds the prefix of its service, as `cloudwatchlogs` does.
+fn is_emulated(resource: Resource) -> bool {
+    let Some(blocks) = resource
+        .provider_argument("endpoints")
+        .map(|it| it.elements())
+    else {
+        return false;
+    };
+    let prefix = resource.facts().service().prefix;
+    let mut endpoints = (blocks.certain.iter().filter_map(Value::object)).flat_map(|it| it.known());
+    !prefix.is_empty()
+        && endpoints.any(|it| {
+            it.name().contains(prefix) && it.value.as_str().and_then(host_of).is_some_and(is_local)
+        })
 }
 
 fn host_of(url: &str) -> Option<&str> {

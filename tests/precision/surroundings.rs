@@ -673,6 +673,13 @@ fn what_aws_would_refuse_is_a_note_on_an_emulator() {
         refused
     );
     assert_eq!(with("var.url", ACL), refused);
+    let other_service = "resource \"aws_athena_database\" \"web\" { name = \"web-logs\" }";
+    let real = ACL
+        .replace("acl    =", "provider = aws.real\nacl =")
+        .replace("{}", "{ provider = aws.real }")
+        + "provider \"aws\" {\n alias = \"real\"\n region = \"eu-west-1\"\n}";
+    assert_eq!(with("\"http://localhost:4566\"", other_service).len(), 1);
+    assert_eq!(with("\"http://localhost:4566\"", &real), refused);
     let invalid = with("\"http://127.0.0.1:4566\"", &using(&["team"]));
     assert_eq!(invalid, ["error tf-undeclared-reference"]);
 }
