@@ -104,7 +104,6 @@ impl<'n, 'c> Exposures<'n, 'c> {
             rule.only_port()
                 .map_or(Listener::Sample(probe), Listener::Any),
         );
-        // Those who are handed a database's group are its clients, and do not serve its port.
         let databases = &self.service_ports(group).of_databases;
         let is_for_database = rule.only_port().is_some_and(|it| databases.contains(&it));
         let mut exposure = if self.sees_all_servers(group, is_for_database) {
@@ -136,9 +135,14 @@ impl<'n, 'c> Exposures<'n, 'c> {
 
     /// A group that nothing carries yet is meant for something.
     fn sees_all_servers(&self, group: ResourceId, is_for_database: bool) -> bool {
+        // Other roots that are handed a database's group are its clients, and do not serve its port.
+        let has_others = || match is_for_database {
+            true => (self.config.resource(group).exposure_to_unread_module()).is_some(),
+            false => self.network.has_members_out_of_sight(self.config, group),
+        };
         self.network.hosts.carrying(group).next().is_some()
             && !self.has_public_network_balancer
-            && (is_for_database || !self.network.has_members_out_of_sight(self.config, group))
+            && !has_others()
     }
 
     fn ask(&self, host: &Host, source: IpNet, listener: Listener) -> Exposure {

@@ -102,7 +102,9 @@ fn is_steady(holder: Resource, name: &str, rival: Resource, facts: &RivalFacts) 
         return false;
     };
     let is_absent = |type_name: &&str| rival.config().of_type(type_name).next().is_none();
-    let is_left_alone = !facts.moved_by.is_empty() && facts.moved_by.iter().all(is_absent);
+    let is_left_alone = !facts.moved_by.is_empty()
+        && facts.moved_by.iter().all(is_absent)
+        && rival.config().unread_modules().next().is_none();
     (least..=most).contains(&set) && (least == most || is_left_alone)
 }
 
