@@ -90,8 +90,10 @@ fn is_for_another_service(written: &str, name: &str) -> bool {
     let mut steps = pairs.tuple_windows();
     let first_change = steps.find(|(_, (own, other))| !own.eq_ignore_ascii_case(other));
     let is_capital = |letter: char| letter.is_uppercase() || letter.is_numeric();
-    first_change
-        .is_some_and(|((before, _), (own, other))| [before, own, other].into_iter().all(is_capital))
+    written.len() == name.len()
+        && first_change.is_some_and(|((before, _), (own, other))| {
+            [before, own, other].into_iter().all(is_capital)
+        })
 }
 
 /// The claim, the message, and the policy that was meant.

@@ -221,10 +221,21 @@ impl<'m> Outline<'m> {
         }
         let mut mistake = mistake.suggest(suggestion, Some(block.header.part(0..kind.len())));
         if std::ptr::eq(shape, &FILE) && mistake.help.is_none() {
-            mistake =
-                mistake.help("start it with the kind of block, such as `variable` or `resource`");
+            mistake = mistake.help(where_it_belongs(kind));
         }
         self.refuse(mistake.only(Condition::InKnownVersions));
+    }
+}
+
+/// The help for a block that a file does not take.
+fn where_it_belongs(kind: &str) -> String {
+    let mut parents = FILE.blocks.iter();
+    match parents.find(|(_, shape)| shape.block(kind).is_some()) {
+        Some((parent, _)) => {
+            format!("move it into the block that it belongs to, such as `{parent}`")
+        }
+        None => "give it a kind, such as `variable`, or move it into the block that it belongs to"
+            .to_owned(),
     }
 }
 

@@ -164,14 +164,19 @@ impl Fault {
     /// What a repeat says that the first of its like does not. The id is for whoever suppresses it.
     pub fn difference_from(&self, first: &Fault) -> Option<String> {
         let Finding { message, help, .. } = &self.finding;
-        if self.check.id != first.check.id {
-            Some(format!("{message} [{}]", self.check.id))
+        let own_help = help.as_ref().filter(|_| *help != first.finding.help);
+        let own_help = own_help.and_then(|it| it.lines().exactly_one().ok());
+        let text = if self.check.id != first.check.id {
+            format!("{message} [{}]", self.check.id)
         } else if *message != first.finding.message {
-            Some(message.clone())
+            message.clone()
         } else {
-            let own = help.as_ref().filter(|_| *help != first.finding.help)?;
-            Some(format!("{LIKEWISE}: {}", own.lines().exactly_one().ok()?))
-        }
+            return Some(format!("{LIKEWISE}: {}", own_help?));
+        };
+        Some(match own_help {
+            Some(help) => format!("{text}; {help}"),
+            None => text,
+        })
     }
 
     /// Where the same is wrong as at its own place.

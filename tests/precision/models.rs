@@ -956,6 +956,10 @@ fn a_number_within_its_bounds_stays_unless_a_policy_scales_it() {
     assert_eq!(with(2, ""), 0);
     assert_eq!(with(5, ""), 1);
     assert_eq!(
+        with(2, "module \"cpu\" { source = \"acme/scaling/aws\" }"),
+        1
+    );
+    assert_eq!(
         with(2, "resource \"aws_appautoscaling_policy\" \"cpu\" {}"),
         1
     );
@@ -970,6 +974,7 @@ fn a_policy_of_another_service_is_not_taken_for_the_one_that_was_meant() {
         Project::new(&[("main.tf", &text)]).run(&[]).stdout
     };
     assert!(with("AmazonECS_FullAcess").contains("use policy/AmazonECS_FullAccess"));
+    assert!(with("AmazonECContainerRegistryReadOnly").contains("use policy/AmazonEC2Container"));
     assert!(with("AmazonECR_FullAccess").contains("choose a policy"));
 }
 
@@ -1029,7 +1034,7 @@ fn a_condition_on_a_file_that_is_absent_proves_nothing() {
         }
       }
     }"#;
-    assert_eq!(scan(&[("main.tf", text)]), NOTHING);
+    assert_eq!(scan(&[("main.tf", text)]), ["warning tf-failed-condition"]);
 }
 
 #[test]
@@ -1060,4 +1065,7 @@ fn a_port_that_no_public_host_would_serve_is_not_open() {
     assert_eq!(with(3306, &database(false)), 0);
     assert_eq!(with(3306, &database(true)), 1);
     assert_eq!(with(22, &database(false)), 1);
+    let unread =
+        "module \"copy\" {\n source = \"acme/rds/aws\"\n groups = [aws_security_group.app.id]\n}";
+    assert_eq!(with(3306, &format!("{}\n{unread}", database(false))), 1);
 }

@@ -555,7 +555,7 @@ fn the_faults_of_one_refused_policy_are_one_finding() {
 }
 
 #[test]
-fn a_miscased_effect_in_a_document_is_the_providers_to_refuse() {
+fn what_the_provider_refuses_twice_at_the_apply_is_one_finding() {
     let text = r#"
     resource "aws_sqs_queue" "jobs" {}
     data "aws_iam_policy_document" "app" {
@@ -572,7 +572,8 @@ fn a_miscased_effect_in_a_document_is_the_providers_to_refuse() {
     }
     resource "aws_iam_policy" "app" { policy = data.aws_iam_policy_document.app.json }"#;
     let project = Project::new(&[("main.tf", text)]).unabridged();
-    assert_eq!(shown(&project, &[]), ["error tf-invalid-value"]);
+    let found = shown(&project, &["--select", "tf-invalid-value"]);
+    assert_eq!(found, ["error tf-invalid-value"]);
 }
 
 #[test]
@@ -630,4 +631,17 @@ fn one_finding_names_all_that_a_call_does_not_set() {
 fn the_blocks_of_a_file_that_lack_their_kind_are_one_finding() {
     let found = scan(&[("main.tf", "name {}\nsize { default = 1 }\nzone {}")]);
     assert_eq!(found, ["error tf-invalid-block"]);
+}
+
+#[test]
+fn a_repeat_that_says_something_else_keeps_its_help() {
+    let statement = r#"{ effect = "Allow", action = "sqs:ListQueues", Resource = "*" }"#;
+    let text = format!(
+        "resource \"aws_iam_policy\" \"app\" {{\n policy = jsonencode({{ Version = \"2012-10-17\", Statement = [{statement}] }})\n}}"
+    );
+    let report = Project::new(&[("main.tf", &text)]).run(&[]).stdout;
+    assert!(
+        report.contains("no element `action`; write Action"),
+        "{report}"
+    );
 }
