@@ -176,3 +176,13 @@ fn the_help_for_a_number_outside_a_long_list_names_its_neighbours() {
         "{report}"
     );
 }
+
+#[test]
+fn the_help_for_a_removed_argument_names_its_successor() {
+    let text = "provider \"aws\" {}\nresource \"aws_eip\" \"nat\" { vpc = true }";
+    let report = Project::new(&[("main.tf", text)])
+        .unabridged()
+        .run(&[])
+        .stdout;
+    assert!(report.contains("; use `domain`"), "{report}");
+}

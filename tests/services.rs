@@ -226,9 +226,11 @@ fn every_argument_is_the_providers() {
             "unique.and",
             "unique.replaced_for",
             "after.subject",
+            "successors.*",
         ]);
         paths.extend(
             [
+                each.keys("successors"),
                 each.keys("arguments"),
                 each.keys("attributes"),
                 each.placeholders(),

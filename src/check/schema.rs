@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{Cause, Deployment, Finding, Fix, Kind, Remedy};
+use crate::aws::services;
 use crate::eval::Configuration;
 use crate::load::Mode;
 use crate::provider::{Defect, Defects, Doubt, Fault, Format, Hint, Limit, Subject, Verdict};
@@ -339,10 +340,21 @@ fn help(fault: &Fault) -> Option<String> {
     };
     advice.map(str::to_owned).or_else(|| match fault.hint()? {
         Hint::Typo { meant, .. } | Hint::Similar(meant) => Some(format!("did you mean `{meant}`?")),
-        Hint::RemovedAfter(version) => Some(format!("it was removed after version {version}")),
+        Hint::RemovedAfter(version) => {
+            let way_on = successor(fault).map(|it| format!("; use `{it}`"));
+            Some(format!("it was removed after version {version}{}", way_on.unwrap_or_default()))
+        }
         Hint::AddedAfter(version) => Some(format!("it was added after version {version}: remove it, or let `required_providers` and the lock file select a later one")),
         Hint::None => None,
     })
+}
+
+fn successor(fault: &Fault) -> Option<&'static str> {
+    let (Fault::UnknownArgument(subject, _) | Fault::UnknownAttribute(subject, _)) = fault else {
+        return None;
+    };
+    let successors = &services::facts(&subject.owner).successors;
+    successors.get(subject.name.as_str()).copied()
 }
 
 /// For a list of numbers that is too long to show.

@@ -99,6 +99,8 @@ pub struct TypeFacts {
 
     // Links.
     pub arguments: IndexMap<Path, ArgumentFacts>,
+    /// For an argument that the provider has removed, the one that does its work.
+    pub successors: IndexMap<Text, Text>,
     /// The argument that names the resource of which it is a setting or a part.
     pub part_of: Option<Path>,
     /// The argument that names what a reference to it comes down to, as an alias does to its key.
