@@ -218,6 +218,10 @@ impl<'c> Resource<'c> {
         self.body().attributes.get(self.outline().find(name)?.0)
     }
 
+    pub fn writes_as_block(self, name: &str) -> bool {
+        self.name_span(name).is_some() && self.written(name).is_none()
+    }
+
     /// An argument, or the list of the nested blocks of that name. Null counts as not set.
     pub fn get(self, name: &str) -> Option<Value> {
         let (position, span) = self.outline().find(name)?;

@@ -158,7 +158,10 @@ impl Inventory {
             by_governed: FxHashMap::default(),
         };
         for (argument, usage) in config.arguments_with(|facts| facts.policy) {
-            if let Some(usage) = refined(usage, argument.owner) {
+            // Terraform refuses a block in the argument's place, which so is no policy.
+            if !argument.owner.writes_as_block(argument.path)
+                && let Some(usage) = refined(usage, argument.owner)
+            {
                 let Argument { owner, span, .. } = argument;
                 inventory.add(owner, span, usage, &argument.value, argument.present);
             }
