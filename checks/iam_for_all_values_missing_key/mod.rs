@@ -26,10 +26,9 @@ fn judge(site: Site, statement: &Statement) -> Vec<Finding> {
             .unless(Some("every request has the key"))
             .related(condition.key.span(), "a request may lack this key")
             .help(help);
-        match maintains_own_tags(statement) {
-            true => finding.advice(),
-            false => finding,
-        }
+        let limits_session_tags =
+            site.usage() == PolicyUse::Trust && condition.is_on("aws:TagKeys");
+        finding.advice_if(limits_session_tags || maintains_own_tags(statement))
     };
     let conditions = statement.conditions.iter();
     let open = conditions.filter(|condition| passes_without_key(condition, statement));

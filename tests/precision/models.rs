@@ -1069,3 +1069,23 @@ fn a_port_that_no_public_host_would_serve_is_not_open() {
         "module \"copy\" {\n source = \"acme/rds/aws\"\n groups = [aws_security_group.app.id]\n}";
     assert_eq!(with(3306, &format!("{}\n{unread}", database(false))), 1);
 }
+
+#[test]
+fn a_list_of_session_tags_need_not_require_one() {
+    let with = |key: &str| {
+        let text = format!(
+            r#"resource "aws_iam_role" "ci" {{
+              assume_role_policy = jsonencode({{ Version = "2012-10-17", Statement = [{{
+                Effect    = "Allow"
+                Action    = "sts:AssumeRole"
+                Principal = {{ AWS = "arn:aws:iam::210987654321:root" }}
+                Condition = {{ "ForAllValues:StringEquals" = {{ "{key}" = ["o-a1b2c3d4e5/r-ab12/"] }} }}
+              }}] }})
+            }}"#
+        );
+        let project = Project::new(&[("main.tf", &text)]);
+        shown(&project, &["--select", "iam-for-all-values-missing-key"]).len()
+    };
+    assert_eq!(with("aws:TagKeys"), 0);
+    assert_eq!(with("aws:PrincipalOrgPaths"), 1);
+}
