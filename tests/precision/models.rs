@@ -1089,3 +1089,22 @@ fn a_list_of_session_tags_need_not_require_one() {
     assert_eq!(with("aws:TagKeys"), 0);
     assert_eq!(with("aws:PrincipalOrgPaths"), 1);
 }
+
+#[test]
+fn an_unused_profile_is_left_over_where_its_role_serves_another_service() {
+    let role = r#"resource "aws_iam_role" "build" {
+      assume_role_policy = jsonencode({ Version = "2012-10-17", Statement = [
+        { Effect = "Allow", Action = "sts:AssumeRole", Principal = { Service = "codebuild.amazonaws.com" } }
+      ] })
+    }
+    resource "aws_iam_instance_profile" "build" { role = aws_iam_role.build.name }"#;
+    let with = |more: &str| {
+        let project = Project::new(&[("main.tf", role), ("more.tf", more)]);
+        shown(&project, &["--select", "iam-service-not-trusted"]).len()
+    };
+    let user =
+        "resource \"aws_codebuild_project\" \"app\" { service_role = aws_iam_role.build.arn }";
+    assert_eq!(with(""), 1);
+    assert_eq!(with(user), 0);
+    assert_eq!(with(BACKEND), 0);
+}
