@@ -16,6 +16,8 @@ pub enum Exposure {
     /// Every host of the group is in sight, and none is public or listens on the port.
     None,
     Unknown,
+    /// This host has a public address, but not every step of the way to it is known.
+    Public(ResourceId, HostKind),
     Reached(ResourceId, HostKind),
 }
 
@@ -47,7 +49,9 @@ enum Listener {
 impl Exposure {
     fn or(self, other: Exposure) -> Exposure {
         match (self, other) {
-            (Exposure::Reached(..), _) | (_, Exposure::None) => self,
+            (Exposure::Reached(..), _)
+            | (Exposure::Public(..), Exposure::Unknown)
+            | (_, Exposure::None) => self,
             _ => other,
         }
     }
@@ -148,6 +152,10 @@ impl<'n, 'c> Exposures<'n, 'c> {
     fn ask(&self, host: &Host, source: IpNet, listener: Listener) -> Exposure {
         let (port, is_sure_to_listen) = match listener {
             Listener::Service(port) if host.ports.contains(&port) => (port, true),
+            // It speaks only HTTP, on the ports of its listeners.
+            _ if host.kind == HostKind::Balancer(BalancerKind::Application) => {
+                return Exposure::None;
+            }
             Listener::Any(port) | Listener::Sample(port) if host.ports.is_empty() => (
                 port,
                 matches!(
@@ -181,6 +189,9 @@ impl<'n, 'c> Exposures<'n, 'c> {
         match answer.verdict() {
             Verdict::Reachable if is_sure_to_listen => Exposure::Reached(host.id, host.kind),
             _ if is_closed => Exposure::None,
+            _ if is_sure_to_listen && host.public_at().is_some() => {
+                Exposure::Public(host.id, host.kind)
+            }
             _ => Exposure::Unknown,
         }
     }

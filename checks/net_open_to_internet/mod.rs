@@ -157,6 +157,16 @@ fn check<'c>(
             Kind::Advice.assumed(),
             format!("this rule admits {whom} on {what}, in a module that nothing here calls"),
         ),
+        Exposure::Public(id, kind) => {
+            let message = format!("a public {} is open to {whom} on {what}", kind.noun());
+            finding(Kind::Exposed.proven(), message)
+                .related(
+                    config.resource(id).span(),
+                    "has this group and a public address",
+                )
+                .only_if(&present)
+                .unless(Some("its subnet's routes or ACL stop that"))
+        }
         _ => finding(
             Kind::Exposed.proven(),
             format!("any public host with this group is open to {whom} on {what}"),

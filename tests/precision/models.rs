@@ -1108,3 +1108,26 @@ fn an_unused_profile_is_left_over_where_its_role_serves_another_service() {
     assert_eq!(with(user), 0);
     assert_eq!(with(BACKEND), 0);
 }
+
+#[test]
+fn an_open_group_is_judged_by_the_hosts_that_have_it() {
+    let report = |host: &str| {
+        let group = r#"resource "aws_security_group" "web" {
+          ingress {
+            from_port   = 0
+            to_port     = 80
+            protocol    = "tcp"
+            cidr_blocks = ["0.0.0.0/0"]
+          }
+        }"#;
+        let project = Project::new(&[("main.tf", group), ("host.tf", host)]);
+        project.run(&["--select", "net-open-to-internet"]).stdout
+    };
+    let balancer = "resource \"aws_lb\" \"web\" { security_groups = [aws_security_group.web.id] }";
+    assert!(report(balancer).contains("no findings"));
+    let instance = r#"resource "aws_instance" "web" {
+      associate_public_ip_address = true
+      vpc_security_group_ids      = [aws_security_group.web.id]
+    }"#;
+    assert!(report(instance).contains("a public instance is open to the internet"));
+}
