@@ -65,7 +65,8 @@ fn denied(access: &ServiceAccess, denial: &Denial) -> Finding {
         action, resource, ..
     } = denial;
     let shown = resource.to_pattern();
-    let from = access.need.source_arn.map_or("", |_| " for this resource");
+    let source = denial.refused_source.as_ref().map(|it| it.to_pattern());
+    let from = source.as_ref().map_or("", |_| " for this aws:SourceArn");
     let finding = match (&denial.decision, &denial.policy) {
         (Decision::Denied(deny), _) => cannot_use(access, &format!("its policy denies {action}"))
             .related(deny.statement().span(), "denied here"),
@@ -86,6 +87,10 @@ fn denied(access: &ServiceAccess, denial: &Denial) -> Finding {
             service(access)
         )
     };
+    let help = match source {
+        Some(source) => format!("add {source} to the condition on aws:SourceArn"),
+        None => access.need.help.map_or_else(usual, str::to_owned),
+    };
     finding
         .remedy(Remedy::Admit {
             header: access.receiver.span(),
@@ -94,5 +99,5 @@ fn denied(access: &ServiceAccess, denial: &Denial) -> Finding {
             cause: action.to_string(),
         })
         .label(format!("needs {action}"))
-        .help(access.need.help.map_or_else(usual, str::to_owned))
+        .help(help)
 }

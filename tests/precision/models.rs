@@ -1131,3 +1131,28 @@ fn an_open_group_is_judged_by_the_hosts_that_have_it() {
     }"#;
     assert!(report(instance).contains("a public instance is open to the internet"));
 }
+
+#[test]
+fn a_policy_for_another_source_is_told_from_a_missing_grant() {
+    let text = r#"
+    resource "aws_s3_bucket" "data" { bucket = "acme-data" }
+    resource "aws_s3_bucket" "logs" { bucket = "acme-logs" }
+    resource "aws_s3_bucket_policy" "logs" {
+      bucket = aws_s3_bucket.logs.id
+      policy = jsonencode({ Version = "2012-10-17", Statement = [{
+        Effect    = "Allow", Action = "s3:PutObject", Resource = "${aws_s3_bucket.logs.arn}/*"
+        Principal = { Service = "logging.s3.amazonaws.com" }
+        Condition = { ArnLike = { "aws:SourceArn" = aws_s3_bucket.logs.arn } }
+      }] })
+    }
+    resource "aws_s3_bucket_logging" "data" {
+      bucket        = aws_s3_bucket.data.id
+      target_bucket = aws_s3_bucket.logs.id
+      target_prefix = "data/"
+    }"#;
+    let report = Project::new(&[("main.tf", text)]).run(&[]).stdout;
+    assert!(
+        report.contains("add arn:aws:s3:::acme-data to the condition on aws:SourceArn"),
+        "{report}"
+    );
+}

@@ -28,6 +28,8 @@ pub struct Denial {
     /// `None` if the receiver has no policy.
     pub policy: Option<AttachedPolicy>,
     pub decision: Decision,
+    /// What it gives as `aws:SourceArn`, if the policy may allow it with another.
+    pub refused_source: Option<Shape>,
 }
 
 impl<'c> ServiceAccess<'c> {
@@ -80,23 +82,34 @@ impl<'c> ServiceAccess<'c> {
         }
         let mut requests = self.need.requests.iter();
         requests.find_map(|(action, template)| {
-            let mut request = Request::new(action, self.argument.fill(template)?);
-            if let Some(source) = self.need.source_arn.and_then(|it| self.argument.fill(it)) {
-                request.context.set("aws:SourceArn", source);
+            let from_anywhere = Request::new(action, self.argument.fill(template)?);
+            let mut request = from_anywhere.clone();
+            let source = self.need.source_arn.and_then(|it| self.argument.fill(it));
+            if let Some(source) = &source {
+                request.context.set("aws:SourceArn", source.clone());
             }
-            let decide = |service: &Service| match self.need.as_identity {
-                true => policies.decide(&request.clone().by(Caller::Service("".into()))),
-                false => service.decide(&policies, &request),
-            };
-            let decisions: Vec<_> = self.need.by.iter().map(decide).collect();
-            let is_refused = decisions.iter().all(|it| it.truth().is_no());
-            (is_refused && !self.has_other_way(&policies, &request)).then_some(Denial {
+            let refusal = self.refusal(&policies, &request);
+            let decision = refusal.filter(|_| !self.has_other_way(&policies, &request))?;
+            Some(Denial {
                 action,
                 resource: request.resource,
                 policy: policies.resource.first().cloned(),
-                decision: decisions.into_iter().next()?,
+                decision,
+                refused_source: source
+                    .filter(|_| self.refusal(&policies, &from_anywhere).is_none()),
             })
         })
+    }
+
+    /// The decision on its first principal, if all of them are refused.
+    fn refusal(&self, policies: &Policies, request: &Request) -> Option<Decision> {
+        let decide = |service: &Service| match self.need.as_identity {
+            true => policies.decide(&request.clone().by(Caller::Service("".into()))),
+            false => service.decide(policies, request),
+        };
+        let decisions: Vec<_> = self.need.by.iter().map(decide).collect();
+        let is_refused = decisions.iter().all(|it| it.truth().is_no());
+        decisions.into_iter().next().filter(|_| is_refused)
     }
 
     /// Log groups have no policy of their own: all those of their region count.
