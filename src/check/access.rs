@@ -21,6 +21,7 @@ pub fn lacking(access: &RequiredAccess, missing: MissingAccess, outcome: &str) -
         role: role.span(),
         lack: message,
     });
+    let on_this = missing.near_miss.map_or("", |_| " on this resource too,");
     let finding = match &missing.decision {
         Decision::Denied(deny) => finding
             .related(deny.statement().span(), "denied here")
@@ -35,18 +36,20 @@ pub fn lacking(access: &RequiredAccess, missing: MissingAccess, outcome: &str) -
             finding.help("name the role, or its account, in the key's policy")
         }
         _ => near_miss(finding, &missing)
-            .help(format!("allow {actions} in a policy of {role}"))
+            .help(format!("allow {actions}{on_this} in a policy of {role}"))
             .unless_supplied(missing.outside)
             .unless_granted_to(*role),
     };
     finding.unless(access.unless).only_if(&argument.present)
 }
 
-fn near_miss(finding: Finding, missing: &MissingAccess) -> Finding {
-    match missing.allowed_on.zip(missing.actions.first()) {
-        Some((span, action)) => {
-            finding.related(span, format!("{action} is allowed here, on something else"))
-        }
-        None => finding,
-    }
+fn near_miss(mut finding: Finding, missing: &MissingAccess) -> Finding {
+    let Some((near, action)) = missing.near_miss.zip(missing.actions.first()) else {
+        return finding;
+    };
+    finding.near_miss = Some(near.element);
+    finding.related(
+        near.first_resource,
+        format!("{action} is allowed here, on something else"),
+    )
 }

@@ -51,6 +51,8 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Without one, the finding neither hides another check's nor is hidden by it.
     pub cause: Option<Cause>,
+    /// An element that was probably meant to prevent it. It is folded with a finding on that.
+    pub near_miss: Option<Span>,
     /// Findings of one check that have the same remedy are shown as one, with all their places.
     pub remedy: Option<Remedy>,
     /// Those of its check's equivalents in other scanners that are about less than this finding is.
@@ -111,6 +113,7 @@ impl Finding {
             help: None,
             fix: None,
             cause: None,
+            near_miss: None,
             remedy: None,
             unlike: Vec::new(),
             lacks: Vec::new(),

@@ -145,9 +145,11 @@ fn remedy<'f>(fault: &'f Fault, sources: &'f Sources) -> Option<Likeness<'f>> {
 }
 
 fn culprit<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {
-    let element = fault.finding.cause?.element;
-    let is_shared = element.owner.is_some() && fault.finding.claim.kind == Kind::Broken;
-    is_shared.then_some(Likeness::Culprit(element.span))
+    let finding = &fault.finding;
+    let element = finding.cause.map(|it| it.element);
+    let shared = element.filter(|it| it.owner.is_some()).map(|it| it.span);
+    let span = shared.or(finding.near_miss)?;
+    (finding.claim.kind == Kind::Broken).then_some(Likeness::Culprit(span))
 }
 
 fn message<'f>(fault: &'f Fault, _: &'f Sources) -> Option<Likeness<'f>> {

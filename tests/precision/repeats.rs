@@ -645,3 +645,28 @@ fn a_repeat_that_says_something_else_keeps_its_help() {
         "{report}"
     );
 }
+
+#[test]
+fn a_grant_that_misses_and_the_role_that_needs_it_are_one_finding() {
+    let flow_log = r#"
+    resource "aws_cloudwatch_log_group" "flow" { name = "flow" }
+    resource "aws_iam_role" "flow" {
+      assume_role_policy = jsonencode({ Version = "2012-10-17", Statement = [
+        { Effect = "Allow", Action = "sts:AssumeRole", Principal = { Service = "vpc-flow-logs.amazonaws.com" } }
+      ] })
+    }
+    resource "aws_iam_role_policy_attachment" "flow" {
+      role       = aws_iam_role.flow.name
+      policy_arn = aws_iam_policy.app.arn
+    }
+    resource "aws_flow_log" "all" {
+      vpc_id          = "vpc-0123456789abcdef0"
+      traffic_type    = "ALL"
+      iam_role_arn    = aws_iam_role.flow.arn
+      log_destination = aws_cloudwatch_log_group.flow.arn
+    }"#;
+    let actions = r#"["logs:CreateLogStream", "logs:PutLogEvents"]"#;
+    let policy = allowing(actions, "aws_cloudwatch_log_group.flow.arn");
+    let found = scan(&[("main.tf", flow_log), ("policy.tf", &policy)]);
+    assert_eq!(found, ["error iam-role-lacks-permission"]);
+}

@@ -48,8 +48,15 @@ pub struct MissingAccess {
     pub decision: Decision,
     /// Why something outside the scan may grant it.
     pub outside: Option<Unknown>,
-    /// A resource on which one of the role's policies does allow the first action.
-    pub allowed_on: Option<Span>,
+    pub near_miss: Option<NearMiss>,
+}
+
+/// A statement in one of the role's policies that allows the first action on something else.
+#[derive(Clone, Copy)]
+pub struct NearMiss {
+    /// The name of its `Resource` element.
+    pub element: Span,
+    pub first_resource: Span,
 }
 
 impl<'c> RequiredAccess<'c> {
@@ -209,7 +216,7 @@ impl<'c> RequiredAccess<'c> {
             ResourcePolicy::On(_) | ResourcePolicy::HasNoSay => None,
         };
         Some(MissingAccess {
-            allowed_on: allowed_on(&principal, actions.first()?),
+            near_miss: near_miss(&principal, actions.first()?),
             actions,
             decision,
             outside: principal.outside.clone().or(elsewhere),
@@ -293,10 +300,13 @@ impl<'c> RequiredAccess<'c> {
 }
 
 /// Only a policy that is written in the scan, and a statement that no condition narrows, show a near miss.
-fn allowed_on(principal: &Principal, action: &str) -> Option<Span> {
+fn near_miss(principal: &Principal, action: &str) -> Option<NearMiss> {
     let written = principal.policies.iter().filter(|it| it.resource.is_some());
     let mut statements = written.flat_map(|it| &it.policy.statements);
     let near = statements
         .find(|it| it.allows() && it.conditions.is_empty() && it.covers_action(action).is_yes())?;
-    Some(near.listed_resources().first()?.span())
+    Some(NearMiss {
+        element: near.resources.as_ref()?.name.span(),
+        first_resource: near.listed_resources().first()?.span(),
+    })
 }
