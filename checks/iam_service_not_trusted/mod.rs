@@ -1,5 +1,3 @@
-use itertools::Itertools;
-
 use crate::aws::iam::inventory::{Inventory, PolicyUse};
 use crate::aws::iam::policy::{PrincipalType, Statement};
 use crate::aws::wiring::roles::Assumption;
@@ -12,15 +10,10 @@ pub fn define() -> Check {
 }
 
 fn run(deployment: &Deployment, findings: &mut Vec<Finding>) {
-    let all = Assumption::all(deployment.config);
-    let uses = all.iter().counts_by(|it| it.role.id());
-    for assumption in &all {
-        let has_other_uses = uses.get(&assumption.role.id()) > Some(&1);
-        findings.extend(report(assumption, has_other_uses));
-    }
+    findings.extend(Assumption::all(deployment.config).iter().filter_map(report));
 }
 
-fn report(assumption: &Assumption, has_other_uses: bool) -> Option<Finding> {
+fn report(assumption: &Assumption) -> Option<Finding> {
     let Assumption { argument, role, .. } = assumption;
     let (service, action) = assumption.refusal()?;
     if role.ignores_changes("assume_role_policy") {
@@ -29,10 +22,9 @@ fn report(assumption: &Assumption, has_other_uses: bool) -> Option<Finding> {
     let message = format!(
         "{service} cannot assume this role: its trust policy does not allow that service {action}"
     );
-    // A role that has other uses, or trusts no service at all, is there for someone else than its profile.
+    // A role that trusts no service at all is there for someone else than its profile.
     let trusted = trusted_services(*role);
-    let is_left_over = assumption.is_unused() && (has_other_uses || trusted.is_empty());
-    let kind = if is_left_over || is_stand_in(*role) {
+    let kind = if (assumption.is_unused() && trusted.is_empty()) || is_stand_in(*role) {
         Kind::Advice
     } else {
         Kind::of_failure(argument)
@@ -49,8 +41,7 @@ fn report(assumption: &Assumption, has_other_uses: bool) -> Option<Finding> {
             .fold(finding, |finding, span| {
                 finding.related(span, "trusts this service")
             })
-            .only_if(&argument.present)
-            .unless_in_service_if(assumption.is_unused()),
+            .only_if(&argument.present),
     )
 }
 
