@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::aws::network::{
     BalancerKind, End, Family, Gate, Host, HostKind, Link, Network, Outcome, Port, Question, Rule,
-    Verdict,
+    SECURITY_GROUP, Verdict,
 };
+use crate::aws::services;
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
@@ -26,6 +27,8 @@ pub struct Exposures<'n, 'c> {
     network: &'n Network,
     /// A public network balancer may pass its clients on to private hosts.
     has_public_network_balancer: bool,
+    /// An application load balancer answers only on the ports of its listeners.
+    listens_only_for_web: bool,
     ports: FxHashMap<ResourceId, ServicePorts>,
     answers: FxHashMap<(ResourceId, IpNet, Listener), Exposure>,
 }
@@ -57,6 +60,14 @@ impl Exposure {
     }
 }
 
+/// Whether the ports of all listeners are known, and none is a guarded one.
+fn listens_only_for_web<'c>(config: &'c Configuration<'c>) -> bool {
+    let guarded = &services::facts(SECURITY_GROUP).service().guarded_ports;
+    let is_web = |port: i64| guarded.iter().all(|(number, _)| i64::from(*number) != port);
+    let mut ports = config.arguments("aws_lb_listener", "port");
+    ports.all(|port| port.value.to_i64().is_some_and(is_web))
+}
+
 impl<'n, 'c> Exposures<'n, 'c> {
     pub fn new(config: &'c Configuration<'c>, network: &'n Network) -> Self {
         let mut balancers = network
@@ -66,6 +77,7 @@ impl<'n, 'c> Exposures<'n, 'c> {
             config,
             network,
             has_public_network_balancer: balancers.any(Host::is_internet_facing_balancer),
+            listens_only_for_web: listens_only_for_web(config),
             ports: FxHashMap::default(),
             answers: FxHashMap::default(),
         }
@@ -152,8 +164,9 @@ impl<'n, 'c> Exposures<'n, 'c> {
     fn ask(&self, host: &Host, source: IpNet, listener: Listener) -> Exposure {
         let (port, is_sure_to_listen) = match listener {
             Listener::Service(port) if host.ports.contains(&port) => (port, true),
-            // It speaks only HTTP, on the ports of its listeners.
-            _ if host.kind == HostKind::Balancer(BalancerKind::Application) => {
+            _ if host.kind == HostKind::Balancer(BalancerKind::Application)
+                && self.listens_only_for_web =>
+            {
                 return Exposure::None;
             }
             Listener::Any(port) | Listener::Sample(port) if host.ports.is_empty() => (
