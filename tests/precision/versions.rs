@@ -389,7 +389,12 @@ fn a_lock_file_or_a_caller_rules_out_the_forms_of_0_11() {
     let lock = "provider \"registry.terraform.io/hashicorp/aws\" {\n version = \"5.80.0\"\n}";
     let call =
         "terraform { required_version = \">= 1.5\" }\nmodule \"sync\" { source = \"./sync\" }";
-    for evidence in [("sync/.terraform.lock.hcl", lock), ("main.tf", call)] {
+    let provider = "provider \"aws\" { version = \"~> 5.0\" }";
+    for evidence in [
+        ("sync/.terraform.lock.hcl", lock),
+        ("main.tf", call),
+        ("sync/provider.tf", provider),
+    ] {
         let project = Project::new(&[("sync/main.tf", text), evidence]).unabridged();
         assert_eq!(shown(&project, &[]), ["error tf-unknown-argument"]);
     }

@@ -5,11 +5,13 @@ use std::path::Path;
 
 use super::name_of;
 use crate::load::requirements::LOCK_FILE;
-use crate::load::{CalledModule, DialectProof, Loader, Module, Version};
+use crate::load::{DialectProof, Loader, Module, Version};
 use crate::syntax::Block;
 
-/// How versions after 0.11 read remote state.
-const STATE_OUTPUTS: &str = ".outputs.";
+/// How versions after 0.11 read remote state, and ask for providers.
+const LATER_WORDS: [&str; 2] = [".outputs.", "required_providers"];
+/// The AWS provider dropped 0.11 with this version.
+const FIRST_PROVIDER_WITHOUT_LEGACY: Version = Version([3, 0, 0]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -47,19 +49,21 @@ impl Loader {
 
     /// Whether a root is written in the style of 0.11, and nothing shows that a later version runs it.
     pub fn may_be_for_legacy(&self, root: &Module) -> bool {
-        let needs_current = |it: &CalledModule| {
-            let mut texts = it
-                .module
-                .files
-                .iter()
-                .map(|id| self.sources.file(*id).text());
-            matches!(it.module.dialect_proof, Some(DialectProof::NeedsCurrent))
-                || texts.any(|text| text.contains(STATE_OUTPUTS))
-        };
         root.quotes_its_references
             && self.locks(root).is_empty()
             && self.pinned_version(&root.dir).is_none()
-            && !self.module_tree(root).iter().any(needs_current)
+            && !self
+                .module_tree(root)
+                .iter()
+                .any(|it| self.shows_later_terraform(it.module))
+    }
+
+    fn shows_later_terraform(&self, module: &Module) -> bool {
+        let mut texts = module.files.iter().map(|id| self.sources.file(*id).text());
+        let mut providers = module.provider_requirements();
+        matches!(module.dialect_proof, Some(DialectProof::NeedsCurrent))
+            || texts.any(|text| LATER_WORDS.iter().any(|word| text.contains(word)))
+            || providers.any(|(_, it)| !it.constraint.allows_any(..FIRST_PROVIDER_WITHOUT_LEGACY))
     }
 
     /// Whether Terraform is sure to meet the root's `required_version` as it is written. What could not be
