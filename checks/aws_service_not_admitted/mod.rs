@@ -65,8 +65,10 @@ fn denied(access: &ServiceAccess, denial: &Denial) -> Finding {
         action, resource, ..
     } = denial;
     let shown = resource.to_pattern();
-    let source = denial.refused_source.as_ref().map(|it| it.to_pattern());
-    let from = source.as_ref().map_or("", |_| " for this aws:SourceArn");
+    let from = match denial.is_over_source {
+        true => " for the aws:SourceArn of this resource's requests",
+        false => "",
+    };
     let finding = match (&denial.decision, &denial.policy) {
         (Decision::Denied(deny), _) => cannot_use(access, &format!("its policy denies {action}"))
             .related(deny.statement().span(), "denied here"),
@@ -87,9 +89,10 @@ fn denied(access: &ServiceAccess, denial: &Denial) -> Finding {
             service(access)
         )
     };
-    let help = match source {
-        Some(source) => format!("add {source} to the condition on aws:SourceArn"),
-        None => access.need.help.map_or_else(usual, str::to_owned),
+    let help = match denial.is_over_source {
+        true => "let the condition on aws:SourceArn name the resource that sends, by its `arn`"
+            .to_owned(),
+        false => access.need.help.map_or_else(usual, str::to_owned),
     };
     finding
         .remedy(Remedy::Admit {

@@ -28,8 +28,8 @@ pub struct Denial {
     /// `None` if the receiver has no policy.
     pub policy: Option<AttachedPolicy>,
     pub decision: Decision,
-    /// What it gives as `aws:SourceArn`, if the policy may allow it with another.
-    pub refused_source: Option<Shape>,
+    /// A statement may allow it with another `aws:SourceArn`.
+    pub is_over_source: bool,
 }
 
 impl<'c> ServiceAccess<'c> {
@@ -84,19 +84,19 @@ impl<'c> ServiceAccess<'c> {
         requests.find_map(|(action, template)| {
             let from_anywhere = Request::new(action, self.argument.fill(template)?);
             let mut request = from_anywhere.clone();
-            let source = self.need.source_arn.and_then(|it| self.argument.fill(it));
-            if let Some(source) = &source {
-                request.context.set("aws:SourceArn", source.clone());
+            if let Some(source) = self.need.source_arn.and_then(|it| self.argument.fill(it)) {
+                request.context.set("aws:SourceArn", source);
             }
             let refusal = self.refusal(&policies, &request);
             let decision = refusal.filter(|_| !self.has_other_way(&policies, &request))?;
+            let is_over_source = matches!(decision, Decision::NotAllowed(_))
+                && self.refusal(&policies, &from_anywhere).is_none();
             Some(Denial {
                 action,
                 resource: request.resource,
                 policy: policies.resource.first().cloned(),
                 decision,
-                refused_source: source
-                    .filter(|_| self.refusal(&policies, &from_anywhere).is_none()),
+                is_over_source,
             })
         })
     }
