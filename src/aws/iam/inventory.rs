@@ -158,12 +158,16 @@ impl Inventory {
             by_governed: FxHashMap::default(),
         };
         for (argument, usage) in config.arguments_with(|facts| facts.policy) {
-            // Terraform refuses a block in the argument's place, which so is no policy.
-            if !argument.owner.writes_as_block(argument.path)
-                && let Some(usage) = refined(usage, argument.owner)
-            {
+            if let Some(usage) = refined(usage, argument.owner) {
                 let Argument { owner, span, .. } = argument;
-                inventory.add(owner, span, usage, &argument.value, argument.present);
+                // Terraform refuses a block in the argument's place, so nothing is known of the policy.
+                let value = match owner.writes_as_block(argument.path) {
+                    true => {
+                        Value::unknown(Unknown::because("it is written as a block", span), span)
+                    }
+                    false => argument.value,
+                };
+                inventory.add(owner, span, usage, &value, argument.present);
             }
         }
         let used: FxHashSet<Span> = inventory
