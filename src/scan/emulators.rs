@@ -9,7 +9,6 @@ use super::Request;
 use super::run::Occurrence;
 use crate::check::{Author, Kind};
 use crate::eval::{Configuration, Resource};
-use crate::value::Value;
 
 /// These names, and all below them, lead to the machine itself.
 const LOCAL_DOMAINS: [&str; 3] = ["localhost", "localstack", "localstack.cloud"];
@@ -40,7 +39,7 @@ fn emulated<'c>(config: &'c Configuration<'c>) -> FxHashSet<String> {
     instances.map(|it| it.address().to_owned()).collect()
 }
 
-/// One service may be emulated beside the real others. An endpoint's name holds the prefix of its service, as `cloudwatchlogs` does.
+/// One service may be emulated beside the real others.
 fn is_emulated(resource: Resource) -> bool {
     let Some(blocks) = resource
         .provider_argument("endpoints")
@@ -48,12 +47,12 @@ fn is_emulated(resource: Resource) -> bool {
     else {
         return false;
     };
-    let prefix = resource.facts().service().prefix;
-    let mut endpoints = (blocks.certain.iter().filter_map(Value::object)).flat_map(|it| it.known());
-    !prefix.is_empty()
-        && endpoints.any(|it| {
-            it.name().contains(prefix) && it.value.as_str().and_then(host_of).is_some_and(is_local)
-        })
+    let service = resource.facts().service();
+    let mut names = service.endpoint_names.iter().chain([&service.prefix]);
+    names.any(|name| {
+        let mut urls = blocks.certain.iter().filter_map(|block| block.get(name));
+        urls.any(|url| url.as_str().and_then(host_of).is_some_and(is_local))
+    })
 }
 
 fn host_of(url: &str) -> Option<&str> {

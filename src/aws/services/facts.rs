@@ -27,6 +27,8 @@ pub struct ServiceFacts {
     /// Of its actions, and the name of its file.
     #[serde(skip)]
     pub prefix: Text,
+    /// Its names in the provider's `endpoints` block, beside its prefix.
+    pub endpoint_names: Vec<Text>,
     pub iam: IamFacts,
     pub sender: Option<Sender>,
     /// Ports by a word in the name of an engine, or by the end of an endpoint's.
