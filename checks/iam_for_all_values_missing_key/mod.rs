@@ -26,8 +26,9 @@ fn judge(site: Site, statement: &Statement) -> Vec<Finding> {
             .unless(Some("every request has the key"))
             .related(condition.key.span(), "a request may lack this key")
             .help(help);
-        let limits_session_tags =
-            site.usage() == PolicyUse::Trust && condition.is_on("aws:TagKeys");
+        let limits_session_tags = site.usage() == PolicyUse::Trust
+            && condition.is_on("aws:TagKeys")
+            && statement.everyone().is_none();
         finding.advice_if(limits_session_tags || maintains_own_tags(statement))
     };
     let conditions = statement.conditions.iter();
