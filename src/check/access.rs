@@ -47,7 +47,7 @@ fn near_miss(mut finding: Finding, missing: &MissingAccess) -> Finding {
     let Some((near, action)) = missing.near_miss.zip(missing.actions.first()) else {
         return finding;
     };
-    finding.near_miss = Some(near.element);
+    finding.near_miss = near.unfit_element;
     finding.related(
         near.first_resource,
         format!("{action} is allowed here, on something else"),

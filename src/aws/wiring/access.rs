@@ -5,8 +5,10 @@ use super::function::Permission;
 use super::keys::{Key, may_have_grant};
 use super::{containers, jobs, state_machine};
 use crate::aws::arn::Shape;
+use crate::aws::iam::catalogue;
 use crate::aws::iam::evaluate::{AttachedPolicy, Decision, Policies};
 use crate::aws::iam::principal::Principal;
+use crate::aws::iam::validation::ResourceScope;
 use crate::aws::services::{self, Purpose, RoleNeed, TypeFacts};
 use crate::eval::{Argument, Configuration, Resource};
 use crate::source::Span;
@@ -54,8 +56,8 @@ pub struct MissingAccess {
 /// A statement in one of the role's policies that allows the first action on something else.
 #[derive(Clone, Copy)]
 pub struct NearMiss {
-    /// The name of its `Resource` element.
-    pub element: Span,
+    /// The name of its `Resource` element, if the action can act on nothing in that.
+    pub unfit_element: Option<Span>,
     pub first_resource: Span,
 }
 
@@ -305,8 +307,11 @@ fn near_miss(principal: &Principal, action: &str) -> Option<NearMiss> {
     let mut statements = written.flat_map(|it| &it.policy.statements);
     let near = statements
         .find(|it| it.allows() && it.conditions.is_empty() && it.covers_action(action).is_yes())?;
+    let is_unfit =
+        catalogue::action(action).is_some_and(|it| !ResourceScope::of(near).may_serve(it));
+    let element = near.resources.as_ref()?.name.span();
     Some(NearMiss {
-        element: near.resources.as_ref()?.name.span(),
+        unfit_element: is_unfit.then_some(element),
         first_resource: near.listed_resources().first()?.span(),
     })
 }
