@@ -184,5 +184,5 @@ fn the_help_for_a_removed_argument_names_its_successor() {
         .unabridged()
         .run(&[])
         .stdout;
-    assert!(report.contains("; use `domain`"), "{report}");
+    assert!(report.contains("; `domain` takes its place"), "{report}");
 }

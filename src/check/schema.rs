@@ -341,7 +341,7 @@ fn help(fault: &Fault) -> Option<String> {
     advice.map(str::to_owned).or_else(|| match fault.hint()? {
         Hint::Typo { meant, .. } | Hint::Similar(meant) => Some(format!("did you mean `{meant}`?")),
         Hint::RemovedAfter(version) => {
-            let way_on = successor(fault).map(|it| format!("; use `{it}`"));
+            let way_on = successor(fault).map(|it| format!("; `{it}` takes its place, perhaps with another form of value"));
             Some(format!("it was removed after version {version}{}", way_on.unwrap_or_default()))
         }
         Hint::AddedAfter(version) => Some(format!("it was added after version {version}: remove it, or let `required_providers` and the lock file select a later one")),

@@ -229,12 +229,13 @@ impl<'m> Outline<'m> {
 
 /// The help for a block that a file does not take.
 fn where_it_belongs(kind: &str) -> String {
-    let mut parents = FILE.blocks.iter();
+    // From the end, so that `resource` comes before the rarer blocks that share its parts.
+    let mut parents = FILE.blocks.iter().rev();
     match parents.find(|(_, shape)| shape.block(kind).is_some()) {
         Some((parent, _)) => {
             format!("move it into the block that it belongs to, such as `{parent}`")
         }
-        None => "give it a kind, such as `variable`, or move it into the block that it belongs to"
+        None => "give it a kind, such as `resource` or `variable`, or move it into the block that it belongs to"
             .to_owned(),
     }
 }

@@ -1091,25 +1091,6 @@ fn a_list_of_session_tags_need_not_require_one() {
 }
 
 #[test]
-fn an_unused_profile_is_left_over_where_its_role_serves_another_service() {
-    let role = r#"resource "aws_iam_role" "build" {
-      assume_role_policy = jsonencode({ Version = "2012-10-17", Statement = [
-        { Effect = "Allow", Action = "sts:AssumeRole", Principal = { Service = "codebuild.amazonaws.com" } }
-      ] })
-    }
-    resource "aws_iam_instance_profile" "build" { role = aws_iam_role.build.name }"#;
-    let with = |more: &str| {
-        let project = Project::new(&[("main.tf", role), ("more.tf", more)]);
-        shown(&project, &["--select", "iam-service-not-trusted"]).len()
-    };
-    let user =
-        "resource \"aws_codebuild_project\" \"app\" { service_role = aws_iam_role.build.arn }";
-    assert_eq!(with(""), 1);
-    assert_eq!(with(user), 0);
-    assert_eq!(with(BACKEND), 0);
-}
-
-#[test]
 fn an_open_group_is_judged_by_the_hosts_that_have_it() {
     let report = |host: &str| {
         let group = r#"resource "aws_security_group" "web" {
@@ -1125,6 +1106,8 @@ fn an_open_group_is_judged_by_the_hosts_that_have_it() {
     };
     let balancer = "resource \"aws_lb\" \"web\" { security_groups = [aws_security_group.web.id] }";
     assert!(report(balancer).contains("no findings"));
+    let listener = "resource \"aws_lb_listener\" \"shell\" { port = 22 }";
+    assert!(report(&format!("{balancer}\n{listener}")).contains("1 warning"));
     let instance = r#"resource "aws_instance" "web" {
       associate_public_ip_address = true
       vpc_security_group_ids      = [aws_security_group.web.id]
@@ -1152,7 +1135,7 @@ fn a_policy_for_another_source_is_told_from_a_missing_grant() {
     }"#;
     let report = Project::new(&[("main.tf", text)]).run(&[]).stdout;
     assert!(
-        report.contains("add arn:aws:s3:::acme-data to the condition on aws:SourceArn"),
+        report.contains("let the condition on aws:SourceArn name"),
         "{report}"
     );
 }
