@@ -84,7 +84,8 @@ fn report(argument: &Argument) -> Option<Finding> {
     Some(finding.help(format!("use policy{fixed}")).fix(fix))
 }
 
-/// Whether two names first differ within an acronym, as those for ECR and for ECS do. Such a policy would grant something else.
+/// Whether two names first differ within an acronym, as those for ECR and for ECS do.
+/// Such a policy would grant something else.
 fn is_for_another_service(written: &str, name: &str) -> bool {
     let pairs = written.chars().zip(name.chars());
     let mut steps = pairs.tuple_windows();

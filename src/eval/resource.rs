@@ -292,6 +292,12 @@ impl<'c> Resource<'c> {
             .filter(|name| !META.contains(name))
     }
 
+    /// The resources whose computed attributes are anywhere in its arguments.
+    pub fn mentions(self) -> impl Iterator<Item = ResourceId> {
+        let arguments = self.argument_names().filter_map(move |name| self.get(name));
+        arguments.flat_map(|argument| argument.mentions())
+    }
+
     /// What `TYPE.NAME.attribute` gives: a computed value, the argument, or else a reference.
     pub fn attribute(self, name: &str) -> Value {
         let (config, attributes) = (self.config, &self.instance.attributes);

@@ -93,8 +93,9 @@ fn weigh_filled_in<'c>(
     }
 }
 
-/// A check cannot tell that its proof rests on a default which is only part of a text, or leaves something out, so those are tried
-/// that are unlikely to be applied. An empty one may be the mistake itself, as with a prefix that nobody sets.
+/// A check cannot tell that its proof rests on a default which is only part of a text, or leaves something out.
+/// So those are tried that are unlikely to be applied. An empty one may be the mistake itself, as with a prefix
+/// that nobody sets.
 fn weigh_untraced<'c>(
     occurrences: &mut [Occurrence],
     variables: &[Variable],

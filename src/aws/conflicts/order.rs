@@ -10,7 +10,7 @@ use crate::aws::iam::inventory::Inventory;
 use crate::aws::services::{Form, PrerequisiteFacts, TypeFacts};
 use crate::eval::{Argument, Configuration, Resource};
 use crate::source::Span;
-use crate::value::{ResourceId, Truth, Value};
+use crate::value::{Truth, Value};
 
 /// Past this many candidates, or slow resources, one of them is taken to be in order.
 const MAX_COMPARED: usize = 256;
@@ -172,12 +172,6 @@ fn is_within_reach<'c>(user: Resource<'c>, named: Resource<'c>) -> bool {
     }
 }
 
-/// Of several policies, the one that a resource needs is likely to name what it names itself.
-fn named_by(resource: Resource) -> FxHashSet<ResourceId> {
-    let arguments = resource.argument_names().filter_map(|it| resource.get(it));
-    arguments.flat_map(|it| it.mentions()).collect()
-}
-
 fn has_public_policy(resource: Resource) -> bool {
     let inventory = Inventory::of(resource.config());
     let mut statements = inventory
@@ -337,8 +331,15 @@ impl<'c> Prerequisites<'c> {
             {
                 return None;
             }
-            let named = named_by(resource);
-            let in_common = |first| named_by(first).intersection(&named).count();
+            // Of several policies, the one that a resource needs is likely to name what it names itself.
+            let named: FxHashSet<_> = resource.mentions().collect();
+            let in_common = |first: Resource| {
+                first
+                    .mentions()
+                    .unique()
+                    .filter(|it| named.contains(it))
+                    .count()
+            };
             let rank = |it: &Disorder<'c>| {
                 let relevance = Reverse(in_common(it.first));
                 (it.is_inverted, !it.present.is_yes(), relevance)

@@ -25,7 +25,7 @@ impl ReferencedIds {
         let unmodelled = config.joined_instances().filter(is_unmodelled);
         let (templates, others): (Vec<_>, Vec<_>) =
             unmodelled.partition(|it| launched.contains(&it.id()));
-        let mut ids: FxHashSet<_> = others.into_iter().flat_map(mentioned_by).collect();
+        let mut ids: FxHashSet<_> = others.into_iter().flat_map(Resource::mentions).collect();
         // A template gives its groups only to the hosts in sight, unless something else may launch from it.
         let is_shared = |it: &Resource| {
             ids.contains(&it.id())
@@ -33,7 +33,7 @@ impl ReferencedIds {
                 || has_other_launcher(*it, network)
         };
         let shared = Vec::from_iter(templates.into_iter().filter(is_shared));
-        ids.extend(shared.into_iter().flat_map(mentioned_by));
+        ids.extend(shared.into_iter().flat_map(Resource::mentions));
         ReferencedIds(ids)
     }
 }
@@ -46,11 +46,6 @@ fn has_other_launcher<'c>(template: Resource<'c>, network: &Network) -> bool {
     };
     let users = template.referrers(|_| true);
     !users.is_ok_and(|users| users.iter().all(|it| is_seen(it.resource)))
-}
-
-fn mentioned_by(resource: Resource<'_>) -> impl Iterator<Item = ResourceId> {
-    let arguments = (resource.argument_names()).filter_map(move |name| resource.get(name));
-    arguments.flat_map(|argument| argument.mentions())
 }
 
 impl Network {

@@ -1,16 +1,16 @@
 //! Puts what a provider refuses into words, for the checks that report it today and after an upgrade.
 
+mod help;
+
 use itertools::Itertools;
 
 use super::{Cause, Deployment, Finding, Fix, Kind, Remedy};
-use crate::aws::services;
 use crate::eval::Configuration;
 use crate::load::Mode;
 use crate::provider::{Defect, Defects, Doubt, Fault, Format, Hint, Limit, Subject, Verdict};
 use crate::value::Value;
 
 const MAX_SHOWN_CHARACTERS: usize = 60;
-const MAX_LISTED_VALUES: usize = 12;
 
 impl Deployment<'_, '_> {
     /// The faults of some kinds that the provider's selected version refuses.
@@ -109,7 +109,7 @@ impl Finding {
         let mut finding = Finding {
             block: defect.site.header,
             callers: defect.site.callers.clone(),
-            help: help(&defect.fault).or_else(|| nearest_numbers(defect)),
+            help: help::for_defect(defect),
             basis: Some(defect.basis),
             ..Finding::outside_resources(kind.proven(), &defect.site.address, span, message)
         };
@@ -307,72 +307,6 @@ pub fn demand(limit: &Limit, shown: &str) -> String {
             format!("must be {wanted}, and {shown} is not")
         }
     }
-}
-
-fn help(fault: &Fault) -> Option<String> {
-    let advice = match fault {
-        Fault::UnknownType {
-            other_mode: Some(mode),
-            hint: Hint::Similar(_) | Hint::None,
-            ..
-        } => {
-            return Some(format!("it has a {} of that name", noun(*mode)));
-        }
-        Fault::InvalidValue {
-            limit,
-            hint: Hint::None | Hint::Similar(_),
-            ..
-        } => match &**limit {
-            Limit::OneOf { values, .. } if values.len() <= MAX_LISTED_VALUES => {
-                return Some(format!("it takes {}", listed(values, "or")));
-            }
-            _ => None,
-        },
-        Fault::BlockAsArgument(_) => {
-            Some("remove the `=`, or use a `dynamic` block for a computed list")
-        }
-        Fault::ArgumentAsBlock(_) => Some("write `=` after the name"),
-        Fault::ReadOnly(_) => Some("remove it: the provider sets it"),
-        Fault::MissingAttributes(..) => Some("set them, to null if need be"),
-        Fault::Conflict(..) => Some("remove one, or make it null: an empty value counts as set"),
-        Fault::IndexedSet(_) => Some("use `one()`, `tolist()` or a `for` expression"),
-        _ => None,
-    };
-    advice.map(str::to_owned).or_else(|| match fault.hint()? {
-        Hint::Typo { meant, .. } | Hint::Similar(meant) => Some(format!("did you mean `{meant}`?")),
-        Hint::RemovedAfter(version) => {
-            let way_on = successor(fault).map(|it| format!("; `{it}` takes its place, perhaps with another form of value"));
-            Some(format!("it was removed after version {version}{}", way_on.unwrap_or_default()))
-        }
-        Hint::AddedAfter(version) => Some(format!("it was added after version {version}: remove it, or let `required_providers` and the lock file select a later one")),
-        Hint::None => None,
-    })
-}
-
-fn successor(fault: &Fault) -> Option<&'static str> {
-    let (Fault::UnknownArgument(subject, _) | Fault::UnknownAttribute(subject, _)) = fault else {
-        return None;
-    };
-    let successors = &services::facts(&subject.owner).successors;
-    successors.get(subject.name.as_str()).copied()
-}
-
-/// For a list of numbers that is too long to show.
-fn nearest_numbers(defect: &Defect) -> Option<String> {
-    let Fault::InvalidValue { limit, .. } = &defect.fault else {
-        return None;
-    };
-    let Limit::OneOf { values, .. } = &**limit else {
-        return None;
-    };
-    let value = defect.value.as_ref().filter(|it| !it.size().sensitive)?;
-    let given = value.to_i64()?;
-    let allowed = values.iter().filter_map(|it| it.parse::<i64>().ok());
-    let below = allowed.clone().filter(|it| *it < given).max();
-    let above = allowed.filter(|it| *it > given).min();
-    let nearest = below.into_iter().chain(above).collect_vec();
-    (!nearest.is_empty())
-        .then(|| format!("the nearest that it takes is {}", listed(&nearest, "or")))
 }
 
 fn noun(mode: Mode) -> &'static str {
