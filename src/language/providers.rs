@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::mistake::{Condition, Owner, Topic};
 use super::review::Review;
 use super::uses::Reference;
-use super::versions::{field, required_providers};
+use super::versions::required_providers;
 use crate::load::{Module, configures_provider};
 use crate::syntax::{Access, Attribute, Block, Expr, ExprKind};
 
@@ -104,7 +104,7 @@ fn configured(module: &Module) -> BTreeSet<ProviderName> {
 /// The `configuration_aliases`, which callers must pass.
 fn expected(module: &Module) -> impl Iterator<Item = &Expr> {
     let entries = required_providers(module);
-    let lists = entries.filter_map(|(_, entry)| field(&entry.value, "configuration_aliases"));
+    let lists = entries.filter_map(|(_, entry)| entry.value.field("configuration_aliases"));
     lists.flat_map(|list| match &list.kind {
         ExprKind::Tuple(items) => &**items,
         _ => &[],

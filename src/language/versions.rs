@@ -23,15 +23,6 @@ pub fn has_experiments(module: &Module) -> bool {
     settings.any(|block| block.body.attribute("experiments").is_some())
 }
 
-pub fn field<'e>(object: &'e Expr, name: &str) -> Option<&'e Expr> {
-    let ExprKind::Object(entries) = &object.kind else {
-        return None;
-    };
-    let mut entries = entries.iter();
-    let (_, value) = entries.rfind(|(key, _)| key.written_text().is_some_and(|key| key == name))?;
-    Some(value)
-}
-
 /// Each constraint that is written anywhere in the module, with its top-level block.
 fn constraints(module: &Module) -> impl Iterator<Item = (&Block, &Expr)> {
     let core = module
@@ -44,7 +35,7 @@ fn constraints(module: &Module) -> impl Iterator<Item = (&Block, &Expr)> {
         .filter_map(|block| argument(block, "version"));
     let providers =
         required_providers(module).filter_map(|(block, entry)| match entry.value.kind {
-            ExprKind::Object(_) => Some((block, field(&entry.value, "version")?)),
+            ExprKind::Object(_) => Some((block, entry.value.field("version")?)),
             _ => Some((block, &entry.value)),
         });
     core.chain(others).chain(providers)

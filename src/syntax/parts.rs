@@ -3,6 +3,17 @@
 use super::{Access, Expr, ExprKind, ForYield, TemplatePart};
 
 impl Expr {
+    /// What an object gives for a key that is written out. Of a repeated key the last counts.
+    pub fn field(&self, name: &str) -> Option<&Expr> {
+        let ExprKind::Object(entries) = &self.kind else {
+            return None;
+        };
+        let mut entries = entries.iter();
+        let (_, value) =
+            entries.rfind(|(key, _)| key.written_text().is_some_and(|key| key == name))?;
+        Some(value)
+    }
+
     pub fn each_part<'e>(&'e self, visit: &mut dyn FnMut(&'e Expr)) {
         match &self.kind {
             ExprKind::Null

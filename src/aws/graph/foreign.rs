@@ -18,11 +18,6 @@ struct CloudControlUses(FxHashSet<ResourceId>);
 /// What the resources of each other provider mention, by the provider's name.
 struct Uses(BTreeMap<SmolStr, FxHashSet<ResourceId>>);
 
-fn mentions(user: Resource) -> impl Iterator<Item = ResourceId> {
-    let values = user.argument_names().filter_map(move |name| user.get(name));
-    values.flat_map(|value| value.mentions())
-}
-
 impl Resource<'_> {
     /// The names of the other providers whose resources use it.
     pub fn other_providers(self) -> Vec<SmolStr> {
@@ -30,7 +25,7 @@ impl Resource<'_> {
             let mut uses = Uses(BTreeMap::new());
             for user in config.instances().filter(|it| !it.is_aws()) {
                 let used = uses.0.entry(user.provider().into()).or_default();
-                used.extend(mentions(user));
+                used.extend(user.mentions());
             }
             uses
         });
@@ -49,7 +44,7 @@ impl Resource<'_> {
             let users = config
                 .instances()
                 .filter(|it| it.provider() == CLOUD_CONTROL);
-            CloudControlUses(users.flat_map(mentions).collect())
+            CloudControlUses(users.flat_map(Resource::mentions).collect())
         });
         let why = || Unknown::because("a resource of the awscc provider uses it", self.span());
         uses.0.contains(&self.id()).then(why)

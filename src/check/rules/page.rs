@@ -31,7 +31,7 @@ impl Rule {
         if let (Some(ExprKind::Object(faults)), []) =
             (self.for_each.as_ref().map(|it| &it.kind), &*texts)
         {
-            let helps = faults.iter().filter_map(|(_, fault)| member(fault, "help"));
+            let helps = faults.iter().filter_map(|(_, fault)| fault.field("help"));
             texts = helps.flat_map(choices).collect();
         }
         let sentences = texts.iter().unique().map(|it| sentence(it)).collect_vec();
@@ -75,15 +75,6 @@ fn choices(expr: &Expr) -> Vec<SmolStr> {
         ExprKind::Conditional(parts) => parts[1..].iter().flat_map(choices).collect(),
         _ => Vec::from_iter(expr.written_text()),
     }
-}
-
-fn member<'e>(object: &'e Expr, name: &str) -> Option<&'e Expr> {
-    let ExprKind::Object(entries) = &object.kind else {
-        return None;
-    };
-    let mut entries = entries.iter();
-    let (_, value) = entries.find(|(key, _)| key.written_text().is_some_and(|it| it == name))?;
-    Some(value)
 }
 
 fn outline_of(part: &TemplatePart) -> &str {
