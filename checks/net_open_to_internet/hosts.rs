@@ -1,14 +1,16 @@
 //! Whether the internet reaches the hosts that carry a group. Each is asked once, however many rules there are.
 
+use std::cell::OnceCell;
+
 use ipnet::IpNet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::guarded_ports;
 use crate::aws::network::{
     BalancerKind, End, Family, Gate, Host, HostKind, Link, Network, Outcome, Port, Question, Rule,
-    SECURITY_GROUP, Verdict,
+    Verdict,
 };
-use crate::aws::services;
 use crate::eval::Configuration;
 use crate::value::ResourceId;
 
@@ -28,7 +30,7 @@ pub struct Exposures<'n, 'c> {
     /// A public network balancer may pass its clients on to private hosts.
     has_public_network_balancer: bool,
     /// An application load balancer answers only on the ports of its listeners.
-    listens_only_for_web: bool,
+    listens_only_for_web: OnceCell<bool>,
     ports: FxHashMap<ResourceId, ServicePorts>,
     answers: FxHashMap<(ResourceId, IpNet, Listener), Exposure>,
 }
@@ -60,14 +62,6 @@ impl Exposure {
     }
 }
 
-/// Whether the ports of all listeners are known, and none is a guarded one.
-fn listens_only_for_web<'c>(config: &'c Configuration<'c>) -> bool {
-    let guarded = &services::facts(SECURITY_GROUP).service().guarded_ports;
-    let is_web = |port: i64| guarded.iter().all(|(number, _)| i64::from(*number) != port);
-    let mut ports = config.arguments("aws_lb_listener", "port");
-    ports.all(|port| port.value.to_i64().is_some_and(is_web))
-}
-
 impl<'n, 'c> Exposures<'n, 'c> {
     pub fn new(config: &'c Configuration<'c>, network: &'n Network) -> Self {
         let mut balancers = network
@@ -77,7 +71,7 @@ impl<'n, 'c> Exposures<'n, 'c> {
             config,
             network,
             has_public_network_balancer: balancers.any(Host::is_internet_facing_balancer),
-            listens_only_for_web: listens_only_for_web(config),
+            listens_only_for_web: OnceCell::new(),
             ports: FxHashMap::default(),
             answers: FxHashMap::default(),
         }
@@ -141,6 +135,15 @@ impl<'n, 'c> Exposures<'n, 'c> {
         exposure
     }
 
+    /// Whether the ports of all listeners are known, and none is a guarded one.
+    fn listens_only_for_web(&self) -> bool {
+        *self.listens_only_for_web.get_or_init(|| {
+            let is_web = |port: i64| guarded_ports().all(|(number, _)| i64::from(number) != port);
+            let mut ports = self.config.arguments("aws_lb_listener", "port");
+            ports.all(|port| port.value.to_i64().is_some_and(is_web))
+        })
+    }
+
     fn lacks_ipv6(&self, group: &Link) -> bool {
         let vpc = self
             .network
@@ -165,7 +168,7 @@ impl<'n, 'c> Exposures<'n, 'c> {
         let (port, is_sure_to_listen) = match listener {
             Listener::Service(port) if host.ports.contains(&port) => (port, true),
             _ if host.kind == HostKind::Balancer(BalancerKind::Application)
-                && self.listens_only_for_web =>
+                && self.listens_only_for_web() =>
             {
                 return Exposure::None;
             }

@@ -223,6 +223,12 @@ fn has_known_direction(rule: &Rule) -> bool {
         .is_none_or(|direction| direction.is_known())
 }
 
+/// Each with what listens there.
+fn guarded_ports() -> impl Iterator<Item = (u16, &'static str)> {
+    let service = services::facts(SECURITY_GROUP).service();
+    service.guarded_ports.iter().copied()
+}
+
 fn opening(rule: &Rule, database_ports: &[Port]) -> Option<Opening> {
     let (transport, ports) = match rule.traffic.protocol {
         Protocol::All => {
@@ -247,10 +253,7 @@ fn opening(rule: &Rule, database_ports: &[Port]) -> Option<Opening> {
     }
     let is_deliberate = ports.end().saturating_sub(*ports.start()) <= MAX_DELIBERATE_RANGE;
     let is_opened = |number: u16| transport == Transport::Tcp && ports.contains(&i64::from(number));
-    let guarded = &services::facts(SECURITY_GROUP).service().guarded_ports;
-    let mut guarded = guarded
-        .iter()
-        .copied()
+    let mut guarded = guarded_ports()
         .filter(|(number, _)| is_opened(*number) && (is_deliberate || [SSH, RDP].contains(number)));
     if let Some((number, service)) = guarded.next() {
         let checkov = match (number, guarded.next()) {

@@ -1,5 +1,6 @@
 //! Gathers the mistakes of a module and of those that it calls, and weighs them by what runs it.
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -67,7 +68,10 @@ struct Runner<'a> {
     /// `None` for a called module that is looked at by itself.
     root: Option<&'a Module>,
     allowed: Constraint,
-    may_be_legacy: bool,
+    /// The root, or the called module.
+    top: &'a Module,
+    /// Few mistakes need it, and it takes a look at the disk and at every file.
+    may_be_legacy: OnceCell<bool>,
 }
 
 impl<'l> Language<'l> {
@@ -84,7 +88,7 @@ impl<'l> Language<'l> {
             return Vec::new();
         }
         let members = self.loader.module_tree(top);
-        let runner = Runner::new(self.loader, is_root.then_some(top), &members);
+        let runner = Runner::new(self.loader, top, is_root, &members);
         let mut verdicts = Vec::new();
         for member in members.iter().filter(|member| self.is_own(member.module)) {
             let module = member.module;
@@ -150,18 +154,22 @@ impl<'l> Language<'l> {
 }
 
 impl<'a> Runner<'a> {
-    fn new(loader: &'a Loader, root: Option<&'a Module>, members: &[CalledModule]) -> Runner<'a> {
+    fn new(
+        loader: &'a Loader,
+        top: &'a Module,
+        is_root: bool,
+        members: &[CalledModule],
+    ) -> Runner<'a> {
         let required = members
             .iter()
             .flat_map(|member| &member.module.requirements.terraform);
         let allowed = required.fold(Constraint::any(), |all, each| all.and(&each.constraint));
         Runner {
             loader,
-            root,
+            root: is_root.then_some(top),
             allowed,
-            may_be_legacy: members
-                .first()
-                .is_some_and(|top| loader.may_be_for_legacy(top.module)),
+            top,
+            may_be_legacy: OnceCell::new(),
         }
     }
 
@@ -169,7 +177,7 @@ impl<'a> Runner<'a> {
         let is_root = self.root.is_some() && member.calls.is_empty();
         let exception = match mistake.condition {
             Condition::Always => None,
-            Condition::AfterLegacy if !self.may_be_legacy => None,
+            Condition::AfterLegacy if !self.may_be_legacy() => None,
             Condition::Unless(clause) | Condition::Dormant(clause) => {
                 Some(Exception::Stated(clause))
             }
@@ -229,6 +237,10 @@ impl<'a> Runner<'a> {
             true => mistake.only(Condition::InTerraform),
             false => mistake,
         }
+    }
+
+    fn may_be_legacy(&self) -> bool {
+        *(self.may_be_legacy).get_or_init(|| self.loader.may_be_for_legacy(self.top))
     }
 
     fn may_be_since(&self, first: Version) -> bool {

@@ -249,11 +249,14 @@ impl Names<'_, '_> {
     fn read_only(&mut self, outline: Outline, member: &Member, span: Span) {
         if outline.role != Role::Generated {
             let refusing = member.versions_where(|form| form.usage == Usage::ReadOnly);
-            let writable = member.versions_where(|form| form.usage != Usage::ReadOnly);
-            let (subject, releases) = (|| outline.subject(&member.name), self.flaws.releases);
-            let fault = || match Hint::of_versions(writable, Versions::ALL, releases) {
-                Some(later @ Hint::AddedAfter(_)) => Fault::UnknownArgument(subject(), later),
-                _ => Fault::ReadOnly(subject()),
+            let releases = self.flaws.releases;
+            let fault = || {
+                let writable = member.versions_where(|form| form.usage != Usage::ReadOnly);
+                let subject = outline.subject(&member.name);
+                match Hint::of_versions(writable, Versions::ALL, releases) {
+                    Some(later @ Hint::AddedAfter(_)) => Fault::UnknownArgument(subject, later),
+                    _ => Fault::ReadOnly(subject),
+                }
             };
             let scope = outline.scope & member.versions();
             self.flaws.note(span, refusing, scope, fault);

@@ -2,6 +2,8 @@
 
 mod help;
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 
 use super::{Cause, Deployment, Finding, Fix, Kind, Remedy};
@@ -17,7 +19,11 @@ impl Deployment<'_, '_> {
     pub fn refused_by_provider(&self, is_wanted: fn(&Fault) -> bool) -> Vec<Finding> {
         let defects = Defects::of(self.config, self.schemas);
         let wanted = defects.0.iter().filter(|defect| is_wanted(&defect.fault));
+        // Terraform 0.11 takes a block in either form.
+        let (loader, root) = (self.config.loader(), self.config.root_module());
+        let may_be_legacy = LazyCell::new(|| loader.may_be_for_legacy(root));
         wanted
+            .filter(|defect| !(matches!(defect.fault, Fault::BlockAsArgument(_)) && *may_be_legacy))
             .filter_map(|defect| refusal(self.config, defect))
             .collect()
     }
@@ -55,12 +61,6 @@ fn kind_of<'c>(config: &'c Configuration<'c>, defect: &Defect) -> Kind {
 }
 
 fn refusal<'c>(config: &'c Configuration<'c>, defect: &Defect) -> Option<Finding> {
-    // Terraform 0.11 takes a block in either form.
-    if matches!(defect.fault, Fault::BlockAsArgument(_))
-        && config.loader().may_be_for_legacy(config.root_module())
-    {
-        return None;
-    }
     let kind = kind_of(config, defect);
     let step = if kind == Kind::Invalid {
         "plan"
